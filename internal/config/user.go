@@ -1,0 +1,88 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/pawl/pawl/internal/failure"
+)
+
+// User is the user's own config: defaults for any project, and what only the user may decide.
+type User struct {
+	Project    `json:",inline"`
+	Model      string              `json:"model,omitempty"`
+	Budget     float64             `json:"budget,omitempty"`
+	Embeddings string              `json:"embeddings,omitempty"`
+	Prices     map[string]Price    `json:"prices,omitempty"`
+	Sandbox    Sandbox             `json:"sandbox,omitzero"`
+	Providers  map[string]Provider `json:"providers,omitempty"`
+}
+
+// A Price is in US dollars for a million tokens.
+type Price struct {
+	Input      float64  `json:"input"`
+	Output     float64  `json:"output"`
+	Cached     *float64 `json:"cached,omitempty"`
+	CacheWrite *float64 `json:"cache_write,omitempty"`
+}
+
+// Sandbox loosens what checks and tests may reach.
+type Sandbox struct {
+	Network bool `json:"network,omitempty"`
+	// Env names the variables that pass into the sandbox.
+	Env List `json:"env,omitempty"`
+}
+
+// A Provider configures a model provider under a name.
+type Provider struct {
+	Source          Position       `json:"-"`
+	Type            string         `json:"type,omitempty"`
+	API             string         `json:"api,omitempty"`
+	BaseURL         string         `json:"base_url,omitempty"`
+	KeyEnv          string         `json:"key_env,omitempty"`
+	Model           string         `json:"model,omitempty"`
+	Command         List           `json:"command,omitempty"`
+	Params          map[string]any `json:"params,omitempty"`
+	ConnectTimeout  Duration       `json:"connect_timeout,omitempty"`
+	ResponseTimeout Duration       `json:"response_timeout,omitempty"`
+}
+
+// UserFile returns the path of the user's config.
+func UserFile() string {
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if dir == "" {
+		home, _ := os.UserHomeDir() // With no home there is no config either.
+		dir = filepath.Join(home, ".config")
+	}
+	return filepath.Join(dir, "pawl", "config.yaml")
+}
+
+// LoadUser reads the user's config. A missing file is an empty one.
+func LoadUser() (User, error) {
+	var user User
+	path := UserFile()
+	if !filepath.IsAbs(path) {
+		// A relative path would let the repository at hand pose as the user.
+		return user, nil
+	}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return user, nil
+	}
+	if err != nil {
+		return user, failure.Usage("read your config: %w", err)
+	}
+	return user, DecodeYAML(path, data, &user)
+}
+
+func userOnlyKeys() []string {
+	shared := fieldsByKey(reflect.TypeFor[Project]())
+	return slices.DeleteFunc(keysOf(reflect.TypeFor[User]()), func(key string) bool {
+		_, ok := shared[key]
+		return ok
+	})
+}
