@@ -1,0 +1,7 @@
+//go:build full
+
+package e2e
+
+import "testing"
+
+func TestFull(t *testing.T) { runScripts(t, "testdata/full") }

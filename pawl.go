@@ -1,0 +1,20 @@
+// Package pawl is the pawl program as a library, so that it can be built with a provider of your own:
+// register the provider with package provider, then call Main.
+package pawl
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/pawl/pawl/internal/cli"
+)
+
+// Main runs pawl with the process's arguments, and exits.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	code := cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
