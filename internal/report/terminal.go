@@ -5,50 +5,126 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"strings"
 
-	"github.com/pawl/pawl/internal/run"
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/pawl/pawl/internal/text"
 )
 
-// A Terminal draws results. Callers pass untrusted text through text.Safe or text.Line.
+const (
+	indent = "  "
+	// maxProseWidth keeps sentences readable on a wide screen, and minWidth on a tiny one.
+	maxProseWidth = 110
+	minWidth      = 16
+	labelWidth    = 9
+)
+
+// A Terminal draws results. Its helpers take text that may be painted, so callers pass untrusted text
+// through text.Safe or text.Line first; Block and Diff do so themselves. Lines wrap only on a screen.
 type Terminal struct {
-	out   *bufio.Writer
-	plain bool
+	screen
+	out     *bufio.Writer
+	columns int
+	started bool
 }
 
 // NewTerminal returns a Terminal that writes to w.
 func NewTerminal(w io.Writer, plain bool) *Terminal {
-	return &Terminal{out: bufio.NewWriter(w), plain: plain}
+	s := screenOf(w, plain)
+	return &Terminal{screen: s, out: bufio.NewWriter(w), columns: s.width()}
 }
 
 // Printf writes formatted text. Flush reports any failure.
-func (t *Terminal) Printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
+func (t *Terminal) Printf(format string, args ...any) {
+	t.started = true
+	_, _ = fmt.Fprintf(t.out, format, args...)
+}
 
 // Flush writes what was drawn.
 func (t *Terminal) Flush() error { return t.out.Flush() }
 
-// Run draws the account of a run of any job.
-func (t *Terminal) Run(view run.View) {
-	state := view.RunState()
-	t.Printf("Run %s (%s) is %s.\n", state.ID, state.Job, state.Status)
-	if state.Next != "" {
-		t.Printf("Next: %s\n", text.Line(state.Next))
+// Gap leaves an empty line, unless nothing was drawn yet.
+func (t *Terminal) Gap() {
+	if t.started {
+		t.Printf("\n")
 	}
 }
 
-// Runs draws a list of runs.
-func (t *Terminal) Runs(runs []run.State) {
-	for _, r := range runs {
-		t.Printf("%s  %-6s  %s\n", text.Line(r.ID), r.Job, r.Status)
+// Heading opens a section.
+func (t *Terminal) Heading(format string, args ...any) {
+	t.Gap()
+	t.Hang("", t.Paint(Strong, fmt.Sprintf(format, args...)))
+}
+
+// Item draws a sentence behind the mark of a tone.
+func (t *Terminal) Item(tone Tone, format string, args ...any) {
+	t.Hang(t.Mark(tone)+" ", fmt.Sprintf(format, args...))
+}
+
+// Field draws a labelled value, unless it is empty.
+func (t *Terminal) Field(label, value string) {
+	if value != "" {
+		t.Hang(t.label(label), value)
 	}
 }
 
-// Calls draws a run's tool calls.
-func (t *Terminal) Calls(calls []run.Call, verbose bool) {
-	for _, call := range calls {
-		t.Printf("%s %s\n", text.Line(call.Task), text.Line(call.Tool))
-		if verbose {
-			t.Printf("%s\n", text.Safe(call.Result))
+// Next draws what to type next, unless it is empty. It is never wrapped, so that it can be copied.
+func (t *Terminal) Next(command string) {
+	if command != "" {
+		t.Printf("%s%s\n", t.label("Next"), t.Paint(Command, text.Line(command)))
+	}
+}
+
+func (t *Terminal) label(label string) string {
+	return t.Paint(Faint, fmt.Sprintf("%-*s", labelWidth-1, label)) + " "
+}
+
+// Hang draws body behind lead, with its further lines indented as far.
+func (t *Terminal) Hang(lead, body string) {
+	leadWidth := ansi.StringWidth(lead)
+	if t.columns > 0 {
+		body = wrap(body, max(min(t.columns, maxProseWidth)-leadWidth, minWidth))
+	}
+	for line := range strings.SplitSeq(body, "\n") {
+		t.Printf("%s\n", strings.TrimRight(lead+line, " "))
+		lead = strings.Repeat(" ", leadWidth)
+	}
+}
+
+// Block draws untrusted output line by line behind a margin: at most limit lines, or all if limit is 0.
+func (t *Terminal) Block(output string, limit int) {
+	t.quote(output, limit, func(string) Tone { return Normal })
+}
+
+// Diff is Block for a unified diff.
+func (t *Terminal) Diff(patch string, limit int) { t.quote(patch, limit, diffTone) }
+
+func (t *Terminal) quote(output string, limit int, toneOf func(line string) Tone) {
+	if strings.TrimSpace(output) == "" {
+		return
+	}
+	margin := indent + t.Paint(Faint, "│") + " "
+	lines := strings.Split(strings.Trim(text.Safe(output), "\n"), "\n")
+	for i, line := range lines {
+		if i == limit && limit > 0 {
+			t.Printf("%s%s\n", margin, t.Paint(Faint, "and "+text.Count(len(lines)-i, "more line")))
+			return
 		}
+		t.Printf("%s%s\n", margin, t.Paint(toneOf(line), strings.ReplaceAll(line, "\t", "    ")))
 	}
+}
+
+func diffTone(line string) Tone {
+	switch {
+	case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
+		return Strong
+	case strings.HasPrefix(line, "@@"):
+		return Faint
+	case strings.HasPrefix(line, "+"):
+		return Good
+	case strings.HasPrefix(line, "-"):
+		return Bad
+	}
+	return Normal
 }
