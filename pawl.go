@@ -9,6 +9,9 @@ import (
 	"syscall"
 
 	"github.com/pawl/pawl/internal/cli"
+
+	// Only this package imports the SDKs, so that the rest builds and tests quickly.
+	_ "github.com/pawl/pawl/internal/providers/openai"
 )
 
 // Main runs pawl with the process's arguments, and exits.

@@ -1,4 +1,8 @@
 // Package provider is the contract between pawl and a language model.
+//
+// To add a model, implement [Provider], [Register] it, and call pawl.Main from
+// your own main package. pawl supplies the response timeout, retries, the
+// journal and the budget. Package providertest checks the rest of the contract.
 package provider
 
 import (
@@ -8,7 +12,9 @@ import (
 	"time"
 )
 
-// A Provider answers requests. It must be safe for concurrent use.
+// A Provider answers requests. It must be safe for concurrent use, return soon
+// after its context ends, and report failures as an [*Error]. If it is an
+// io.Closer, pawl closes it when the job ends.
 type Provider interface {
 	Info() Info
 	// Validate reports whether Generate can be expected to work. It never generates.
@@ -22,15 +28,26 @@ type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
 
+// A Releaser is a Provider that holds something, such as a process, between the turns of a task.
+type Releaser interface {
+	// Release says that no more requests with this Request.Task are expected.
+	Release(task string)
+}
+
 // ErrPending is Generate's answer when a person will supply the reply later.
 var ErrPending = errors.New("waiting for a person's reply")
 
 // Info describes a provider.
 type Info struct {
-	Name           string
-	Description    string
+	Name        string
+	Description string
+	// RequiresConfig says that the provider cannot work until the user sets something, such as a key.
 	RequiresConfig bool
-	ConfigKeys     []string
+	// ConfigKeys are the keys that it reads under "providers" in the user's config.
+	ConfigKeys []string
+	// Model is the model whose list price applies: the default in a registered
+	// Info, and the one in use in a Provider's.
+	Model string
 	// TextOnly says that the provider has no tool calls, so pawl describes tools in the prompt.
 	TextOnly bool
 	// Zero timeouts mean pawl's defaults.
@@ -117,4 +134,6 @@ type Usage struct {
 	OutputTokens     int `json:"output_tokens"`
 	CachedTokens     int `json:"cached_tokens"`
 	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
+	// Estimated says that the model reported no usage, so pawl counted bytes instead.
+	Estimated bool `json:"estimated,omitempty"`
 }

@@ -1,0 +1,181 @@
+// Package chat speaks Chat Completions to any server that calls itself
+// compatible with OpenAI's. It uses no SDK, because such servers stray from the
+// format in ways that a typed client refuses.
+package chat
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pawl/pawl/internal/providers/wire"
+	"github.com/pawl/pawl/provider"
+)
+
+// OpenAI is where OpenAI's API is, unless OPENAI_BASE_URL says otherwise.
+var OpenAI = wire.Vendor{
+	URL:              "https://api.openai.com/v1",
+	URLEnv:           "OPENAI_BASE_URL",
+	Keys:             []wire.Key{{Env: "OPENAI_API_KEY", Header: wire.Bearer}},
+	KeylessElsewhere: true,
+	Fold:             fold,
+}
+
+var compatible = provider.Info{
+	Name:           "openai-compatible",
+	Description:    "Any Chat Completions server, such as llama.cpp or vLLM, at OPENAI_BASE_URL",
+	RequiresConfig: true,
+	ConfigKeys:     wire.ConfigKeys,
+}
+
+func init() {
+	provider.Register(compatible, factory(compatible, OpenAI))
+	provider.Register(ollamaInfo, factory(ollamaInfo, ollama))
+}
+
+func factory(info provider.Info, vendor wire.Vendor) provider.Factory {
+	return func(config provider.Config) (provider.Provider, error) {
+		endpoint, err := wire.Resolve(vendor, config)
+		if err != nil {
+			return nil, err
+		}
+		return New(info, endpoint, config), nil
+	}
+}
+
+// A Client is a Provider and an Embedder.
+type Client struct {
+	info     provider.Info
+	endpoint *wire.Endpoint
+	config   provider.Config
+	listed   atomic.Pointer[[]string]
+}
+
+// New returns a client of endpoint. If neither config nor info names a model, it uses the server's first.
+func New(info provider.Info, endpoint *wire.Endpoint, config provider.Config) *Client {
+	info.Model = cmp.Or(config.Model, info.Model)
+	return &Client{info: info, endpoint: endpoint, config: config}
+}
+
+// Info implements provider.Provider.
+func (c *Client) Info() provider.Info { return c.info }
+
+// Close ends idle connections.
+func (c *Client) Close() error { return c.endpoint.Close() }
+
+// Validate asks for the list of models.
+func (c *Client) Validate(ctx context.Context) error {
+	body, err := c.call(ctx, http.MethodGet, "models", nil)
+	if err := wire.Validated(ctx, err); err != nil {
+		return err
+	}
+	var names []string
+	for _, name := range gjson.GetBytes(body, "data.#.id").Array() {
+		names = append(names, name.String())
+	}
+	c.listed.Store(&names)
+	return nil
+}
+
+// Generate implements provider.Provider.
+func (c *Client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
+	model := c.info.Model
+	if model == "" {
+		var err error
+		if model, err = c.firstListed(ctx, false); err != nil {
+			return provider.Reply{}, err
+		}
+	}
+	body, err := c.call(ctx, http.MethodPost, "chat/completions", c.body(model, request))
+	if err != nil {
+		return provider.Reply{}, err
+	}
+	return readReply(body)
+}
+
+// firstListed picks a model for a user who named none. A server with one model ignores the name.
+func (c *Client) firstListed(ctx context.Context, embedding bool) (string, error) {
+	if c.listed.Load() == nil {
+		if err := c.Validate(ctx); err != nil {
+			return "", err
+		}
+	}
+	names := *c.listed.Load()
+	for _, name := range names {
+		if strings.Contains(strings.ToLower(name), "embed") == embedding {
+			return name, nil
+		}
+	}
+	if len(names) > 0 {
+		return names[0], nil
+	}
+	return "default", nil
+}
+
+// Embed implements provider.Embedder.
+func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
+	model := c.config.Model
+	if model == "" && c.endpoint.URL == OpenAI.URL {
+		model = "text-embedding-3-small"
+	} else if model == "" {
+		if model, err = c.firstListed(ctx, true); err != nil {
+			return nil, err
+		}
+	}
+	body, err := c.call(ctx, http.MethodPost, "embeddings", object{"model": model, "input": texts})
+	if err != nil {
+		return nil, err
+	}
+	var reply struct {
+		Data []struct {
+			Index     *int
+			Embedding []float32
+		}
+	}
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return nil, wire.Cause(ctx, err)
+	}
+	vectors = make([][]float32, len(reply.Data))
+	for i, item := range reply.Data {
+		if item.Index != nil && *item.Index >= 0 && *item.Index < len(vectors) {
+			i = *item.Index
+		}
+		vectors[i] = item.Embedding
+	}
+	return vectors, nil
+}
+
+func (c *Client) call(ctx context.Context, method, path string, body object) ([]byte, error) {
+	var payload bytes.Buffer
+	if body != nil {
+		encoder := json.NewEncoder(&payload)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(body); err != nil {
+			return nil, &provider.Error{Kind: provider.BadRequest, Message: "encode the request: " + err.Error()}
+		}
+	}
+	address, err := url.JoinPath(c.endpoint.URL, path)
+	if err != nil {
+		return nil, wire.Cause(ctx, err)
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address, &payload)
+	if err != nil {
+		return nil, wire.Cause(ctx, err)
+	}
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := c.endpoint.Client.Do(req)
+	if err != nil {
+		return nil, wire.Cause(ctx, err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	data, err := io.ReadAll(resp.Body)
+	return data, wire.Cause(ctx, err)
+}

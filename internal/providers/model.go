@@ -1,0 +1,176 @@
+package providers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/providers/wire"
+	"github.com/pawl/pawl/provider"
+)
+
+// A Model is a provider under timeouts and the retry policy. Its errors carry an
+// exit code and wrap the provider's *provider.Error; provider.ErrPending and a
+// cancelled context's error come back as they are.
+type Model struct {
+	// Spec is the name by which the user chose the model.
+	Spec string
+	// Price is nil if it is unknown.
+	Price *Price
+	// OnRetry, if set before the first request, hears of each failure that will be tried again.
+	OnRetry func(err error, wait time.Duration)
+
+	provider provider.Provider
+	info     provider.Info
+	throttle *throttle
+}
+
+// Info describes the provider, with the timeouts in force.
+func (m *Model) Info() provider.Info { return m.info }
+
+// Validate fails with exit code 2 if the user must mend something, and 3 if the model cannot be reached.
+func (m *Model) Validate(ctx context.Context) error {
+	// Validation does no work, so a server that takes long over it is as good as down.
+	timeout := min(m.info.ResponseTimeout, 3*m.info.ConnectTimeout)
+	err := m.retry(ctx, validating, timeout, m.provider.Validate)
+	switch known, ok := errors.AsType[*provider.Error](err); {
+	case err == nil, ctx.Err() != nil:
+		return err
+	case ok && known.Kind != provider.Misconfigured && known.Kind != provider.BadRequest:
+		return explain(failure.Unreachable, m.Spec, err)
+	}
+	return explain(failure.Usage, m.Spec, err)
+}
+
+// Generate returns a reply whose calls have distinct ids and whose usage is never zero.
+func (m *Model) Generate(ctx context.Context, request provider.Request) (reply provider.Reply, err error) {
+	err = m.retry(ctx, generating, m.info.ResponseTimeout, func(ctx context.Context) (err error) {
+		reply, err = m.provider.Generate(ctx, request)
+		return err
+	})
+	if err != nil {
+		return provider.Reply{}, m.failed(ctx, err)
+	}
+	return tidy(request, reply), nil
+}
+
+// embedBatch is below every API's limit on the texts in one request.
+const embedBatch = 64
+
+// Embed returns a vector for each text, all of one length. The model must come from OpenEmbedder.
+func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	embedder, ok := m.provider.(provider.Embedder)
+	if !ok {
+		return nil, failure.Usage("%s has no embeddings", m.Spec)
+	}
+	var all [][]float32
+	for batch := range slices.Chunk(texts, embedBatch) {
+		err := m.retry(ctx, generating, m.info.ResponseTimeout, func(ctx context.Context) error {
+			vectors, err := embedder.Embed(ctx, batch)
+			if err != nil {
+				return err
+			}
+			more := append(all, vectors...)
+			misshapen := func(v []float32) bool { return len(v) == 0 || len(v) != len(more[0]) }
+			if len(vectors) != len(batch) || slices.ContainsFunc(vectors, misshapen) {
+				return wire.BadReply("the reply does not hold %d embeddings of one length", len(batch))
+			}
+			all = more
+			return nil
+		})
+		if err != nil {
+			return nil, m.failed(ctx, err)
+		}
+	}
+	return all, nil
+}
+
+// Release frees what the provider holds for a task that has ended. A later request for it still works.
+func (m *Model) Release(task string) {
+	if releaser, ok := m.provider.(provider.Releaser); ok {
+		releaser.Release(task)
+	}
+}
+
+// Close frees the provider's processes and connections. A nil Model has none.
+func (m *Model) Close() error {
+	if m == nil {
+		return nil
+	}
+	if closer, ok := m.provider.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+func (m *Model) failed(ctx context.Context, err error) error {
+	if ctx.Err() != nil || errors.Is(err, provider.ErrPending) {
+		return err
+	}
+	return explain(failure.Unreachable, m.Spec, err)
+}
+
+// explain gives a provider's error its exit code, the model's name and its hint.
+func explain(as func(string, ...any) *failure.Error, spec string, err error) error {
+	explained := as("%s: %w", spec, err)
+	if known, ok := errors.AsType[*provider.Error](err); ok && known.Hint != "" {
+		return explained.Try("%s", known.Hint)
+	}
+	return explained
+}
+
+// tidy supplies what careless servers leave out.
+func tidy(request provider.Request, reply provider.Reply) provider.Reply {
+	reply.Message.From = provider.Assistant
+	if reply.Stop == "" {
+		reply.Stop = provider.Finished
+	}
+	taken := map[string]bool{"": true}
+	for _, m := range request.Messages {
+		for _, call := range m.Calls {
+			taken[call.ID] = true
+		}
+	}
+	reply.Message.Calls = slices.Clone(reply.Message.Calls)
+	for i := range reply.Message.Calls {
+		call := &reply.Message.Calls[i]
+		for n := len(taken); taken[call.ID]; n++ {
+			// Nine letters and digits is the one form that every server accepts.
+			call.ID = fmt.Sprintf("call%05d", n)
+		}
+		taken[call.ID] = true
+	}
+	u := &reply.Usage
+	if u.InputTokens <= 0 && u.OutputTokens <= 0 {
+		// A budget must not be escaped by saying nothing.
+		*u = estimateUsage(request, reply.Message)
+	}
+	u.InputTokens, u.OutputTokens = max(u.InputTokens, 0), max(u.OutputTokens, 0)
+	u.CachedTokens = min(max(u.CachedTokens, 0), u.InputTokens)
+	u.CacheWriteTokens = min(max(u.CacheWriteTokens, 0), u.InputTokens-u.CachedTokens)
+	return reply
+}
+
+func estimateUsage(request provider.Request, reply provider.Message) provider.Usage {
+	const bytesPerToken = 4
+	input := len(request.System)
+	for _, tool := range request.Tools {
+		input += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
+	}
+	for _, m := range request.Messages {
+		input += sizeOf(m)
+	}
+	return provider.Usage{InputTokens: input/bytesPerToken + 1, OutputTokens: sizeOf(reply)/bytesPerToken + 1, Estimated: true}
+}
+
+func sizeOf(m provider.Message) int {
+	size := len(m.Text)
+	for _, call := range m.Calls {
+		size += len(call.Name) + len(call.Arguments)
+	}
+	return size
+}

@@ -1,0 +1,145 @@
+// Package wire is what the HTTP providers share: where a key may go, a bounded
+// reading of replies, and one reading of errors.
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/pawl/pawl/provider"
+)
+
+// ConfigKeys are the settings that every HTTP provider reads.
+var ConfigKeys = []string{"model", "base_url", "key_env", "params", "connect_timeout", "response_timeout"}
+
+// A Vendor says where an API usually is, and how it takes a key.
+type Vendor struct {
+	URL    string
+	URLEnv string
+	// Normalize, if set, completes a base URL that was written in short.
+	Normalize func(string) string
+	// Keys are tried in order. The first one's header also serves key_env.
+	Keys []Key
+	// KeylessElsewhere says that a server named by URLEnv may need no key.
+	KeylessElsewhere bool
+	// Fold turns the data of a stream's events into the body of a plain reply.
+	Fold func(events []string) ([]byte, error)
+}
+
+// A Key is an environment variable, and the header in which its value travels.
+type Key struct{ Env, Header string }
+
+// Bearer is the Key.Header of a bearer token.
+const Bearer = "Authorization"
+
+// An Endpoint is a base URL with the key that was set for it.
+type Endpoint struct {
+	// URL has no trailing slash.
+	URL string
+	// Official says that URL is the vendor's own.
+	Official bool
+	// Client adds the key, reaches no other host, and fails with a
+	// *provider.Error unless the reply is a whole JSON document without an error.
+	Client *http.Client
+
+	vendor  Vendor
+	base    *url.URL
+	key     Key
+	secret  string
+	missing *provider.Error
+}
+
+// Resolve combines the user's settings with the vendor's usual variables.
+func Resolve(v Vendor, config provider.Config) (*Endpoint, error) {
+	usual := v.clean(cmp.Or(strings.TrimSpace(os.Getenv(v.URLEnv)), v.URL))
+	e := &Endpoint{URL: usual, vendor: v}
+	source := v.URLEnv
+	if config.BaseURL != "" {
+		e.URL, source = v.clean(config.BaseURL), "base_url"
+	}
+	base, err := url.Parse(e.URL)
+	if err != nil || base.Hostname() == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		// The value is not quoted: it may hold a password.
+		return nil, misconfigured(source+" is not an http or https URL", "write it like "+v.URL)
+	}
+	e.base, e.Official = base, origin(base) == origin(mustParse(v.URL))
+	e.findKey(config.KeyEnv, e.URL == usual)
+	e.Client = &http.Client{Transport: &transport{e, &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: config.ConnectTimeout}).DialContext,
+		TLSHandshakeTimeout: config.ConnectTimeout,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 16,
+	}}}
+	return e, nil
+}
+
+func (v Vendor) clean(address string) string {
+	address = strings.TrimRight(strings.TrimSpace(address), "/")
+	if v.Normalize != nil {
+		return v.Normalize(address)
+	}
+	return address
+}
+
+var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+
+// findKey reads keyEnv if the user named one. The vendor's own variables belong
+// to the usual URL, so any other gets no key from them.
+func (e *Endpoint) findKey(keyEnv string, usualURL bool) {
+	var candidates []Key
+	switch {
+	case keyEnv != "":
+		candidates = []Key{{keyEnv, e.vendor.Keys[0].Header}}
+	case usualURL && e.vendor.Keys[0].Env != "":
+		candidates = e.vendor.Keys
+	default:
+		return
+	}
+	for _, key := range candidates {
+		if secret := strings.TrimSpace(os.Getenv(key.Env)); secret != "" {
+			e.key, e.secret = key, secret
+			break
+		}
+	}
+	switch {
+	case strings.ContainsFunc(e.secret, unicode.IsControl):
+		e.missing = misconfigured(e.key.Env+" holds a line break or control character", "set it to the key alone")
+	case e.secret != "":
+	case keyEnv != "" && !variableName.MatchString(keyEnv):
+		// Not quoted, in case it is the key itself.
+		e.missing = misconfigured("key_env names no variable that is set", "write the variable's name there, not the key")
+	case keyEnv != "" || e.Official || !e.vendor.KeylessElsewhere:
+		e.missing = misconfigured(candidates[0].Env+" is not set", "set it to your API key")
+	}
+}
+
+// KeyEnv names the variable whose key is in use, or is empty.
+func (e *Endpoint) KeyEnv() string { return e.key.Env }
+
+// Close ends idle connections.
+func (e *Endpoint) Close() error {
+	e.Client.CloseIdleConnections()
+	return nil
+}
+
+func origin(u *url.URL) string { return strings.ToLower(u.Scheme + "://" + u.Host) }
+
+func mustParse(address string) *url.URL {
+	u, err := url.Parse(address)
+	if err != nil {
+		panic(fmt.Sprintf("wire: a vendor's URL: %v", err))
+	}
+	return u
+}
+
+func misconfigured(message, hint string) *provider.Error {
+	return &provider.Error{Kind: provider.Misconfigured, Message: message, Hint: hint}
+}

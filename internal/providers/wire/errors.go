@@ -1,0 +1,156 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/provider"
+)
+
+// Servers agree on no code for these, so their words have to do.
+var (
+	tooLong = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|prompt is too long|input is too long|` +
+		`input token count|maximum (prompt|model) length|too many (input )?tokens`)
+	badKey   = regexp.MustCompile(`(?i)API_KEY_INVALID|API key (not valid|expired)|invalid.api.key`)
+	noCredit = regexp.MustCompile(`(?i)insufficient_quota|credit balance is too low|spend_limit_reached`)
+)
+
+// KindOf classifies a failed request by its status and by what the server said.
+func KindOf(status int, said string) provider.Kind {
+	switch {
+	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden,
+		noCredit.MatchString(said), badKey.MatchString(said):
+		return provider.Misconfigured
+	case status == http.StatusTooManyRequests:
+		return provider.RateLimited
+	case status == http.StatusRequestEntityTooLarge, tooLong.MatchString(said):
+		return provider.TooLong
+	case status == http.StatusRequestTimeout, status == http.StatusConflict,
+		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
+		return provider.Unavailable
+	}
+	return provider.BadRequest
+}
+
+func (e *Endpoint) refusal(status int, header http.Header, body string) *provider.Error {
+	found := errorIn(body)
+	said := cmp.Or(found.Get("message").Str, found.Str, gjson.Get(body, "message").Str, body, http.StatusText(status))
+	err := &provider.Error{
+		Kind:       KindOf(status, body),
+		Message:    fmt.Sprintf("%s answered %d: %s", origin(e.base), status, Excerpt(Redact(said, e.secret))),
+		RetryAfter: retryAfter(header, found),
+	}
+	switch {
+	case noCredit.MatchString(body), status == http.StatusPaymentRequired:
+		err.Hint = "check the account's credit and limits"
+	case err.Kind == provider.Misconfigured && e.secret != "":
+		err.Hint = "check the key in " + e.key.Env
+	case err.Kind == provider.Misconfigured:
+		err.Hint = "no key was sent; name its variable with key_env in your config"
+	case status == http.StatusNotFound:
+		err.Hint = "check the model's name and the base URL"
+	}
+	return err
+}
+
+// longestWait keeps an absurd Retry-After from overflowing a Duration.
+const longestWait = 365 * 24 * time.Hour
+
+func retryAfter(header http.Header, failure gjson.Result) time.Duration {
+	value := strings.TrimSpace(header.Get("Retry-After"))
+	seconds := 0.0
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
+		seconds = ms / 1000
+	} else if s, err := strconv.ParseFloat(value, 64); err == nil {
+		seconds = s
+	} else if when, err := http.ParseTime(value); err == nil {
+		seconds = time.Until(when).Seconds()
+	} else if delay, err := time.ParseDuration(failure.Get("details.#.retryDelay|0").Str); err == nil {
+		seconds = delay.Seconds() // Google says it in the body.
+	}
+	if seconds > 0 {
+		return time.Duration(min(seconds, longestWait.Seconds()) * float64(time.Second))
+	}
+	return 0
+}
+
+// BadReply reports a reply that could not be read.
+func BadReply(format string, args ...any) *provider.Error {
+	return &provider.Error{Kind: provider.BadReply, Message: fmt.Sprintf(format, args...)}
+}
+
+// Cause returns the error of an Endpoint's client from under an SDK's wrapping.
+// Any other error means that the SDK could not read the reply.
+func Cause(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if known, ok := errors.AsType[*provider.Error](err); ok {
+		return known
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err // The URL may hold a password.
+	}
+	return BadReply("cannot read the reply: %s", Excerpt(err.Error()))
+}
+
+// Validated judges the outcome of asking for the list of models. A server that
+// has no such list, or shows it only to some keys, has still answered.
+func Validated(ctx context.Context, err error) error {
+	err = Cause(ctx, err)
+	known, ok := errors.AsType[*provider.Error](err)
+	if !ok {
+		return err
+	}
+	switch known.Kind {
+	case provider.BadRequest, provider.BadReply, provider.RateLimited:
+		return nil
+	case provider.Misconfigured:
+		if strings.Contains(known.Message, "api.model.read") {
+			return nil
+		}
+	}
+	return known
+}
+
+// A placeholder such as "none" or "not-needed" is an ordinary word in a reply,
+// so a key shorter than minDistinctKey is removed from errors only.
+const (
+	minKey         = 4
+	minDistinctKey = 12
+)
+
+// Redact removes secrets from s, as written and as JSON or a URL would spell them.
+func Redact(s string, secrets ...string) string {
+	for _, secret := range secrets {
+		if len(secret) < minKey {
+			continue
+		}
+		quoted, _ := json.Marshal(secret) // A string always marshals.
+		for _, form := range []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
+			s = strings.ReplaceAll(s, form, "[redacted]")
+		}
+	}
+	return s
+}
+
+// Excerpt makes a server's or a program's words fit an error message. Redact them first.
+func Excerpt(s string) string {
+	const limit = 400
+	return text.Line(text.Clip(strings.Join(strings.Fields(text.Clip(s, 16*limit)), " "), limit))
+}

@@ -1,0 +1,169 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/provider"
+)
+
+// maxBody is far above any real reply, and ends an endless one.
+const maxBody = 16 << 20
+
+// transport stands under each SDK, so that they all treat keys, limits and errors alike.
+type transport struct {
+	*Endpoint
+	next *http.Transport
+}
+
+func (t *transport) CloseIdleConnections() { t.next.CloseIdleConnections() }
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if t.missing != nil {
+		return nil, t.missing
+	}
+	if to := origin(req.URL); to != origin(t.base) {
+		return nil, misconfigured(origin(t.base)+" redirects to "+to, "if you trust that address, make it the base URL")
+	}
+	resp, err := t.next.RoundTrip(t.signed(req))
+	if err != nil {
+		return nil, t.unreachable(err)
+	}
+	if resp.StatusCode/100 == 3 && resp.Header.Get("Location") != "" {
+		return resp, nil
+	}
+	body, err := t.read(resp)
+	if err != nil {
+		return nil, err
+	}
+	resp.Header.Set("Content-Type", "application/json")
+	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return resp, nil
+}
+
+// signed replaces whatever key an SDK found for itself with the endpoint's own.
+func (t *transport) signed(req *http.Request) *http.Request {
+	req = req.Clone(req.Context())
+	for _, key := range t.vendor.Keys {
+		req.Header.Del(key.Header)
+	}
+	if user := t.base.User; user != nil {
+		password, _ := user.Password()
+		req.SetBasicAuth(user.Username(), password)
+	}
+	switch {
+	case t.key.Header == Bearer:
+		req.Header.Set(Bearer, "Bearer "+t.secret)
+	case t.secret != "":
+		req.Header.Set(t.key.Header, t.secret)
+	}
+	return req
+}
+
+func (t *transport) unreachable(err error) error {
+	message := fmt.Sprintf("cannot reach %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secret)))
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return misconfigured(message, "add its authority to the system's certificates, or set SSL_CERT_FILE")
+	}
+	hint := "check that the server is up, and the address in base_url or " + t.vendor.URLEnv
+	if t.Official && t.base.Scheme == "https" {
+		hint = "check your network and proxy"
+	}
+	return &provider.Error{Kind: provider.Unreachable, Message: message, Hint: hint}
+}
+
+// read returns the body as one JSON document, with the key removed if the server echoed it.
+func (t *transport) read(resp *http.Response) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
+	_ = resp.Body.Close() // It has been read as far as it will be.
+	body := strings.TrimSpace(string(text.UTF8(data)))
+	switch {
+	case resp.StatusCode/100 != 2:
+		return nil, t.refusal(resp.StatusCode, resp.Header, body)
+	case err != nil:
+		return nil, BadReply("the reply from %s was cut off: %v", origin(t.base), err)
+	case len(data) > maxBody:
+		return nil, BadReply("the reply from %s did not end within %d MB", origin(t.base), maxBody>>20)
+	case body == "":
+		return nil, BadReply("the reply from %s was empty", origin(t.base))
+	}
+	if events := eventData(body); len(events) > 0 {
+		if body, err = t.fold(events, resp.Header); err != nil {
+			return nil, err
+		}
+	}
+	if !json.Valid([]byte(body)) {
+		return nil, BadReply("the reply from %s is not JSON: %s", origin(t.base), Excerpt(Redact(body, t.secret)))
+	}
+	if err := t.errorWithin(body, resp.Header); err != nil {
+		return nil, err
+	}
+	if len(t.secret) >= minDistinctKey {
+		body = Redact(body, t.secret)
+	}
+	return []byte(body), nil
+}
+
+func (t *transport) fold(events []string, header http.Header) (string, error) {
+	for _, event := range events {
+		if err := t.errorWithin(event, header); err != nil {
+			return "", err
+		}
+	}
+	body, err := t.vendor.Fold(events)
+	if err != nil {
+		return "", BadReply("the stream from %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secret)))
+	}
+	return string(body), nil
+}
+
+// errorWithin finds an error that came with a status of 200, as gateways and streams send them.
+func (t *transport) errorWithin(body string, header http.Header) error {
+	found := errorIn(body)
+	if found.Str == "" && found.Get("message").Str == "" {
+		return nil
+	}
+	status := int(found.Get("code").Int())
+	if status < http.StatusBadRequest || status > 599 {
+		status = cmp.Or(statusByCode[cmp.Or(found.Get("code").Str, found.Get("type").Str)], http.StatusInternalServerError)
+	}
+	return t.refusal(status, header, body)
+}
+
+var statusByCode = map[string]int{
+	"rate_limit_exceeded":   http.StatusTooManyRequests,
+	"rate_limit_error":      http.StatusTooManyRequests,
+	"invalid_api_key":       http.StatusUnauthorized,
+	"authentication_error":  http.StatusUnauthorized,
+	"invalid_prompt":        http.StatusBadRequest,
+	"invalid_request_error": http.StatusBadRequest,
+}
+
+// errorIn returns a body's error, which some servers wrap in an array.
+func errorIn(body string) gjson.Result {
+	if strings.HasPrefix(body, "[") {
+		return gjson.Get(body, "0.error")
+	}
+	return gjson.Get(body, "error")
+}
+
+// eventData returns the data of each server-sent event, or nothing if body is not a stream.
+func eventData(body string) []string {
+	var events []string
+	for line := range strings.Lines(body) {
+		if data, ok := strings.CutPrefix(line, "data:"); ok {
+			events = append(events, strings.TrimSpace(data))
+		}
+	}
+	return events
+}
