@@ -1,0 +1,143 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/provider"
+)
+
+// ErrOverBudget means that a request was not sent, because it could have passed the budget.
+var ErrOverBudget = errors.New(string(OverBudget))
+
+const (
+	// cautiousTokensPerByte is above what tokenizers give for code and prose, about 0.3.
+	cautiousTokensPerByte = 0.5
+	// budgetedReplyTokens bounds a reply under a budget, where the task names no bound.
+	budgetedReplyTokens = 8192
+	// leastReplyTokens is the smallest allowance that is worth a request.
+	leastReplyTokens = 256
+	tokensPerPrice   = 1e6
+)
+
+// CheckBudget refuses a budget for a model whose price is unknown. Call it before a run is made.
+func CheckBudget(model string, price *config.Price, budget float64) error {
+	if budget > 0 && price == nil {
+		return failure.Usage("a budget cannot be kept: the price of %s is unknown", model).
+			Try("add it under prices in %s, or set no budget", config.UserFile())
+	}
+	return nil
+}
+
+func costOf(price *config.Price, usage provider.Usage) *float64 {
+	if price == nil {
+		return nil
+	}
+	fresh := max(usage.InputTokens-usage.CachedTokens-usage.CacheWriteTokens, 0)
+	return new((float64(fresh)*price.Input +
+		float64(usage.CachedTokens)**cmp.Or(price.Cached, &price.Input) +
+		float64(usage.CacheWriteTokens)**cmp.Or(price.CacheWrite, &price.Input) +
+		float64(usage.OutputTokens)*price.Output) / tokensPerPrice)
+}
+
+// A budget admits a request only if the most that it can cost fits beside what was spent and what
+// the requests under way can still cost.
+type budget struct {
+	limit float64
+	price *config.Price
+	spent func() *float64
+
+	mu       sync.Mutex
+	reserved float64
+	underWay int
+	released chan struct{} // closed and replaced at each release
+	// What replies have reported so far corrects the estimates.
+	measured      bool
+	tokensPerByte float64
+	longestReply  int
+}
+
+type reservation struct {
+	dollars   float64
+	maxTokens int
+}
+
+func newBudget(limit float64, price *config.Price, spent func() *float64) *budget {
+	return &budget{limit: limit, price: price, spent: spent, released: make(chan struct{}), tokensPerByte: cautiousTokensPerByte}
+}
+
+// reserve waits while requests under way may yet leave room.
+func (b *budget) reserve(ctx context.Context, size, maxTokens int) (reservation, error) {
+	if b.limit <= 0 {
+		return reservation{maxTokens: maxTokens}, nil
+	}
+	if err := CheckBudget("the model", b.price, b.limit); err != nil {
+		return reservation{}, err
+	}
+	for {
+		held, wait, err := b.tryReserve(size, cmp.Or(maxTokens, budgetedReplyTokens))
+		if wait == nil {
+			return held, err
+		}
+		select {
+		case <-wait:
+		case <-ctx.Done():
+			return reservation{}, ctx.Err()
+		}
+	}
+}
+
+func (b *budget) tryReserve(size, maxTokens int) (held reservation, wait <-chan struct{}, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	spent := b.spent()
+	if spent == nil {
+		return held, nil, CheckBudget("an earlier request", nil, b.limit)
+	}
+	inputPrice := max(b.price.Input, *cmp.Or(b.price.CacheWrite, &b.price.Input))
+	input := float64(size) * b.tokensPerByte * inputPrice / tokensPerPrice
+	output := float64(max(maxTokens, b.longestReply)) * b.price.Output / tokensPerPrice
+	room := b.limit - *spent - b.reserved - input
+	switch {
+	case b.underWay > 0 && (output > room || !b.measured):
+		// The first request goes alone, to learn how this model counts.
+		return held, b.released, nil
+	case output > room:
+		if room <= 0 {
+			return held, nil, ErrOverBudget
+		}
+		// What is left may still pay for a shorter reply.
+		affordable := int(room / b.price.Output * tokensPerPrice)
+		if affordable < max(min(leastReplyTokens, maxTokens), b.longestReply) {
+			return held, nil, ErrOverBudget
+		}
+		maxTokens, output = min(maxTokens, affordable), room
+	}
+	b.underWay++
+	b.reserved += input + output
+	return reservation{dollars: input + output, maxTokens: maxTokens}, nil, nil
+}
+
+func (b *budget) release(held reservation) {
+	if b.limit <= 0 {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.underWay--
+	b.reserved -= held.dollars
+	close(b.released)
+	b.released = make(chan struct{})
+}
+
+func (b *budget) observe(size int, usage provider.Usage) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.measured = true
+	b.tokensPerByte = max(b.tokensPerByte, float64(usage.InputTokens)/float64(size))
+	b.longestReply = max(b.longestReply, usage.OutputTokens)
+}

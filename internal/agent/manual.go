@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/provider"
+)
+
+// A PendingError means that a person must carry a request to a model. Once the answer is in
+// ResponseFile, running the task again goes on from there.
+type PendingError struct {
+	PromptFile   string
+	ResponseFile string
+}
+
+func (e *PendingError) Error() string {
+	return fmt.Sprintf("give %s to a model, and save its answer as %s", e.PromptFile, e.ResponseFile)
+}
+
+func (e *PendingError) Unwrap() error { return provider.ErrPending }
+
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+func (m *Model) askPerson(key string, request provider.Request) (provider.Reply, error) {
+	// The hash keeps apart two keys that differ only in what a file name cannot hold.
+	stem := "manual/" + strings.TrimSuffix(text.Clip(unsafeInFileName.ReplaceAllString(key, "-"), 80), "…") + "-" + hashOf(key)[:6]
+	responseFile := filepath.Join(m.run.Dir, filepath.FromSlash(stem+"-response.md"))
+	saved, err := os.ReadFile(responseFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return provider.Reply{}, fmt.Errorf("read the answer: %w", err)
+	}
+	if answer := text.Decode(saved); strings.TrimSpace(answer) != "" {
+		return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: answer}, Stop: provider.Finished}, nil
+	}
+	promptFile, err := m.run.WriteFile(stem+"-prompt.md", []byte(transcript(withToolsAsText(request))))
+	if err != nil {
+		return provider.Reply{}, err
+	}
+	return provider.Reply{}, &PendingError{PromptFile: promptFile, ResponseFile: responseFile}
+}
+
+// transcript writes a request as one text that can be pasted into a new chat.
+func transcript(request provider.Request) string {
+	var out strings.Builder
+	out.WriteString(request.System)
+	for i, message := range request.Messages {
+		heading := "Result"
+		switch {
+		case i == 0:
+			heading = "Task"
+		case message.From == provider.Assistant:
+			heading = "You replied"
+		}
+		fmt.Fprintf(&out, "\n\n# %s\n\n%s", heading, strings.TrimSpace(message.Text))
+	}
+	return strings.TrimSpace(out.String()) + "\n"
+}
+
+// withToolsAsText describes the tools in the system prompt, for a model that has no tool calls.
+func withToolsAsText(request provider.Request) provider.Request {
+	if len(request.Tools) == 0 {
+		return request
+	}
+	var out strings.Builder
+	out.WriteString(request.System)
+	out.WriteString("\n\n# Tools\n\nTo call a tool, write one line for each call, and wait for the results:\n" +
+		`<tool_call>{"name": "TOOL", "arguments": {"PARAMETER": "VALUE"}}</tool_call>` + "\n")
+	for _, tool := range request.Tools {
+		fmt.Fprintf(&out, "\n- %s: %s %s", tool.Name, tool.Description, tool.Parameters)
+	}
+	request.System, request.Tools = strings.TrimSpace(out.String()), nil
+	return request
+}

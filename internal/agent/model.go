@@ -1,0 +1,155 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/provider"
+)
+
+// ModelOptions are a run's settings for one model.
+type ModelOptions struct {
+	// Price is nil if it is unknown.
+	Price *config.Price
+	// Budget bounds, in US dollars, what the whole run may cost; zero is no bound.
+	Budget   float64
+	Observer run.Observer
+}
+
+// A Model is a provider whose exchanges are journalled. It is safe for concurrent use.
+type Model struct {
+	provider provider.Provider
+	run      *run.Run
+	options  ModelOptions
+	budget   *budget
+}
+
+// NewModel returns a Model that records in r. When r is a replay, p is never called and may be nil.
+func NewModel(p provider.Provider, r *run.Run, options ModelOptions) *Model {
+	spent := func() *float64 { return r.State().Usage.CostUSD }
+	return &Model{provider: p, run: r, options: options, budget: newBudget(options.Budget, options.Price, spent)}
+}
+
+// Ask makes one request, unless the run already holds the reply under this key.
+// It fails with ErrOverBudget, a *PendingError, ErrNotRecorded in a replay, or as the provider does.
+func (m *Model) Ask(ctx context.Context, key string, request provider.Request) (provider.Reply, error) {
+	if request.Task == "" {
+		request.Task = key
+	}
+	// A reply that could not be had is not recorded here, so asking again tries again.
+	outcome, err := m.exchange(ctx, exchange{key: key, request: request})
+	if err == nil && outcome.OverBudget {
+		err = ErrOverBudget
+	}
+	return outcome.Reply, err
+}
+
+// An exchange is a request on its way.
+type exchange struct {
+	key     string
+	request provider.Request
+	// journalled holds the hashes of messages that an earlier record of the task spells out.
+	journalled map[string]bool
+	redact     func(*provider.Reply)
+	// costsTurn records an unreadable reply or an overlong request as an outcome, not an error.
+	costsTurn bool
+}
+
+func (m *Model) exchange(ctx context.Context, e exchange) (outcome, error) {
+	if err := ctx.Err(); err != nil {
+		return outcome{}, err
+	}
+	e.request.Run = m.run.ID
+	if m.run.Replaying() != nil {
+		return m.replay(e)
+	}
+	var result outcome
+	found, err := m.run.Find(kindReply, e.key, &result)
+	if err != nil {
+		return result, err
+	}
+	if !found {
+		return m.buy(ctx, e)
+	}
+	m.budget.observe(requestSize(e.request), result.Reply.Usage)
+	// A crash may have come between the reply's record and that of its usage.
+	return result, m.count(e.key, result)
+}
+
+// buy calls the provider. The reservation is held until the cost is in the journal.
+func (m *Model) buy(ctx context.Context, e exchange) (outcome, error) {
+	size := requestSize(e.request)
+	held, err := m.budget.reserve(ctx, size, e.request.MaxTokens)
+	if errors.Is(err, ErrOverBudget) {
+		return outcome{OverBudget: true}, m.run.Append(kindReply, e.key, outcome{OverBudget: true})
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	defer m.budget.release(held)
+	e.request.MaxTokens = held.maxTokens
+	if err := m.recordRequest(e); err != nil {
+		return outcome{}, err
+	}
+	started := time.Now()
+	result, err := m.generate(ctx, e)
+	if err != nil {
+		return result, err
+	}
+	m.budget.observe(size, result.Reply.Usage)
+	m.options.Observer.Logf(run.Debug, "agent", "%s: %d tokens in and %d out, after %s", e.key,
+		result.Reply.Usage.InputTokens, result.Reply.Usage.OutputTokens, time.Since(started).Round(time.Millisecond))
+	if err := m.run.Append(kindReply, e.key, result); err != nil {
+		return result, err
+	}
+	// Going through the record's encoding makes a live run see exactly what a resumed one will.
+	if _, err := m.run.Find(kindReply, e.key, &result); err != nil {
+		return result, err
+	}
+	return result, m.count(e.key, result)
+}
+
+func (m *Model) generate(ctx context.Context, e exchange) (outcome, error) {
+	request := e.request
+	if m.provider.Info().TextOnly {
+		request = withToolsAsText(request)
+	}
+	reply, err := m.provider.Generate(ctx, request)
+	price := m.options.Price
+	if errors.Is(err, provider.ErrPending) {
+		reply, err = m.askPerson(e.key, request)
+		price = &config.Price{}
+	}
+	if fault, ok := errors.AsType[*provider.Error](err); ok && e.costsTurn &&
+		(fault.Kind == provider.TooLong || fault.Kind == provider.BadReply) {
+		return outcome{Fault: fault.Kind, FaultMessage: fault.Message}, nil
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	if e.redact != nil {
+		e.redact(&reply)
+	}
+	if len(reply.Raw) > 0 && !json.Valid(reply.Raw) {
+		reply.Raw = encode(string(reply.Raw))
+	}
+	return outcome{Reply: reply, CostUSD: costOf(price, reply.Usage)}, nil
+}
+
+func (m *Model) count(key string, result outcome) error {
+	if result.OverBudget || result.Fault != "" {
+		return nil
+	}
+	usage := result.Reply.Usage
+	return m.run.AddUsage(key, run.Usage{
+		ModelCalls:   1,
+		InputTokens:  usage.InputTokens,
+		OutputTokens: usage.OutputTokens,
+		CachedTokens: usage.CachedTokens,
+		CostUSD:      result.CostUSD,
+	})
+}
