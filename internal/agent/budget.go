@@ -8,6 +8,7 @@ import (
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/provider"
 )
 
@@ -25,30 +26,19 @@ const (
 )
 
 // CheckBudget refuses a budget for a model whose price is unknown. Call it before a run is made.
-func CheckBudget(model string, price *config.Price, budget float64) error {
-	if budget > 0 && price == nil {
-		return failure.Usage("a budget cannot be kept: the price of %s is unknown", model).
+func CheckBudget(model *providers.Model, budget float64) error {
+	if budget > 0 && model != nil && model.Price == nil {
+		return failure.Usage("a budget cannot be kept: the price of %s is unknown", model.Spec).
 			Try("add it under prices in %s, or set no budget", config.UserFile())
 	}
 	return nil
-}
-
-func costOf(price *config.Price, usage provider.Usage) *float64 {
-	if price == nil {
-		return nil
-	}
-	fresh := max(usage.InputTokens-usage.CachedTokens-usage.CacheWriteTokens, 0)
-	return new((float64(fresh)*price.Input +
-		float64(usage.CachedTokens)**cmp.Or(price.Cached, &price.Input) +
-		float64(usage.CacheWriteTokens)**cmp.Or(price.CacheWrite, &price.Input) +
-		float64(usage.OutputTokens)*price.Output) / tokensPerPrice)
 }
 
 // A budget admits a request only if the most that it can cost fits beside what was spent and what
 // the requests under way can still cost.
 type budget struct {
 	limit float64
-	price *config.Price
+	model *providers.Model
 	spent func() *float64
 
 	mu       sync.Mutex
@@ -66,8 +56,8 @@ type reservation struct {
 	maxTokens int
 }
 
-func newBudget(limit float64, price *config.Price, spent func() *float64) *budget {
-	return &budget{limit: limit, price: price, spent: spent, released: make(chan struct{}), tokensPerByte: cautiousTokensPerByte}
+func newBudget(limit float64, model *providers.Model, spent func() *float64) *budget {
+	return &budget{limit: limit, model: model, spent: spent, released: make(chan struct{}), tokensPerByte: cautiousTokensPerByte}
 }
 
 // reserve waits while requests under way may yet leave room.
@@ -75,7 +65,7 @@ func (b *budget) reserve(ctx context.Context, size, maxTokens int) (reservation,
 	if b.limit <= 0 {
 		return reservation{maxTokens: maxTokens}, nil
 	}
-	if err := CheckBudget("the model", b.price, b.limit); err != nil {
+	if err := CheckBudget(b.model, b.limit); err != nil {
 		return reservation{}, err
 	}
 	for {
@@ -94,13 +84,13 @@ func (b *budget) reserve(ctx context.Context, size, maxTokens int) (reservation,
 func (b *budget) tryReserve(size, maxTokens int) (held reservation, wait <-chan struct{}, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	spent := b.spent()
+	price, spent := b.model.Price, b.spent()
 	if spent == nil {
-		return held, nil, CheckBudget("an earlier request", nil, b.limit)
+		return held, nil, failure.Usage("a budget cannot be kept: the cost of an earlier request is unknown")
 	}
-	inputPrice := max(b.price.Input, *cmp.Or(b.price.CacheWrite, &b.price.Input))
+	inputPrice := max(price.Input, price.CacheWrite)
 	input := float64(size) * b.tokensPerByte * inputPrice / tokensPerPrice
-	output := float64(max(maxTokens, b.longestReply)) * b.price.Output / tokensPerPrice
+	output := float64(max(maxTokens, b.longestReply)) * price.Output / tokensPerPrice
 	room := b.limit - *spent - b.reserved - input
 	switch {
 	case b.underWay > 0 && (output > room || !b.measured):
@@ -111,7 +101,7 @@ func (b *budget) tryReserve(size, maxTokens int) (held reservation, wait <-chan 
 			return held, nil, ErrOverBudget
 		}
 		// What is left may still pay for a shorter reply.
-		affordable := int(room / b.price.Output * tokensPerPrice)
+		affordable := int(room / price.Output * tokensPerPrice)
 		if affordable < max(min(leastReplyTokens, maxTokens), b.longestReply) {
 			return held, nil, ErrOverBudget
 		}

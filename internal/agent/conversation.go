@@ -45,6 +45,7 @@ func (c *Conversation) Turns() int { return c.turns }
 // Run takes turns until the task ends. It fails when ctx ends, the journal cannot be written or
 // the provider fails, and with a *PendingError when a person must answer.
 func (c *Conversation) Run(ctx context.Context) (Ending, error) {
+	defer c.model.release(c.task.ID)
 	if err := c.takeRefusal(); err != nil {
 		return Ending{}, err
 	}

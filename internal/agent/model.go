@@ -6,15 +6,13 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/provider"
 )
 
 // ModelOptions are a run's settings for one model.
 type ModelOptions struct {
-	// Price is nil if it is unknown.
-	Price *config.Price
 	// Budget bounds, in US dollars, what the whole run may cost; zero is no bound.
 	Budget   float64
 	Observer run.Observer
@@ -22,16 +20,16 @@ type ModelOptions struct {
 
 // A Model is a provider whose exchanges are journalled. It is safe for concurrent use.
 type Model struct {
-	provider provider.Provider
+	provider *providers.Model
 	run      *run.Run
 	options  ModelOptions
 	budget   *budget
 }
 
 // NewModel returns a Model that records in r. When r is a replay, p is never called and may be nil.
-func NewModel(p provider.Provider, r *run.Run, options ModelOptions) *Model {
+func NewModel(p *providers.Model, r *run.Run, options ModelOptions) *Model {
 	spent := func() *float64 { return r.State().Usage.CostUSD }
-	return &Model{provider: p, run: r, options: options, budget: newBudget(options.Budget, options.Price, spent)}
+	return &Model{provider: p, run: r, options: options, budget: newBudget(options.Budget, p, spent)}
 }
 
 // Ask makes one request, unless the run already holds the reply under this key.
@@ -40,7 +38,7 @@ func (m *Model) Ask(ctx context.Context, key string, request provider.Request) (
 	if request.Task == "" {
 		request.Task = key
 	}
-	// A reply that could not be had is not recorded here, so asking again tries again.
+	defer m.release(request.Task)
 	outcome, err := m.exchange(ctx, exchange{key: key, request: request})
 	if err == nil && outcome.OverBudget {
 		err = ErrOverBudget
@@ -119,10 +117,10 @@ func (m *Model) generate(ctx context.Context, e exchange) (outcome, error) {
 		request = withToolsAsText(request)
 	}
 	reply, err := m.provider.Generate(ctx, request)
-	price := m.options.Price
+	price := m.provider.Price
 	if errors.Is(err, provider.ErrPending) {
 		reply, err = m.askPerson(e.key, request)
-		price = &config.Price{}
+		price = &providers.Price{}
 	}
 	if fault, ok := errors.AsType[*provider.Error](err); ok && e.costsTurn &&
 		(fault.Kind == provider.TooLong || fault.Kind == provider.BadReply) {
@@ -137,7 +135,18 @@ func (m *Model) generate(ctx context.Context, e exchange) (outcome, error) {
 	if len(reply.Raw) > 0 && !json.Valid(reply.Raw) {
 		reply.Raw = encode(string(reply.Raw))
 	}
-	return outcome{Reply: reply, CostUSD: costOf(price, reply.Usage)}, nil
+	result := outcome{Reply: reply}
+	if price != nil {
+		result.CostUSD = new(price.Cost(reply.Usage))
+	}
+	return result, nil
+}
+
+// release lets the provider end what it keeps for a task, such as an agent CLI's process.
+func (m *Model) release(task string) {
+	if m.run.Replaying() == nil {
+		m.provider.Release(task)
+	}
 }
 
 func (m *Model) count(key string, result outcome) error {

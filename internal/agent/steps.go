@@ -49,12 +49,7 @@ func (c *Conversation) readReply(reply provider.Reply) *turn {
 	if len(calls) == 0 && reply.Stop != provider.Refusal {
 		calls = c.tools.writtenCalls(t.reply.Text, c.task.TextAnswer)
 	}
-	ids := map[string]bool{"": true}
 	for i, call := range calls {
-		if ids[call.ID] {
-			call.ID = fmt.Sprintf("call_%d_%d", c.turns, i+1)
-		}
-		ids[call.ID] = true
 		s := &step{key: fmt.Sprintf("%s/%d", c.key(), i+1)}
 		s.tool, s.call, s.flaw = c.tools.repair(call)
 		t.steps = append(t.steps, s)
