@@ -16,6 +16,7 @@ type Project struct {
 	Rules   []Rule      `json:"rules,omitempty" jsonschema:"House rules, checked beside the linters."`
 	Exempt  []Exemption `json:"exempt,omitempty" jsonschema:"Findings that are accepted, each with a reason."`
 	Protect []string    `json:"protect,omitempty" jsonschema:"Globs of files that no patch may change."`
+	Build   Build       `json:"build,omitzero" jsonschema:"Defaults for pawl build."`
 }
 
 // A Check is a preset or a command that reports findings.
@@ -87,6 +88,7 @@ func ParseProject(name string, data []byte, user User) (Project, error) {
 	inherit(&project.Rules, user.Rules)
 	inherit(&project.Exempt, user.Exempt)
 	inherit(&project.Protect, user.Protect)
+	project.Build = project.Build.over(user.Build)
 	return project, nil
 }
 

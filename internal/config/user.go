@@ -20,6 +20,7 @@ type User struct {
 	Prices     map[string]Price    `json:"prices,omitempty"`
 	Sandbox    Sandbox             `json:"sandbox,omitzero"`
 	Providers  map[string]Provider `json:"providers,omitempty"`
+	Workflow   Workflow            `json:"workflow,omitzero"`
 }
 
 // A Price is in US dollars for a million tokens.
