@@ -1,0 +1,75 @@
+package parse
+
+import "fmt"
+
+type ruffPosition struct{ Row, Column int }
+
+type ruffRange struct {
+	Location    ruffPosition
+	EndLocation ruffPosition `json:"end_location"`
+}
+
+type ruffRecord struct {
+	ruffRange
+	Code, Filename, Message, Severity string
+	Cell                              *int
+	Fix                               *struct {
+		Applicability string
+		Edits         []struct {
+			ruffRange
+			Content string
+		}
+	}
+}
+
+func readRuff(r *Report, d document) error {
+	return records(r, d, func(record ruffRecord) bool {
+		if record.Filename == "" {
+			return false
+		}
+		r.add(record.diagnostic())
+		return true
+	})
+}
+
+func (record ruffRecord) diagnostic() Diagnostic {
+	d := Diagnostic{
+		Tool: "ruff", Rule: record.Code, Path: record.Filename, Message: record.Message, Severity: Severity(record.Severity),
+		Unit: CodePoints, Broken: record.Code == "",
+	}
+	if record.Cell != nil {
+		// In a notebook ruff counts within a cell, which says nothing about the file's own lines.
+		d.Message = fmt.Sprintf("%s (cell %d, line %d)", d.Message, *record.Cell, record.Location.Row)
+		return d
+	}
+	d.Start, d.EndLine = at(record.Location.Row, record.Location.Column), record.EndLocation.Row
+	if fix := record.Fix; fix != nil && (fix.Applicability == "safe" || fix.Applicability == "unsafe") {
+		d.Fix = &Fix{Unsafe: fix.Applicability == "unsafe"}
+		for _, edit := range fix.Edits {
+			start, end := edit.Location, edit.EndLocation
+			d.Fix.Edits = append(d.Fix.Edits, Edit{Start: at(start.Row, start.Column), End: at(end.Row, end.Column), Text: edit.Content})
+		}
+	}
+	return d
+}
+
+type mypyRecord struct {
+	File, Message, Code, Severity string
+	Line, Column                  int
+	EndLine                       int `json:"end_line"`
+}
+
+func readMypy(r *Report, d document) error {
+	return records(r, d, func(record mypyRecord) bool {
+		if record.File == "" {
+			return false
+		}
+		if record.Severity != "note" {
+			r.add(Diagnostic{
+				Tool: "mypy", Rule: record.Code, Path: record.File, Message: record.Message, Severity: Severity(record.Severity),
+				Start: at(record.Line, record.Column+1), EndLine: record.EndLine, Broken: record.Code == "",
+			})
+		}
+		return true
+	})
+}
