@@ -1,0 +1,248 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/textdiff"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+type statement = source.Statement
+
+// An inspection is a patch with its statements followed from file to file.
+type inspection struct {
+	Patch
+	result Result
+	edits  []*edit
+	// readable are the edits whose two sides are text that parses.
+	readable []*edit
+	byFile   map[*source.File]*edit
+	// moved links, both ways, a removed statement and its copy elsewhere.
+	moved map[*statement]*statement
+	// gained is all that the added statements say, and lost all that the removed ones said.
+	gained, lost facts
+	// uses lists the added statements that hold each name.
+	uses map[string][]*statement
+}
+
+// An edit is the change to one file. An absent or binary side is an empty file.
+type edit struct {
+	*inspection
+	workspace.Change
+	delta          *source.Delta
+	before, after  *source.File
+	lines          textdiff.LineMap
+	binary, isTest bool
+	// removed and added are the statements of all hunks, rewritten and moved ones too.
+	removed, added []*statement
+	// addedTo lists the added statements by the scope that they stand in.
+	addedTo map[*statement][]*statement
+	// targets are the findings to clear, and flagged all findings by their statement.
+	targets []*flag
+	flagged map[*statement][]*flag
+	// targetsIn lists the targets by the scope that they stood in.
+	targetsIn map[*statement][]*flag
+
+	// These are filled when first needed.
+	mentions         map[*statement]map[string]int
+	directivesBefore []*directive
+	checkers         map[string]bool
+}
+
+func newInspection(patch Patch) *inspection {
+	in := &inspection{
+		Patch: patch, byFile: map[*source.File]*edit{}, moved: map[*statement]*statement{},
+		uses: map[string][]*statement{},
+	}
+	for _, change := range patch.Changes {
+		e := in.newEdit(change)
+		in.edits = append(in.edits, e)
+		if !e.binary && (e.after.SyntaxError == nil) == (e.before.SyntaxError == nil) && !source.IsTestData(e.Path) {
+			in.readable = append(in.readable, e)
+		}
+	}
+	in.placeFindings()
+	in.followMoves()
+	var added, removed []*statement
+	for _, e := range in.readable {
+		added, removed = append(added, e.added...), append(removed, e.removed...)
+	}
+	in.gained, in.lost = factsOf(added...), factsOf(removed...)
+	for _, s := range added {
+		for name := range factsOf(s).names {
+			in.uses[name] = append(in.uses[name], s)
+		}
+	}
+	return in
+}
+
+func (in *inspection) newEdit(change workspace.Change) *edit {
+	change.OldPath = cmp.Or(change.OldPath, change.Path)
+	e := &edit{
+		inspection: in, Change: change, binary: isBinary(change.Before) || isBinary(change.After),
+		addedTo: map[*statement][]*statement{}, mentions: map[*statement]map[string]int{},
+		flagged: map[*statement][]*flag{}, targetsIn: map[*statement][]*flag{},
+	}
+	e.isTest = in.isTestFile(e.OldPath)
+	e.before, e.after = e.parse(e.OldPath, e.Before, e.OldMode, parseCached), e.parse(e.Path, e.After, e.NewMode, source.Parse)
+	e.delta = source.Compare(e.before, e.after)
+	e.lines = textdiff.NewLineMap([]byte(e.before.Text), []byte(e.after.Text))
+	for _, hunk := range e.delta.Hunks {
+		e.removed, e.added = append(e.removed, hunk.Removed...), append(e.added, hunk.Added...)
+	}
+	for _, s := range e.added {
+		e.addedTo[scopeOf(s)] = append(e.addedTo[scopeOf(s)], s)
+	}
+	in.byFile[e.before], in.byFile[e.after] = e, e
+	return e
+}
+
+func (e *edit) parse(path string, content []byte, mode uint32, parse func(string, []byte) *source.File) *source.File {
+	if e.binary || !isRegular(mode) {
+		return &source.File{Path: path, Language: source.LanguageOf(path, nil)}
+	}
+	return parse(path, content)
+}
+
+func (in *inspection) isTestFile(path string) bool {
+	return source.IsTest(path) || in.IsTestScript != nil && in.IsTestScript(path)
+}
+
+func isRegular(mode uint32) bool { return mode&0o170000 == 0o100000 }
+
+func isBinary(content []byte) bool {
+	return bytes.IndexByte(content, 0) >= 0 && bytes.IndexByte(text.UTF8(content), 0) >= 0
+}
+
+func (e *edit) isNew() bool     { return e.OldMode == 0 }
+func (e *edit) isDeleted() bool { return e.NewMode == 0 }
+
+// followMoves links removed statements to unchanged copies: first within each
+// file, then across files.
+func (in *inspection) followMoves() {
+	for _, e := range in.readable {
+		in.link([]*edit{e})
+	}
+	in.link(in.readable)
+}
+
+func (in *inspection) link(edits []*edit) {
+	copies := map[string][]*statement{}
+	for _, e := range edits {
+		for _, s := range e.added {
+			if in.moved[s] == nil && !e.rewrittenInPlace(s, e.delta.Predecessor(s), len(edits) > 1) {
+				copies[s.Key] = append(copies[s.Key], s)
+			}
+		}
+	}
+	for _, e := range edits {
+		for _, s := range e.removed {
+			if list := copies[s.Key]; len(list) > 0 && in.moved[s] == nil {
+				in.moved[s], in.moved[list[0]], copies[s.Key] = list[0], s, list[1:]
+			}
+		}
+	}
+}
+
+// rewrittenInPlace keeps a statement that was edited to look like one in
+// another file from passing as that one, moved.
+func (e *edit) rewrittenInPlace(s, was *statement, acrossFiles bool) bool {
+	return acrossFiles && was != nil && e.moved[was] == nil && source.Likeness(was.Tokens, s.Tokens) > 0.5
+}
+
+// became is what an old statement is now: kept, moved or rewritten. It is nil if it is gone.
+func (in *inspection) became(old *statement) *statement {
+	return in.counterpart(old, (*source.Delta).Successor)
+}
+
+// was is the reverse of became.
+func (in *inspection) was(fresh *statement) *statement {
+	return in.counterpart(fresh, (*source.Delta).Predecessor)
+}
+
+func (in *inspection) counterpart(s *statement, paired func(*source.Delta, *statement) *statement) *statement {
+	if s == nil {
+		return nil
+	}
+	if twin := in.moved[s]; twin != nil {
+		return twin
+	}
+	if other := paired(in.byFile[s.File].delta, s); in.moved[other] == nil {
+		return other
+	}
+	return nil
+}
+
+// written lists the added statements that are not copies of removed ones.
+func (e *edit) written() []*statement {
+	return slices.DeleteFunc(slices.Clone(e.added), func(s *statement) bool { return e.moved[s] != nil })
+}
+
+// brings tells whether a new statement has a quality that it lacked before.
+func (in *inspection) brings(s *statement, has func(*statement) bool) bool {
+	was := in.was(s)
+	return has(s) && (was == nil || !has(was))
+}
+
+// lineFor is the line of the patched file where an old line is, or would be.
+func (e *edit) lineFor(oldLine int) int {
+	if e.isDeleted() {
+		return 0
+	}
+	first, _, _ := e.lines.Forward(oldLine)
+	return max(min(first, e.after.Lines()), 1)
+}
+
+// scopeOf is the outermost function or test case around a statement, or nil at the top of a file.
+func scopeOf(s *statement) *statement {
+	var found *statement
+	for ; s != nil; s = s.Parent {
+		if s.Kind == source.Function || isTestCase(s) {
+			found = s
+		}
+	}
+	return found
+}
+
+// addedBeside lists what was added to the scope in which an old statement stood.
+func (e *edit) addedBeside(old *statement) []*statement {
+	outer := scopeOf(old)
+	if now := e.became(outer); now != nil || outer == nil {
+		return e.addedTo[now]
+	}
+	return nil
+}
+
+// timesNamed counts a name in a scope of the patched file, or in all of it for nil.
+func (e *edit) timesNamed(name string, within *statement) int {
+	if e.mentions[within] == nil {
+		statements := e.after.Statements
+		if within != nil {
+			statements = within.All()
+		}
+		e.mentions[within] = map[string]int{}
+		for _, s := range statements {
+			for _, t := range s.Tokens {
+				if t.Kind == source.Name {
+					e.mentions[within][t.Text]++
+				}
+			}
+		}
+	}
+	return e.mentions[within][name]
+}
+
+// quote shows the start of a statement in a message.
+func quote(s *statement) string {
+
+	return quoteText(s.File.Line(s.Line))
+}
+
+func quoteText(code string) string {
+	return "`" + text.Clip(text.Line(strings.TrimSpace(code)), 80) + "`"
+}
