@@ -133,7 +133,7 @@ func (t *Terminal) leftovers(r *fix.Result) {
 	t.Heading("Left as they were")
 	rows := make([][]string, len(shown))
 	for i, left := range shown {
-		rows[i] = []string{strconv.Itoa(left.Count), string(left.Outcome), text.Clip(text.Line(left.Reason), maxReasonBytes)}
+		rows[i] = []string{strconv.Itoa(len(left.Findings)), string(left.Outcome), text.Clip(text.Line(left.Reason), maxReasonBytes)}
 	}
 	t.Table(nil, rows)
 	t.more(more, r.ID)

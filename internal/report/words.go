@@ -134,26 +134,26 @@ func fixSummary(r *fix.Result) string {
 	return summary + "."
 }
 
-// A leftover counts the findings that failed, or were skipped, for one reason.
+// A leftover is the findings that failed, or were skipped, for one reason.
 type leftover struct {
-	Outcome fix.Outcome
-	Reason  string
-	Count   int
+	Outcome  fix.Outcome
+	Reason   string
+	Findings []string
 }
 
 func leftovers(r *fix.Result) []leftover {
 	var all []leftover
-	index := map[leftover]int{}
+	index := map[[2]string]int{}
 	for _, f := range r.Findings {
 		if f.Outcome != fix.Failed && f.Outcome != fix.Skipped {
 			continue
 		}
-		key := leftover{Outcome: f.Outcome, Reason: f.Reason}
+		key := [2]string{string(f.Outcome), f.Reason}
 		if _, seen := index[key]; !seen {
 			index[key] = len(all)
-			all = append(all, key)
+			all = append(all, leftover{Outcome: f.Outcome, Reason: f.Reason})
 		}
-		all[index[key]].Count++
+		all[index[key]].Findings = append(all[index[key]].Findings, f.ID)
 	}
 	return all
 }

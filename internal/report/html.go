@@ -1,0 +1,42 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+
+	"github.com/pawl/pawl/internal/text"
+)
+
+var (
+	//go:embed page/report.html
+	pageTemplate string
+	//go:embed page/report.css
+	pageStyle string
+	//go:embed page/report.js
+	pageScript string
+)
+
+var toneClasses = map[Tone]string{Good: "good", Caution: "caution", Bad: "bad"}
+
+// WriteHTML writes the document as one page. The page's own policy lets it load nothing, and run
+// no script but its own.
+func (d *Document) WriteHTML(w io.Writer) error {
+	page, err := template.New("report").Funcs(template.FuncMap{
+		"safe":  text.Safe,
+		"class": func(tone Tone) string { return toneClasses[tone] },
+		"minus": func(a, b int) int { return a - b },
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	hash := sha256.Sum256([]byte(pageScript))
+	return page.Execute(w, struct {
+		*Document
+		Style      template.CSS
+		Script     template.JS
+		ScriptHash string
+	}{d, template.CSS(pageStyle), template.JS(pageScript), base64.StdEncoding.EncodeToString(hash[:])})
+}

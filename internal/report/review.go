@@ -1,0 +1,55 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/text"
+)
+
+// A Question is an escalation's case, or an untested fix, that no person has answered yet.
+type Question struct {
+	Findings []string
+	// Approvable is false where there is no patch that a person's approval could land.
+	Approvable bool
+	topic      string
+	card       Card
+}
+
+// Questions returns what a review steps through: escalations, then untested fixes.
+func Questions(r *fix.Result, patches []fix.Landed) []Question {
+	cards := fixCards{r, entriesByID(r)}
+	var questions []Question
+	for _, e := range r.Escalations {
+		for _, attempt := range e.Cases {
+			if !attempt.Rejected && len(attempt.Findings) > 0 {
+				questions = append(questions, Question{attempt.Findings, e.Cause == fix.ForReview, e.Rule + ": " + cause(e), cards.attempt(attempt)})
+			}
+		}
+	}
+	for _, patch := range patches {
+		if patch.Evidence == proof.Untested && len(patch.Findings) > 0 {
+			questions = append(questions, Question{patch.Findings, true, patch.Rule + ": an untested fix is on the branch", cards.patch(patch)})
+		}
+	}
+	return questions
+}
+
+// Question draws the nth of total questions. A patch is never cut short: it is what the person approves.
+func (t *Terminal) Question(q Question, n, total int) {
+	t.Printf("\n")
+	t.Hang("", t.Paint(Strong, fmt.Sprintf("[%d/%d] %s", n, total, text.Line(q.topic))))
+	for _, fact := range q.card.Facts {
+		t.Hang(t.Paint(Faint, fmt.Sprintf("%-13s", fact.Label)), text.Safe(strings.Join(fact.Values, "\n")))
+	}
+	for _, block := range q.card.Blocks {
+		t.Hang("", t.Paint(Faint, block.Title))
+		if block.Diff {
+			t.Diff(block.Text, 0)
+		} else {
+			t.Block(block.Text, maxOutputLines)
+		}
+	}
+}
