@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -41,10 +40,10 @@ type step struct {
 	duration time.Duration
 }
 
-// readReply finds the calls of a reply, and makes its message fit to send back to any API.
+// readReply finds the calls of a reply, whether it made them or wrote them as text.
 func (c *Conversation) readReply(reply provider.Reply) *turn {
 	t := &turn{number: c.turns, reply: reply.Message}
-	t.reply.From, t.reply.Calls = provider.Assistant, slices.Clone(reply.Message.Calls)
+	t.reply.From = provider.Assistant
 	calls := t.reply.Calls
 	if len(calls) == 0 && reply.Stop != provider.Refusal {
 		calls = c.tools.writtenCalls(t.reply.Text, c.task.TextAnswer)
@@ -53,29 +52,12 @@ func (c *Conversation) readReply(reply provider.Reply) *turn {
 		s := &step{key: fmt.Sprintf("%s/%d", c.key(), i+1)}
 		s.tool, s.call, s.flaw = c.tools.repair(call)
 		t.steps = append(t.steps, s)
-		if len(t.reply.Calls) > 0 {
-			t.reply.Calls[i] = sendable(call, s.call)
-		}
 	}
 	// Some APIs close the JSON of a call that was cut short, so that it looks whole.
 	if reply.Stop == provider.CutOff && len(t.reply.Calls) > 0 {
 		t.steps[len(t.steps)-1].flaw = errCutOff
 	}
-	if len(calls) == 0 && strings.TrimSpace(t.reply.Text) == "" {
-		t.reply = provider.Message{From: provider.Assistant, Text: "(no reply)"}
-	}
 	return t
-}
-
-// sendable gives a call arguments that are an object, since servers reject any other history.
-func sendable(call, repaired provider.Call) provider.Call {
-	for _, arguments := range []string{call.Arguments, repaired.Arguments, "{}"} {
-		if strings.HasPrefix(arguments, "{") && json.Valid([]byte(arguments)) {
-			call.Arguments = arguments
-			break
-		}
-	}
-	return call
 }
 
 func (c *Conversation) runSteps(ctx context.Context, t *turn) (Ending, error) {
