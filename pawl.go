@@ -11,6 +11,9 @@ import (
 	"github.com/pawl/pawl/internal/cli"
 
 	// Only this package imports the SDKs, so that the rest builds and tests quickly.
+	_ "github.com/pawl/pawl/internal/providers/agentcli"
+	_ "github.com/pawl/pawl/internal/providers/anthropic"
+	_ "github.com/pawl/pawl/internal/providers/gemini"
 	_ "github.com/pawl/pawl/internal/providers/openai"
 )
 

@@ -27,6 +27,8 @@ type Model struct {
 	provider provider.Provider
 	info     provider.Info
 	throttle *throttle
+	// timeoutChosen says that the response timeout is from the user's config.
+	timeoutChosen bool
 }
 
 // Info describes the provider, with the timeouts in force.
@@ -147,7 +149,7 @@ func tidy(request provider.Request, reply provider.Reply) provider.Reply {
 	u := &reply.Usage
 	if u.InputTokens <= 0 && u.OutputTokens <= 0 {
 		// A budget must not be escaped by saying nothing.
-		*u = estimateUsage(request, reply.Message)
+		*u = wire.EstimateUsage(request, reply.Message)
 	}
 	u.InputTokens, u.OutputTokens = max(u.InputTokens, 0), max(u.OutputTokens, 0)
 	u.CachedTokens = min(max(u.CachedTokens, 0), u.InputTokens)
@@ -155,22 +157,9 @@ func tidy(request provider.Request, reply provider.Reply) provider.Reply {
 	return reply
 }
 
-func estimateUsage(request provider.Request, reply provider.Message) provider.Usage {
-	const bytesPerToken = 4
-	input := len(request.System)
-	for _, tool := range request.Tools {
-		input += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
+// Hurry lowers the response timeout for a job that waits on short replies, unless the user set one.
+func (m *Model) Hurry(timeout time.Duration) {
+	if !m.timeoutChosen {
+		m.info.ResponseTimeout = min(m.info.ResponseTimeout, timeout)
 	}
-	for _, m := range request.Messages {
-		input += sizeOf(m)
-	}
-	return provider.Usage{InputTokens: input/bytesPerToken + 1, OutputTokens: sizeOf(reply)/bytesPerToken + 1, Estimated: true}
-}
-
-func sizeOf(m provider.Message) int {
-	size := len(m.Text)
-	for _, call := range m.Calls {
-		size += len(call.Name) + len(call.Arguments)
-	}
-	return size
 }

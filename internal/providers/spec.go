@@ -15,6 +15,7 @@ import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
 	_ "github.com/pawl/pawl/internal/providers/chat" // Registers openai-compatible and ollama.
+	_ "github.com/pawl/pawl/internal/providers/command"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/provider"
 )
@@ -175,5 +176,7 @@ func (c choice) open(spec string, user config.User) (*Model, error) {
 		provider: p,
 		info:     info,
 		throttle: newThrottle(),
+
+		timeoutChosen: c.entry.ResponseTimeout != 0,
 	}, nil
 }

@@ -1,5 +1,6 @@
-// Package wire is what the HTTP providers share: where a key may go, a bounded
-// reading of replies, and one reading of errors.
+// Package wire is what providers share on the way to a model and back: where a
+// key may go, a bounded reading of replies, one reading of errors, and the forms
+// that a conversation takes.
 package wire
 
 import (
@@ -89,8 +90,6 @@ func (v Vendor) clean(address string) string {
 	return address
 }
 
-var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
-
 // findKey reads keyEnv if the user named one. The vendor's own variables belong
 // to the usual URL, so any other gets no key from them.
 func (e *Endpoint) findKey(keyEnv string, usualURL bool) {
@@ -113,12 +112,20 @@ func (e *Endpoint) findKey(keyEnv string, usualURL bool) {
 	case strings.ContainsFunc(e.secret, unicode.IsControl):
 		e.missing = misconfigured(e.key.Env+" holds a line break or control character", "set it to the key alone")
 	case e.secret != "":
-	case keyEnv != "" && !variableName.MatchString(keyEnv):
-		// Not quoted, in case it is the key itself.
-		e.missing = misconfigured("key_env names no variable that is set", "write the variable's name there, not the key")
 	case keyEnv != "" || e.Official || !e.vendor.KeylessElsewhere:
-		e.missing = misconfigured(candidates[0].Env+" is not set", "set it to your API key")
+		e.missing = MissingKey(candidates[0].Env)
 	}
+}
+
+var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+
+// MissingKey reports that a key's variable is not set.
+func MissingKey(variable string) *provider.Error {
+	if !variableName.MatchString(variable) {
+		// Not quoted, in case it is the key itself.
+		return misconfigured("key_env names no variable that is set", "write the variable's name there, not the key")
+	}
+	return misconfigured(variable+" is not set", "set it to your API key")
 }
 
 // KeyEnv names the variable whose key is in use, or is empty.

@@ -3,7 +3,6 @@ package wire
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -126,27 +125,6 @@ func Validated(ctx context.Context, err error) error {
 		}
 	}
 	return known
-}
-
-// A placeholder such as "none" or "not-needed" is an ordinary word in a reply,
-// so a key shorter than minDistinctKey is removed from errors only.
-const (
-	minKey         = 4
-	minDistinctKey = 12
-)
-
-// Redact removes secrets from s, as written and as JSON or a URL would spell them.
-func Redact(s string, secrets ...string) string {
-	for _, secret := range secrets {
-		if len(secret) < minKey {
-			continue
-		}
-		quoted, _ := json.Marshal(secret) // A string always marshals.
-		for _, form := range []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
-			s = strings.ReplaceAll(s, form, "[redacted]")
-		}
-	}
-	return s
 }
 
 // Excerpt makes a server's or a program's words fit an error message. Redact them first.

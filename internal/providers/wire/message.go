@@ -64,3 +64,16 @@ func compact(data json.RawMessage) string {
 	spelled, _ := json.Marshal(data) // What is not JSON equals nothing that is.
 	return string(spelled)
 }
+
+// Turns groups a conversation into alternating runs of the model's messages and
+// everyone else's, for the APIs that want all of a reply's results together.
+func Turns(messages []provider.Message) [][]provider.Message {
+	var turns [][]provider.Message
+	for i, m := range messages {
+		if i == 0 || (m.From == provider.Assistant) != (messages[i-1].From == provider.Assistant) {
+			turns = append(turns, nil)
+		}
+		turns[len(turns)-1] = append(turns[len(turns)-1], m)
+	}
+	return turns
+}

@@ -108,10 +108,7 @@ func (t *transport) read(resp *http.Response) ([]byte, error) {
 	if err := t.errorWithin(body, resp.Header); err != nil {
 		return nil, err
 	}
-	if len(t.secret) >= minDistinctKey {
-		body = Redact(body, t.secret)
-	}
-	return []byte(body), nil
+	return []byte(RedactReply(body, t.secret)), nil
 }
 
 func (t *transport) fold(events []string, header http.Header) (string, error) {

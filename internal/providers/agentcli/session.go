@@ -1,0 +1,230 @@
+package agentcli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/providers/program"
+	"github.com/pawl/pawl/internal/providers/wire"
+	"github.com/pawl/pawl/provider"
+)
+
+const (
+	maxOutput = 32 << 20
+	// A CLI forgets nothing, so it starts afresh once it holds this much more than the request does.
+	maxSurplus = 8_000
+)
+
+// oneAtATime corrects what a job may have said about several calls in one reply.
+const oneAtATime = "Calls run one at a time: each sees the effect of the one before, line numbers included."
+
+// A session is one process of a CLI.
+type session struct {
+	cli     *cli
+	dir     string
+	secrets []string
+	bridge  *bridge
+	process *proc.Process
+	ended   chan struct{} // closed once all of its output is read
+
+	request provider.Request // that it started with
+	held    int              // the bytes of conversation that it has been given
+	pending *call
+	charged provider.Usage
+
+	mu      sync.Mutex
+	account account
+	flooded bool
+}
+
+func start(c *cli, config provider.Config, request provider.Request) (_ *session, err error) {
+	l, err := c.newLaunch(config)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{cli: c, request: request, ended: make(chan struct{})}
+	defer func() {
+		if err != nil {
+			s.stop()
+		}
+	}()
+	if err := s.furnish(l); err != nil {
+		return nil, err
+	}
+	prompt := wire.Transcript("", request.Messages)
+	s.held, s.secrets = len(prompt), l.secrets()
+	// It outlives the request that started it; stop ends it.
+	s.process, err = proc.Start(context.Background(), proc.Command{
+		Args: l.args, Dir: filepath.Join(s.dir, workFolder), Env: proc.ScrubbedEnv(l.env...), Stdin: strings.NewReader(prompt),
+	})
+	if err != nil {
+		return nil, err
+	}
+	go s.listen()
+	return s, nil
+}
+
+// furnish makes the folder, the system prompt and the tools, and lets the CLI's recipe point at them.
+func (s *session) furnish(l *launch) (err error) {
+	if s.dir, err = os.MkdirTemp("", "pawl-"+s.cli.name+"-"); err != nil {
+		return err
+	}
+	system := cmp.Or(s.request.System, "Answer the task.")
+	if len(s.request.Tools) > 0 {
+		if s.bridge, err = newBridge(s.request.Tools); err != nil {
+			return err
+		}
+		system += "\n\n" + oneAtATime
+		l.toolsURL, l.env = s.bridge.url, append(l.env, tokenEnv+"="+s.bridge.token)
+	}
+	l.dir, l.systemFile = s.dir, filepath.Join(s.dir, "system.md")
+	if err := errors.Join(os.Mkdir(filepath.Join(s.dir, workFolder), 0o700), os.WriteFile(l.systemFile, []byte(system), 0o600)); err != nil {
+		return err
+	}
+	return s.cli.prepare(l)
+}
+
+func (s *session) listen() {
+	defer close(s.ended)
+	output := &io.LimitedReader{R: s.process.Stdout, N: maxOutput}
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxOutput+1)
+	for lines.Scan() {
+		if event := gjson.Parse(lines.Text()); event.IsObject() {
+			s.mu.Lock()
+			s.cli.read(event, &s.account)
+			s.mu.Unlock()
+		}
+	}
+	if output.N == 0 {
+		s.flooded = true
+		s.process.Kill()
+	}
+	s.process.Wait()
+}
+
+// resume hands the pending call its result, if request goes on from where the CLI stands.
+func (s *session) resume(request provider.Request) bool {
+	at := slices.IndexFunc(request.Messages, func(m provider.Message) bool {
+		return m.From == provider.ToolResult && m.CallID == s.pending.ID
+	})
+	if at < 0 || request.System != s.request.System || !reflect.DeepEqual(request.Tools, s.request.Tools) {
+		return false
+	}
+	result := request.Messages[at]
+	for _, later := range request.Messages[at+1:] {
+		if later.From != provider.User {
+			return false
+		}
+		result.Text += "\n\n" + later.Text
+	}
+	if s.held += len(s.pending.Arguments) + len(result.Text); s.held > len(wire.Transcript("", request.Messages))+maxSurplus {
+		return false
+	}
+	return s.pending.answer(result)
+}
+
+// next waits for the CLI to call a tool or to end.
+func (s *session) next(ctx context.Context) (provider.Reply, error) {
+	var calls <-chan *call
+	if s.bridge != nil {
+		calls = s.bridge.calls
+	}
+	select {
+	case <-ctx.Done():
+		return provider.Reply{}, ctx.Err()
+	case s.pending = <-calls:
+		made := s.pending.Call
+		made.Arguments = wire.RedactReply(made.Arguments, s.secrets...)
+		return provider.Reply{Message: provider.Message{From: provider.Assistant, Calls: []provider.Call{made}}, Stop: provider.Finished}, nil
+	case <-s.ended:
+		return s.lastWords()
+	}
+}
+
+func (s *session) lastWords() (provider.Reply, error) {
+	a, code := s.account, s.process.Wait()
+	switch {
+	case s.flooded:
+		return provider.Reply{}, wire.BadReply("the output of %s did not end within %d MB", s.cli.program, maxOutput>>20)
+	case a.stop == "" && (a.failure != "" || code != 0):
+		said := cmp.Or(wire.Redact(a.failure, s.secrets...), program.Tail(wire.Redact(s.process.Stderr(), s.secrets...)))
+		err := program.Failure(a.status, fmt.Sprintf("%s failed (exit %d): %s", s.cli.program, code, wire.Excerpt(said)))
+		if err.Kind == provider.Misconfigured {
+			err.Hint = s.cli.signInHint()
+		}
+		return provider.Reply{}, err
+	case a.stop == "" && !a.finished:
+		return provider.Reply{}, wire.BadReply("%s ended without a result", s.cli.program)
+	}
+	message := provider.Message{From: provider.Assistant, Text: wire.RedactReply(a.text, s.secrets...)}
+	return provider.Reply{Message: message, Stop: cmp.Or(a.stop, provider.Finished)}, nil
+}
+
+// charge returns the usage that the CLI has reported since the last reply. Most
+// report it only when they exit, so until then estimate stands in, and is set against it.
+func (s *session) charge(estimate provider.Usage) provider.Usage {
+	s.mu.Lock()
+	reported := s.account.usage
+	s.mu.Unlock()
+	due := provider.Usage{
+		InputTokens:      reported.InputTokens - s.charged.InputTokens,
+		OutputTokens:     max(reported.OutputTokens-s.charged.OutputTokens, 0),
+		CachedTokens:     max(reported.CachedTokens-s.charged.CachedTokens, 0),
+		CacheWriteTokens: max(reported.CacheWriteTokens-s.charged.CacheWriteTokens, 0),
+	}
+	if due.InputTokens <= 0 {
+		due = estimate
+	}
+	add(&s.charged, due)
+	return due
+}
+
+func add(to *provider.Usage, more provider.Usage) {
+	to.InputTokens += more.InputTokens
+	to.OutputTokens += more.OutputTokens
+	to.CachedTokens += more.CachedTokens
+	to.CacheWriteTokens += more.CacheWriteTokens
+}
+
+// stop ends the process and removes what it was given. A nil session has nothing.
+func (s *session) stop() {
+	if s == nil {
+		return
+	}
+	if s.process != nil {
+		s.process.Kill()
+		<-s.ended
+	}
+	if s.bridge != nil {
+		s.bridge.close()
+	}
+	_ = os.RemoveAll(s.dir) // It is in the temporary folder.
+}
+
+type object = map[string]any
+
+func writeJSON(path string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
+}

@@ -1,0 +1,161 @@
+// Package gemini is Google's Gemini API, through the official SDK.
+// Gemini caches a repeated prefix by itself.
+package gemini
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+
+	"google.golang.org/genai"
+
+	"github.com/pawl/pawl/internal/providers/wire"
+	"github.com/pawl/pawl/provider"
+)
+
+var info = provider.Info{
+	Name:           "gemini",
+	Description:    "Google's Gemini, with GEMINI_API_KEY",
+	RequiresConfig: true,
+	ConfigKeys:     wire.ConfigKeys,
+	Model:          "gemini-3.8-flash",
+}
+
+const embeddingModel = "gemini-embedding-001"
+
+var vendor = wire.Vendor{
+	URL:    "https://generativelanguage.googleapis.com",
+	URLEnv: "GOOGLE_GEMINI_BASE_URL",
+	Keys:   []wire.Key{{Env: "GEMINI_API_KEY", Header: "X-Goog-Api-Key"}, {Env: "GOOGLE_API_KEY", Header: "X-Goog-Api-Key"}},
+	Fold:   fold,
+}
+
+func init() { provider.Register(info, open) }
+
+type client struct {
+	*wire.Endpoint
+	models *genai.Models
+	config provider.Config
+}
+
+func open(config provider.Config) (provider.Provider, error) {
+	endpoint, err := wire.Resolve(vendor, config)
+	if err != nil {
+		return nil, err
+	}
+	sdk, err := genai.NewClient(context.Background(), &genai.ClientConfig{
+		// The endpoint's client puts the real key, if any, in place of this one.
+		APIKey:      "unset",
+		Backend:     genai.BackendGeminiAPI,
+		HTTPClient:  endpoint.Client,
+		HTTPOptions: genai.HTTPOptions{BaseURL: endpoint.URL},
+	})
+	if err != nil {
+		// The SDK's own words would quote its whole configuration.
+		return nil, &provider.Error{Kind: provider.Misconfigured, Message: "the Gemini SDK refused its settings", Hint: "check your GOOGLE_* variables"}
+	}
+	return &client{endpoint, sdk.Models, config}, nil
+}
+
+func (c *client) Info() provider.Info {
+	described := info
+	described.Model = cmp.Or(c.config.Model, info.Model)
+	return described
+}
+
+func (c *client) Validate(ctx context.Context) error {
+	return wire.Validated(ctx, guarded(func() error {
+		_, err := c.models.List(ctx, &genai.ListModelsConfig{PageSize: 1})
+		return err
+	}))
+}
+
+func (c *client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
+	config := &genai.GenerateContentConfig{
+		MaxOutputTokens: int32(min(request.MaxTokens, math.MaxInt32)),
+		HTTPOptions:     &genai.HTTPOptions{ExtraBody: c.config.Params},
+	}
+	if request.System != "" {
+		config.SystemInstruction = genai.NewContentFromText(request.System, genai.RoleUser)
+	}
+	var functions []*genai.FunctionDeclaration
+	for _, tool := range request.Tools {
+		functions = append(functions, &genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Parameters})
+	}
+	if functions != nil {
+		config.Tools = []*genai.Tool{{FunctionDeclarations: functions}}
+	}
+	var reply provider.Reply
+	err := guarded(func() error {
+		response, err := c.models.GenerateContent(ctx, c.Info().Model, contents(request.Messages), config)
+		if err == nil {
+			reply, err = readReply(response)
+		}
+		return err
+	})
+	return reply, wire.Cause(ctx, err)
+}
+
+func (c *client) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
+	var batch []*genai.Content
+	for _, text := range texts {
+		batch = append(batch, genai.NewContentFromText(text, genai.RoleUser))
+	}
+	err = guarded(func() error {
+		response, err := c.models.EmbedContent(ctx, cmp.Or(c.config.Model, embeddingModel), batch, nil)
+		if err != nil {
+			return err
+		}
+		for _, embedding := range response.Embeddings {
+			vectors = append(vectors, embedding.Values)
+		}
+		return nil
+	})
+	return vectors, wire.Cause(ctx, err)
+}
+
+// guarded survives the SDK's converters, which panic on JSON of an unexpected shape.
+func guarded(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = wire.BadReply("the reply has an unexpected shape: %v", cause)
+		}
+	}()
+	return do()
+}
+
+// fold joins the chunks of a stream into a plain reply: the last chunk, with the parts of them all.
+func fold(events []string) ([]byte, error) {
+	var (
+		whole genai.GenerateContentResponse
+		parts []*genai.Part
+		end   *genai.Candidate
+	)
+	for _, event := range events {
+		var chunk genai.GenerateContentResponse
+		if err := json.Unmarshal([]byte(event), &chunk); err != nil {
+			return nil, err
+		}
+		whole.UsageMetadata = cmp.Or(chunk.UsageMetadata, whole.UsageMetadata)
+		whole.PromptFeedback = cmp.Or(chunk.PromptFeedback, whole.PromptFeedback)
+		if len(chunk.Candidates) == 0 || chunk.Candidates[0] == nil {
+			continue
+		}
+		candidate := chunk.Candidates[0]
+		if candidate.Content != nil {
+			parts = append(parts, candidate.Content.Parts...)
+		}
+		if candidate.FinishReason != "" {
+			end = candidate
+		}
+	}
+	if end != nil {
+		end.Content = genai.NewContentFromParts(parts, genai.RoleModel)
+		whole.Candidates = []*genai.Candidate{end}
+	} else if whole.PromptFeedback == nil {
+		return nil, errors.New("it stopped before its end")
+	}
+	return json.Marshal(&whole)
+}

@@ -1,0 +1,42 @@
+package wire
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pawl/pawl/provider"
+)
+
+// Transcript writes a conversation as one text, for a reader that takes only a
+// prompt. It starts with system, or else a heading, so that no CLI reads a task as its own command.
+func Transcript(system string, messages []provider.Message) string {
+	var b strings.Builder
+	b.WriteString(system)
+	for i, m := range messages {
+		heading := "Result"
+		switch {
+		case i == 0:
+			heading = "Task"
+		case m.From == provider.Assistant:
+			heading = "You replied"
+		case m.From == provider.ToolResult:
+			heading = "Result of " + m.Tool
+		}
+		fmt.Fprintf(&b, "\n\n# %s\n\n%s", heading, strings.TrimSpace(m.Text))
+		for _, call := range m.Calls {
+			fmt.Fprintf(&b, "\n(You called %s with %s)", call.Name, call.Arguments)
+		}
+	}
+	return strings.TrimSpace(b.String()) + "\n"
+}
+
+// EstimateUsage counts bytes, for a model that reports no usage.
+func EstimateUsage(request provider.Request, reply provider.Message) provider.Usage {
+	const bytesPerToken = 4
+	input := len(Transcript(request.System, request.Messages))
+	for _, tool := range request.Tools {
+		input += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
+	}
+	output := len(Transcript("", []provider.Message{reply}))
+	return provider.Usage{InputTokens: input / bytesPerToken, OutputTokens: output / bytesPerToken, Estimated: true}
+}
