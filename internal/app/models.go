@@ -1,0 +1,38 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/providers"
+	"github.com/pawl/pawl/internal/run"
+)
+
+// openModel returns the model that spec names, or nil for none, and logs its retries. It contacts nothing.
+func (a *App) openModel(spec string) (*providers.Model, error) {
+	model, err := providers.Open(spec, a.User)
+	if model != nil {
+		model.OnRetry = func(err error, wait time.Duration) {
+			a.Observer.Logf(run.Warning, "provider", "%s: %v; trying again in %v", spec, err, wait.Round(100*time.Millisecond))
+		}
+	}
+	return model, err
+}
+
+// readyModel is openModel for a run that is about to be made: the model must also have a price if
+// there is a budget, and pass validation.
+func (a *App) readyModel(ctx context.Context, spec string, budget float64, skipValidation bool) (*providers.Model, error) {
+	model, err := a.openModel(spec)
+	if model == nil {
+		return nil, err
+	}
+	if err = agent.CheckBudget(model, budget); err == nil && !skipValidation {
+		err = model.Validate(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, model.Close())
+	}
+	return model, nil
+}
