@@ -74,6 +74,7 @@ func writeJSON(w io.Writer, value any, failed error) error {
 	if err != nil {
 		return err
 	}
+	head, body = text.SafeJSON(head), text.SafeJSON(body)
 	if len(body) <= len("{}") {
 		_, err = fmt.Fprintf(w, "%s\n", head)
 		return err

@@ -42,19 +42,21 @@ func utf16Order(data []byte) (encoding.Endianness, bool) {
 	return encoding.BigEndian, data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0
 }
 
-// Safe spells out the characters that could steer a terminal or reorder its text.
-// Line feeds and tabs stay.
+// Safe spells out the characters that could steer a terminal or reorder its text, and breaks what a
+// CI runner would obey. Line feeds and tabs stay.
 func Safe(s string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && steers(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
 		}
 	}
-	return out.String()
+	return breakRunnerCommands(out.String())
 }
+
+func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // Line is Safe on a single line.
 func Line(s string) string {
