@@ -76,6 +76,8 @@ func (s *session) rootCommand() *cobra.Command {
 		s.listCommand(),
 		s.statusCommand(),
 		s.logCommand(),
+		s.reportCommand(),
+		s.reviewCommand(),
 		s.approveCommand(),
 		s.rejectCommand(),
 		s.resumeCommand(),

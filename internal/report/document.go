@@ -19,6 +19,8 @@ type Document struct {
 	Rules    []fix.RuleCounts
 	Facts    []Fact
 	Sections []Section
+	// results are what the run says of places in the code, for SARIF.
+	results []sarifResult
 }
 
 // A Fact is a labelled value, or a list of them. Code values are names and commands.

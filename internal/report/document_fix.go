@@ -34,6 +34,9 @@ func (d *Document) addFix(r *fix.Result, patches []fix.Landed) {
 	if r.Effort != (fix.Effort{}) {
 		d.Facts = append(d.Facts, prose("Proof", effort(r.Effort)+"; "+sandbox(r.Sandbox)))
 	}
+	for _, entry := range r.Findings {
+		d.results = append(d.results, sarifOfEntry(entry))
+	}
 	d.add(cards.readFirst(patches))
 	d.add(cards.escalations())
 	d.add(cards.commits())

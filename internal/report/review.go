@@ -53,3 +53,22 @@ func (t *Terminal) Question(q Question, n, total int) {
 		}
 	}
 }
+
+// Reviewed draws how a review ended: how many findings were approved and rejected, and how many
+// questions are still open.
+func (t *Terminal) Reviewed(r *fix.Result, approved, rejected, open int) {
+	if approved+rejected+open == 0 {
+		t.Item(Good, "Nothing to review: run %s has no open escalation and no untested fix.", r.ID)
+		return
+	}
+	tone := Good
+	if open > 0 {
+		tone = Caution
+	}
+	t.Item(tone, "%s", t.Paint(Strong, fmt.Sprintf("Approved %s and rejected %d; %s left.", text.Count(approved, "finding"), rejected, text.Count(open, "question"))))
+	t.Field("Now", fixSummary(r))
+	if r.Branch != nil {
+		t.Field("Branch", text.Line(*r.Branch))
+	}
+	t.Next(r.Next)
+}

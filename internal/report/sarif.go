@@ -1,0 +1,141 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
+)
+
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+type object = map[string]any
+
+type sarifResult struct {
+	RuleID        string   `json:"ruleId"`
+	Level         string   `json:"level"`
+	Message       object   `json:"message"`
+	Locations     []object `json:"locations,omitempty"`
+	Fingerprints  object   `json:"partialFingerprints,omitempty"`
+	BaselineState string   `json:"baselineState,omitempty"`
+	Suppressions  []object `json:"suppressions,omitempty"`
+	Properties    object   `json:"properties"`
+}
+
+// WriteSARIF writes findings as a SARIF 2.1.0 log. Exempt and baselined ones are marked as suppressed.
+func WriteSARIF(w io.Writer, pawlVersion string, findings []finding.Finding) error {
+	results := make([]sarifResult, len(findings))
+	for i, f := range findings {
+		results[i] = sarifOf(f)
+	}
+	return writeSARIF(w, sarifRun(pawlVersion, results))
+}
+
+// WriteSARIF writes what the run says of places in the code as a SARIF 2.1.0 log.
+func (d *Document) WriteSARIF(w io.Writer, pawlVersion string) error {
+	notifications := []object{}
+	for _, warning := range d.Warnings {
+		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(warning)})
+	}
+	log := sarifRun(pawlVersion, d.results)
+	log["invocations"] = []object{{"executionSuccessful": d.State.Status == run.Done, "toolExecutionNotifications": notifications}}
+	log["properties"] = object{"run": d.State.ID, "job": d.State.Job, "status": d.State.Status, "summary": d.Summary, "usage": d.State.Usage}
+	return writeSARIF(w, log)
+}
+
+func writeSARIF(w io.Writer, log object) error {
+	encoded, err := json.MarshalIndent(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{log}}, "", "  ")
+	if err == nil {
+		_, err = w.Write(append(text.SafeJSON(encoded), '\n'))
+	}
+	return err
+}
+
+func sarifRun(pawlVersion string, results []sarifResult) object {
+	var ids []string
+	for _, result := range results {
+		ids = append(ids, result.RuleID)
+	}
+	slices.Sort(ids)
+	rules := []object{}
+	for _, id := range slices.Compact(ids) {
+		rules = append(rules, object{"id": id})
+	}
+	return object{
+		"tool":    object{"driver": object{"name": "pawl", "version": pawlVersion, "rules": rules}},
+		"results": append([]sarifResult{}, results...),
+	}
+}
+
+var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Info: "note"}
+
+func sarifOf(f finding.Finding) sarifResult {
+	result := sarifResult{
+		RuleID:     cmp.Or(f.Rule, f.Check),
+		Level:      cmp.Or(sarifLevels[f.Severity], "warning"),
+		Message:    sarifMessage(cmp.Or(f.Message, f.Rule)),
+		Properties: object{"check": f.Check},
+	}
+	if f.ID != "" {
+		result.Fingerprints = object{"pawl/v1": f.ID}
+	}
+	if f.Path != "" {
+		result.Locations = []object{{"physicalLocation": sarifPlace(f)}}
+	}
+	switch {
+	case f.Exempt:
+		result.Suppressions = []object{{"kind": "external", "justification": "exempt in pawl.yaml"}}
+	case f.Baselined:
+		result.Suppressions = []object{{"kind": "external", "justification": "in the baseline"}}
+	}
+	return result
+}
+
+// sarifOfEntry places a finding as in the base. One that the branch fixes is absent.
+func sarifOfEntry(entry fix.Entry) sarifResult {
+	result := sarifOf(entry.Finding)
+	result.BaselineState = "unchanged"
+	if entry.Outcome == fix.Fixed {
+		result.BaselineState = "absent"
+	}
+	for name, value := range map[string]string{
+		"outcome": string(entry.Outcome), "by": string(entry.By), "evidence": string(entry.Evidence), "commit": entry.Commit, "reason": entry.Reason,
+	} {
+		if value != "" {
+			result.Properties[name] = value
+		}
+	}
+	return result
+}
+
+func sarifPlace(f finding.Finding) object {
+	// A colon in the first segment would read as a scheme.
+	uri := strings.ReplaceAll((&url.URL{Path: f.Path}).EscapedPath(), ":", "%3A")
+	place := object{"artifactLocation": object{"uri": uri, "uriBaseId": "%SRCROOT%"}}
+	if f.Line > 0 {
+		region := object{"startLine": f.Line}
+		if f.Column > 0 {
+			region["startColumn"] = f.Column
+		}
+		if f.EndLine > f.Line {
+			region["endLine"] = f.EndLine
+		}
+		place["region"] = region
+	}
+	return place
+}
+
+// sarifMessage escapes a link, the one piece of markup that SARIF reads in plain text.
+func sarifMessage(message string) object {
+	if strings.Contains(message, "](") {
+		message = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(message)
+	}
+	return object{"text": message}
+}
