@@ -30,7 +30,7 @@ func (s *Session) writeFile(_ context.Context, a writeArguments) (agent.Result, 
 		return agent.Result{}, fmt.Errorf("%s is a folder, not a file", name)
 	case !s.exists(name):
 		return s.createFile(name, *a.Content)
-	case *a.Content == "" && len(s.edits[name]) > 0 && s.project.Files.Mode(name) == 0:
+	case *a.Content == "" && s.project.Files.Mode(name) == 0:
 		delete(s.edits, name)
 		delete(s.origins, name)
 		return agent.Succeed("removed %s, which you had created", name), nil
