@@ -72,6 +72,15 @@ func (f *Files) Mode(name string) uint32 {
 // IsDir reports whether name is a folder.
 func (f *Files) IsDir(name string) bool { return f.find(name).mode == modeFolder }
 
+// List returns the names in a folder, sorted.
+func (f *Files) List(dir string) []string {
+	var names []string
+	for _, e := range f.find(dir).sub.list() {
+		names = append(names, e.name)
+	}
+	return names
+}
+
 // Size returns a file's size in bytes, and 0 if there is no such file.
 func (f *Files) Size(name string) int64 {
 	e := f.find(name)

@@ -1,0 +1,192 @@
+package testrun
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// An attempt is one run of one target.
+type attempt struct {
+	*target
+	Report
+	checkout *workspace.Checkout
+	options  Options
+	out      string         // an empty folder for the runner's reports
+	queue    []proc.Command // yet to run; a runner's read may add to it
+	setEnv   []string       // for every command from here on
+	// explained means that the last exit code, though not 0, tells of no failure.
+	explained bool
+
+	// These name tests as the runner's own filter does.
+	skip, ranAndFailed []string
+}
+
+// A verdict is a runner's word on one test.
+type verdict struct {
+	name    string
+	id      string // what the runner's filter calls it
+	outcome Outcome
+	output  string
+}
+
+func (a *attempt) add(verdicts ...verdict) {
+	for _, v := range verdicts {
+		a.record(a.local(v.name), v.outcome, a.local(v.output))
+		if v.outcome == Failed {
+			a.ranAndFailed = append(a.ranAndFailed, v.id)
+		}
+	}
+}
+
+func (a *attempt) fail(name, id, output string) {
+	a.add(verdict{name: name, id: id, outcome: Failed, output: output})
+}
+
+// local takes the checkout's place out of a text, since it differs from one checkout to the next.
+func (a *attempt) local(s string) string {
+	return strings.ReplaceAll(s, a.checkout.Root+string(filepath.Separator), "")
+}
+
+// breakDown records that the runner got to no test.
+func (a *attempt) breakDown(why, output string) {
+	if last := lastWords(output); last != "" {
+		why += ": " + last
+	}
+	a.addBroken(a.name(), output, finding.Problem{Message: a.name() + ": " + why})
+}
+
+// addBroken records why the tests under a name could not start.
+func (a *attempt) addBroken(name, output string, problems ...finding.Problem) {
+	a.record(name, Failed, a.local(output))
+	for _, problem := range problems {
+		problem.Tool, problem.Message = a.runner.name, a.local(problem.Message)
+		if hint := workspace.DownloadHint(output); hint != "" {
+			problem.Message += " (" + hint + ")"
+		}
+		if !slices.Contains(a.Broken, problem) {
+			a.Broken = append(a.Broken, problem)
+		}
+	}
+}
+
+// maxProblems bounds the compiler errors taken from one output.
+const maxProblems = 20
+
+// problemsIn finds compiler errors by a pattern whose groups are path, line and message.
+func (a *attempt) problemsIn(pattern *regexp.Regexp, output string) []finding.Problem {
+	var problems []finding.Problem
+	for _, match := range pattern.FindAllStringSubmatch(plain(output), maxProblems) {
+		problem := finding.Problem{Message: strings.TrimSpace(match[0])}
+		if name, ok := a.projectPath(match[1]); ok {
+			problem.Path, problem.Message = name, strings.TrimSpace(match[3])
+			problem.Line, _ = strconv.Atoi(match[2])
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+// projectPath turns a path that the runner printed into that of a file in the tree.
+func (a *attempt) projectPath(name string) (string, bool) {
+	if filepath.IsAbs(name) {
+		name, _ = filepath.Rel(a.checkout.Root, name)
+	} else {
+		name = filepath.Join(a.Dir, name)
+	}
+	name = filepath.ToSlash(name)
+	return name, !leavesProject(name) && a.checkout.Files.Mode(name) != 0
+}
+
+// loaded is projectPath for a file that the tests loaded. It notices if that was the user's own.
+func (a *attempt) loaded(name string) (string, bool) {
+	if inTree, ok := a.projectPath(name); ok {
+		return inTree, true
+	}
+	if rel, err := filepath.Rel(a.checkout.Original(), name); err == nil && filepath.IsLocal(rel) {
+		rel = filepath.ToSlash(rel)
+		// Dependency folders are shared with the user's checkout on purpose.
+		a.RanOriginal = a.RanOriginal || a.checkout.Files.Mode(rel) != 0 && !strings.Contains("/"+rel, "/node_modules/")
+	}
+	return "", false
+}
+
+// scope returns Options.Paths relative to the target's folder, or nil if they take in all of it.
+func (a *attempt) scope() []string {
+	var paths []string
+	for _, name := range a.options.Paths {
+		if contains(name, a.Dir) {
+			return nil
+		} else if contains(a.Dir, name) {
+			paths = append(paths, strings.TrimPrefix(name, a.Dir+"/"))
+		}
+	}
+	return paths
+}
+
+// outFile names a file in the attempt's own folder.
+func (a *attempt) outFile(format string, args ...any) string {
+	return filepath.Join(a.out, fmt.Sprintf(format, args...))
+}
+
+// eachOut reads the files in the attempt's own folder that match a glob.
+func (a *attempt) eachOut(glob string, visit func(content []byte)) {
+	for _, name := range globFiles(a.out, glob) {
+		if content, err := a.checkout.ReadFile(filepath.Join(a.out, name)); err == nil {
+			visit(content)
+		}
+	}
+}
+
+// written lists the files in the checkout that match a glob relative to the target's folder.
+func (a *attempt) written(glob string) []string {
+	return globFiles(a.checkout.Dir, path.Join(globEscapes.Replace(a.Dir), glob))
+}
+
+var globEscapes = strings.NewReplacer(`*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
+
+func globFiles(dir, glob string) []string {
+	var names []string
+	_ = doublestar.GlobWalk(os.DirFS(dir), glob, func(name string, _ fs.DirEntry) error {
+		names = append(names, name)
+		return nil
+	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	slices.Sort(names)
+	return names
+}
+
+// removeWritten deletes reports that the tree itself holds, so that none is taken for this run's.
+func (a *attempt) removeWritten(glob string) error {
+	root, err := os.OpenRoot(a.checkout.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, name := range a.written(glob) {
+		if err := root.Remove(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// anyOf returns a regular expression that matches exactly one of the names.
+func anyOf(names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, regexp.QuoteMeta(name))
+	}
+	return "^(" + strings.Join(quoted, "|") + ")$"
+}

@@ -1,0 +1,164 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// Options say how much to run and to measure.
+type Options struct {
+	// Paths narrows the run to the tests of these files and folders, where the runner can. Nil is all.
+	Paths []string
+	// Coverage measures the lines that passing tests run.
+	Coverage bool
+	// Fresh runs every test again, even if the runner remembers its result.
+	Fresh bool
+	// Tolerated names the tests that fail on the base. What a failing test runs is no evidence, so where
+	// only these fail, coverage is measured again without them; any other failure leaves it unmeasured.
+	Tolerated []string
+}
+
+const (
+	maxPrinted = 128 << 20
+	exitKilled = 128 + 9
+)
+
+// Run runs the suite, while no other suite of the project runs. The error is
+// for a runner that cannot start and for an ended context; all else is in the report.
+func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options Options) (Report, error) {
+	report := newReport()
+	unlock, err := checkout.LockTests(ctx)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
+	for _, t := range s.targets {
+		if !t.concerns(options.Paths) {
+			continue
+		}
+		a := &attempt{target: t, checkout: checkout, options: options}
+		if err := a.run(ctx); err != nil {
+			return report, err
+		}
+		if err := a.discountFailures(ctx, report.addOutcomes(a)); err != nil {
+			return report, err
+		}
+		report.addMeasurements(a)
+		if report.Undecided != "" {
+			break
+		}
+	}
+	return report, nil
+}
+
+func (t *target) concerns(paths []string) bool {
+	return len(paths) == 0 || slices.ContainsFunc(paths, func(name string) bool { return contains(t.Dir, name) || contains(name, t.Dir) })
+}
+
+// addOutcomes returns the names that an attempt's failed tests have in the whole report.
+func (r *Report) addOutcomes(a *attempt) (failed []string) {
+	for _, name := range slices.Sorted(maps.Keys(a.Tests)) {
+		if recorded := r.record(name, a.Tests[name], a.Output[name]); a.Tests[name] == Failed {
+			failed = append(failed, recorded)
+		}
+	}
+	r.Broken, r.Undecided = append(r.Broken, a.Broken...), a.Undecided
+	return failed
+}
+
+func (r *Report) addMeasurements(a *attempt) {
+	r.RanOriginal = r.RanOriginal || a.RanOriginal
+	for name, lines := range a.Coverage {
+		for line, ran := range lines {
+			r.coverLine(name, line, ran)
+		}
+	}
+}
+
+// discountFailures takes out of the coverage whatever only failing tests ran.
+func (a *attempt) discountFailures(ctx context.Context, failed []string) error {
+	if len(a.ranAndFailed) == 0 || !a.options.Coverage {
+		return nil
+	}
+	a.Coverage = nil
+	unexpected := slices.ContainsFunc(failed, func(name string) bool { return !slices.Contains(a.options.Tolerated, name) })
+	if unexpected || !a.runner.canSkip || a.Undecided != "" {
+		return nil
+	}
+	again := &attempt{target: a.target, checkout: a.checkout, options: a.options, skip: a.ranAndFailed}
+	err := again.run(ctx)
+	if err == nil && len(again.ranAndFailed) == 0 && again.Undecided == "" {
+		a.Coverage = again.Coverage
+	}
+	return err
+}
+
+func (a *attempt) run(ctx context.Context) (err error) {
+	a.Report = newReport()
+	if !a.checkout.Files.IsDir(a.Dir) {
+		a.breakDown("the folder is gone", "")
+		return nil
+	}
+	if a.out, err = os.MkdirTemp(a.checkout.Scratch, "tests"); err != nil {
+		return err
+	}
+	first, err := a.runner.command(a)
+	for a.queue = []proc.Command{first}; err == nil && len(a.queue) > 0 && a.Undecided == ""; {
+		command := a.queue[0]
+		a.queue = a.queue[1:]
+		err = a.execute(ctx, command)
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return a.lacksTool(err)
+	}
+	if err == nil && a.options.Coverage && a.runner.cover != nil && a.Undecided == "" {
+		a.runner.cover(a)
+	}
+	return err
+}
+
+func (a *attempt) execute(ctx context.Context, command proc.Command) error {
+	command.Dir, command.Timeout, command.MaxOutput = a.Dir, a.Timeout.Or(defaultTimeout), maxPrinted
+	command.Env = slices.Concat(a.env, a.setEnv, command.Env)
+	result, err := a.checkout.RunTests(ctx, command)
+	switch {
+	case err != nil:
+		return err
+	case result.TimedOut:
+		a.Undecided = fmt.Sprintf("the tests (%s) did not end within %s", a.name(), command.Timeout)
+	case result.Flooded:
+		a.Undecided = fmt.Sprintf("the tests (%s) printed more than %d MB", a.name(), maxPrinted>>20)
+	case result.ExitCode == exitKilled:
+		a.Undecided = fmt.Sprintf("the tests (%s) were killed, perhaps for want of memory", a.name())
+	default:
+		a.runner.read(a, result)
+		// An exit code has the last word: no failure may hide behind a list of passes.
+		if result.ExitCode != 0 && len(a.Output) == 0 && len(a.queue) == 0 && !a.explained {
+			a.fail(a.name(), "", fmt.Sprintf("%s\nexit code %d", result.Output(), result.ExitCode))
+		}
+	}
+	return nil
+}
+
+func (a *attempt) lacksTool(err error) error {
+	tool := a.name()
+	if missing, ok := errors.AsType[*exec.Error](err); ok {
+		tool = missing.Name
+	}
+	if a.incidental {
+		a.record(a.name(), Failed, tool+" is not installed")
+		return nil
+	}
+	return failure.Usage("the tests need %s, which is neither in the project nor on PATH", tool).
+		Try("%s, or name another command under tests in pawl.yaml", cmp.Or(a.runner.install, "install it"))
+}

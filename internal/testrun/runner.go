@@ -1,0 +1,87 @@
+package testrun
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// A runner is what pawl knows about one way of running tests. Only command and read are required.
+type runner struct {
+	name    string
+	install string   // what to do if its program is missing
+	configs []string // globs of the names of the files that steer it
+
+	// detect returns the folders in which to run it.
+	detect func(*workspace.Files) []string
+	// prepare completes a target from the base tree.
+	prepare func(*target, *workspace.Files, *config.Project) error
+	command func(*attempt) (proc.Command, error)
+	// read records the outcomes once the command has ended.
+	read func(*attempt, proc.Result)
+	// cover records the lines that ran.
+	cover func(*attempt)
+	// canSkip says that command leaves out the tests in attempt.skip.
+	canSkip bool
+}
+
+// runners are those that `use` can name.
+var runners = []*runner{goRunner}
+
+// foreignFolders hold other people's projects, or samples, whose tests are not this project's.
+var foreignFolders = strings.Fields(`.* _* node_modules vendor third_party testdata fixture fixtures test-fixtures template templates`)
+
+func isForeign(name string) bool {
+	dir := path.Dir(name)
+	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool { return matchesAny(foreignFolders, part) })
+}
+
+// ownFiles lists the project's own files whose names match a glob.
+func ownFiles(files *workspace.Files, globs ...string) []string {
+	var names []string
+	for _, name := range files.Paths() {
+		if matchesAny(globs, path.Base(name)) && !isForeign(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// foldersWith lists the project's own folders that hold a matching file, parents first.
+func foldersWith(files *workspace.Files, globs ...string) []string {
+	var dirs []string
+	for _, name := range ownFiles(files, globs...) {
+		dirs = append(dirs, path.Dir(name))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// contains reports whether name is dir or lies below it.
+func contains(dir, name string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+// nearest returns the deepest of dirs that contains name, or "".
+func nearest(dirs []string, name string) (found string) {
+	for _, dir := range dirs {
+		if contains(dir, name) && (found == "" || contains(found, dir)) {
+			found = dir
+		}
+	}
+	return found
+}
+
+// findAbove looks for a file in dir and the folders above it, up to the repository's top.
+func findAbove(files *workspace.Files, dir, base string) (name string, ok bool) {
+	for ; !leavesProject(path.Join(files.Prefix(), dir)); dir = path.Join(dir, "..") {
+		if name := path.Join(dir, base); files.Mode(name) != 0 {
+			return name, true
+		}
+	}
+	return "", false
+}
