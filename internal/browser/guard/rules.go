@@ -1,0 +1,92 @@
+package guard
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/net/idna"
+)
+
+// Rules say which writes need no approval.
+type Rules struct {
+	// Origins are the service's own, as Origin writes them. A write to any other is dropped.
+	Origins []string
+	Allow   []Pattern
+	// ReadOnly drops the writes in Allow too.
+	ReadOnly bool
+}
+
+// Owns reports whether a URL belongs to the service.
+func (r Rules) Owns(address string) bool {
+	target, err := url.Parse(address)
+	return err == nil && slices.Contains(r.Origins, Origin(target))
+}
+
+func (r Rules) allows(method string, target *url.URL) bool {
+	return !r.ReadOnly && slices.ContainsFunc(r.Allow, func(p Pattern) bool { return p.matches(method, target, r.Origins) })
+}
+
+// Origin returns a URL's scheme, host and port as the browser writes them.
+func Origin(target *url.URL) string {
+	host := strings.ToLower(target.Host)
+	if port := target.Port(); target.Scheme == "http" && port == "80" || target.Scheme == "https" && port == "443" {
+		host = strings.TrimSuffix(host, ":"+port)
+	}
+	if ascii, err := idna.ToASCII(host); err == nil {
+		host = ascii
+	}
+	return target.Scheme + "://" + host
+}
+
+// IsLoopback reports whether a host name or address means this machine.
+func IsLoopback(host string) bool {
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// A Pattern matches writes, as in "POST /survey/*" or "PUT https://api.example.com/answers?step=1".
+// A bare path means any of the service's origins.
+type Pattern struct {
+	method string
+	target url.URL
+}
+
+var writeMethods = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Pattern) UnmarshalText(written []byte) error {
+	method, address, _ := strings.Cut(strings.TrimSpace(string(written)), " ")
+	method = strings.ToUpper(method)
+	target, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || !slices.Contains(writeMethods, method) || !strings.HasPrefix(target.Path, "/") || !doublestar.ValidatePattern(target.Path) {
+		return fmt.Errorf(`%q is not a method and a path, such as "POST /survey"`, written)
+	}
+	target.RawPath = target.Path // Keeps * from being escaped when the pattern is written again.
+	*p = Pattern{method: method, target: *target}
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (p Pattern) MarshalText() ([]byte, error) {
+	return []byte(p.method + " " + p.target.String()), nil
+}
+
+func (p Pattern) matches(method string, target *url.URL, origins []string) bool {
+	if p.target.Host != "" {
+		origins = []string{Origin(&p.target)}
+	}
+	// The browser resolves dot segments, but a server may find more behind an escaped slash.
+	if method != p.method || !slices.Contains(origins, Origin(target)) || strings.Contains(target.Path, "..") {
+		return false
+	}
+	for name, values := range p.target.Query() {
+		if !slices.Equal(target.Query()[name], values) {
+			return false
+		}
+	}
+	return doublestar.MatchUnvalidated(p.target.Path, target.Path)
+}

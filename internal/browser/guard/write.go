@@ -1,0 +1,126 @@
+package guard
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Request is what the browser is about to send.
+type Request struct {
+	// ID names the request until it is answered.
+	ID string
+	// RedirectedFrom is the ID of the request whose answer was a redirect to this one.
+	RedirectedFrom string
+	Method         string
+	URL            string
+	ContentType    string
+	Body           string
+}
+
+// A Write is a request that may change something.
+type Write struct {
+	Method string `json:"method"`
+	// URL has no query, which is part of Fields.
+	URL string `json:"url"`
+	// Operation names a GraphQL mutation.
+	Operation string `json:"operation,omitempty"`
+	// Fields are the parameters of the query and the body. They may hold secrets, and are never stored.
+	Fields map[string]string `json:"-"`
+}
+
+// String names the endpoint that the write goes to.
+func (w Write) String() string {
+	if w.Operation != "" {
+		return fmt.Sprintf("%s %s (%s)", w.Method, w.URL, w.Operation)
+	}
+	return w.Method + " " + w.URL
+}
+
+func newWrite(request Request, target *url.URL) Write {
+	write := Write{Method: request.Method, URL: Origin(target) + target.EscapedPath(), Fields: map[string]string{}}
+	write.Operation, _ = graphQL(request.Body)
+	for name, values := range target.Query() {
+		write.Fields["?"+name] = strings.Join(values, ",")
+	}
+	var document any
+	if json.Unmarshal([]byte(request.Body), &document) == nil {
+		flatten("", document, write.Fields)
+	} else if form, ok := parseForm(request); ok {
+		for name, values := range form {
+			write.Fields[name] = strings.Join(values, ",")
+		}
+	} else if request.Body != "" {
+		write.Fields["body"] = request.Body
+	}
+	return write
+}
+
+func parseForm(request Request) (url.Values, bool) {
+	kind, parameters, _ := mime.ParseMediaType(request.ContentType) // An unreadable type is no form.
+	switch kind {
+	case "application/x-www-form-urlencoded":
+		form, err := url.ParseQuery(request.Body)
+		return form, err == nil
+	case "multipart/form-data":
+		// With room for the whole body, no part of it is written to disk.
+		form, err := multipart.NewReader(strings.NewReader(request.Body), parameters["boundary"]).ReadForm(int64(len(request.Body)))
+		if err == nil {
+			return form.Value, true
+		}
+	}
+	return nil, false
+}
+
+func flatten(path string, value any, into map[string]string) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, item := range value {
+			flatten(path+"."+key, item, into)
+		}
+	case []any:
+		for i, item := range value {
+			flatten(fmt.Sprintf("%s.%d", path, i), item, into)
+		}
+	case float64:
+		into[strings.TrimPrefix(path, ".")] = strconv.FormatFloat(value, 'f', -1, 64)
+	default:
+		into[strings.TrimPrefix(path, ".")] = fmt.Sprint(value)
+	}
+}
+
+// Resembles reports whether w is another sending of the samples that go to its endpoint. It must
+// have their fields and agree on each, except where they differ themselves or hold a nonce.
+func (w Write) Resembles(samples ...Write) bool {
+	samples = slices.DeleteFunc(slices.Clone(samples), func(sample Write) bool {
+		return sample.String() != w.String() || !maps.EqualFunc(sample.Fields, w.Fields, func(_, _ string) bool { return true })
+	})
+	if len(samples) == 0 {
+		return false
+	}
+	for name, value := range w.Fields {
+		first := samples[0].Fields[name]
+		varies := slices.ContainsFunc(samples, func(sample Write) bool { return sample.Fields[name] != first })
+		if value != first && !varies && (!isNonce(value) || !isNonce(first)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isNonce recognises a token, an id or a time: one long word with digits spread through it.
+func isNonce(value string) bool {
+	digits := 0
+	for _, r := range value {
+		if '0' <= r && r <= '9' {
+			digits++
+		}
+	}
+	return len(value) >= 10 && !strings.ContainsAny(value, " \n") && (digits >= 5 || digits > 0 && len(value) >= 22)
+}

@@ -1,0 +1,69 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/pawl/pawl/internal/failure"
+)
+
+// A profile is the folder in which Chromium keeps its cookies, held by one run at a time.
+type profile struct {
+	lock *flock.Flock
+	// scratch is the server's folder. It may hold page content, so it stays out of the run's.
+	scratch string
+}
+
+func openProfile(ctx context.Context, dir string) (*profile, error) {
+	unusable := func(err error) error {
+		return failure.Usage("cannot use the browser profile %s: %w", dir, err).Try("name another folder with --profile-dir")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, unusable(err)
+	}
+	p := &profile{lock: flock.New(filepath.Join(dir, "pawl.lock")), scratch: filepath.Join(dir, "pawl-scratch")}
+	locked, err := p.lock.TryLock()
+	if err != nil {
+		return nil, unusable(err)
+	}
+	if !locked || openInAnotherBrowser(ctx, dir) {
+		_ = p.lock.Close()
+		return nil, failure.Unreachable("the browser profile %s is in use", dir).
+			Try("close the run or browser that has it open, or name another with --profile-dir")
+	}
+	// Cookies are credentials. A killed run leaves its scratch folder behind.
+	if err := errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(p.scratch), os.Mkdir(p.scratch, 0o700)); err != nil { //nolint:gosec // A folder needs its x bit.
+		p.close()
+		return nil, unusable(err)
+	}
+	return p, nil
+}
+
+// openInAnotherBrowser looks for the socket through which a second Chromium would hand its tabs to
+// the first. It gives the browser of a run that was just killed a moment to go.
+func openInAnotherBrowser(ctx context.Context, dir string) bool {
+	for range 10 {
+		socket, err := os.Readlink(filepath.Join(dir, "SingletonSocket"))
+		if err != nil {
+			return false
+		}
+		connection, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+		if err != nil {
+			return false
+		}
+		_ = connection.Close()
+		_ = Pause(ctx, 200*time.Millisecond) // Once ctx has ended, the next dial fails.
+	}
+	return true
+}
+
+func (p *profile) close() {
+	_ = os.RemoveAll(p.scratch)
+	_ = p.lock.Close()
+}

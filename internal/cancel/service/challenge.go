@@ -1,0 +1,81 @@
+package service
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/browser/snapshot"
+)
+
+// A Challenge is something on a page that only the person may answer.
+type Challenge string
+
+// The challenges. Each completes "the site asks for ...".
+const (
+	SignIn       Challenge = "a sign-in"
+	Password     Challenge = "a password"
+	Captcha      Challenge = "proof that you are human"
+	SecondFactor Challenge = "a verification code"
+)
+
+var (
+	signInURL   = regexp.MustCompile(`(?i)^[^?#]*/(log|sign)[-_]?(in|on)([/.?#]|$)`)
+	signInWords = regexp.MustCompile(`(?i)^(please )?(log|sign)[ -]?(in|on)\b`)
+
+	captchaPhrases = []string{
+		"not a robot", "you're human", "you are human", "you are a human", "I am human",
+		"characters you see", "solve the captcha", "complete the captcha", "enter the captcha",
+	}
+	codePhrases = []string{
+		"verification code", "authentication code", "authenticator", "one-time code", "one-time password",
+		"two-factor", "two-step", "2FA", "enter the code", "digit code",
+	}
+)
+
+// Challenge returns what a page asks of the person, or "". It goes by what the page is made of,
+// so a page that only mentions reCAPTCHA or a second factor asks nothing.
+func (s Service) Challenge(page snapshot.Page) Challenge {
+	if page.Dialog != nil || s.ReadAccount(page).State != Unknown {
+		return ""
+	}
+	has := func(keep func(snapshot.Element) bool) bool { return len(page.Elements(keep)) > 0 }
+	field := has(func(e snapshot.Element) bool { return e[0].Role == "textbox" })
+	password := has(func(e snapshot.Element) bool { return e[0].Secret == snapshot.Password })
+	prominent := s.prominentWords(page)
+	switch {
+	case has(func(e snapshot.Element) bool { return e[0].Secret == snapshot.OneTimeCode }),
+		field && !password && snapshot.Mentions(prominent, codePhrases) != "":
+		return SecondFactor
+	case snapshot.Mentions(prominent, captchaPhrases) != "",
+		has(func(e snapshot.Element) bool {
+			return e[0].IsField() && snapshot.Mentions(e[0].Name, []string{"captcha"}) != ""
+		}):
+		return Captcha
+	case page.Status == http.StatusUnauthorized, signInURL.MatchString(page.URL), snapshot.Mentions(page.URL, s.SignIn) != "",
+		signInWords.MatchString(page.Title),
+		password && has(func(e snapshot.Element) bool { return e[0].Role != "link" && signInWords.MatchString(e[0].Name) }):
+		return SignIn
+	case has(func(e snapshot.Element) bool { return e[0].Secret == snapshot.Password && e.Value() == "" }):
+		return Password
+	}
+	return ""
+}
+
+// prominentWords returns the title and the names of fields and check boxes. On a page with no
+// control that leads on towards cancelling, it returns all the text.
+func (s Service) prominentWords(page snapshot.Page) string {
+	landmarks := s.Landmarks()
+	words := []string{page.Title}
+	for _, node := range page.Nodes {
+		if node.IsField() || node.Role == "checkbox" {
+			words = append(words, node.Name)
+		}
+	}
+	leadsOn := func(n snapshot.Node) bool { return n.IsControl() && snapshot.Mentions(n.Name, landmarks) != "" }
+	if !slices.ContainsFunc(page.Nodes, leadsOn) {
+		words = append(words, page.Text())
+	}
+	return strings.Join(words, " ")
+}
