@@ -29,6 +29,12 @@ type Check struct {
 	Format  string   `json:"format,omitempty" jsonschema:"The format of that report."`
 	Dir     string   `json:"dir,omitempty" jsonschema:"The folder to run in, relative to the project."`
 	Timeout Duration `json:"timeout,omitempty" jsonschema:"How long one run may take, such as 90s or 10m."`
+
+	Output      string `json:"output,omitempty" jsonschema:"The file that the command writes its report to, if not to stdout."`
+	ExitCodes   []int  `json:"exit_codes,omitempty" jsonschema:"The exit codes with which the command has run to its end, findings or not."`
+	Columns     string `json:"columns,omitempty" jsonschema:"What the report's columns count: bytes, codepoints or utf16."`
+	Pattern     string `json:"pattern,omitempty" jsonschema:"For the format lines: a regular expression with the groups path, line, column, severity, rule and message."`
+	Errorformat List   `json:"errorformat,omitempty" jsonschema:"For the format errorformat: Vim's patterns, or the name of a stock set."`
 }
 
 // A Test is a preset or a command that runs a test suite.
@@ -47,6 +53,7 @@ type Rule struct {
 	Source       Position `json:"-"`
 	ID           string   `json:"id" jsonschema:"What findings call this rule."`
 	Files        List     `json:"files,omitempty" jsonschema:"Globs of the files that the rule reads."`
+	Exclude      List     `json:"exclude,omitempty" jsonschema:"Globs of files that the rule passes over."`
 	Forbid       string   `json:"forbid,omitempty" jsonschema:"A regular expression; each match is a finding."`
 	Require      string   `json:"require,omitempty" jsonschema:"A regular expression that each file must match."`
 	RequireFiles List     `json:"require_files,omitempty" jsonschema:"Globs that must each match a file."`

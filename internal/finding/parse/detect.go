@@ -13,6 +13,7 @@ import (
 var (
 	opensCheckstyle = regexp.MustCompile(`(?m)(^\s*|\?>\s*)<checkstyle\b`)
 	opensXML        = regexp.MustCompile(`(?m)^\s*<\?xml`)
+	opensTSC        = regexp.MustCompile(`(?m)^(.+\(\d+,\d+\): )?error TS\d+: `)
 	errDetected     = errors.New("detected")
 )
 
@@ -40,6 +41,8 @@ func detect(in *bufio.Reader) (string, error) {
 		return name, nil
 	case err != nil && (len(head) < window || !errors.Is(err, errCutOff)):
 		return "", err
+	case opensTSC.Match(head):
+		return "tsc", nil
 	case (otherJSON || opensXML.Match(head)) && !slices.ContainsFunc(strings.Split(string(head), "\n"), isFindingLine):
 		return "", errNoFormat
 	}

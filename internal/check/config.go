@@ -1,0 +1,139 @@
+package check
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+var (
+	configFlag = regexp.MustCompile(`^(-c|-f|-r|-R|--?(config|conf|rcfile|config-file|config-path|rule|rules|rulesdir|ruleset|project|ignore-path|baseline))$`)
+	// interpreter matches programs whose first operand is the code to run, or the report itself.
+	interpreter = regexp.MustCompile(`^((ba|da|k|z)?sh|python[\d.]*|node|deno|bun|tsx|ruby|perl|php|pwsh|source|\.|cat|run)$`)
+	wrapper     = regexp.MustCompile(`^(env|exec|command|time|nice|xargs|npx|uv|poetry|go|\w+=.*|-.*)$`)
+	// taskFiles hold the commands of the task runners.
+	taskFiles = map[string][]string{
+		"make": {"Makefile", "makefile", "GNUmakefile"}, "just": {"justfile", "Justfile"}, "task": {"Taskfile.yml"},
+		"npm": {"package.json"}, "pnpm": {"package.json"}, "yarn": {"package.json"},
+	}
+	globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
+)
+
+// findConfig returns globs of the files that decide what the checks report.
+func (s *Suite) findConfig(files *workspace.Files) []string {
+	named := map[string]bool{BaselineFile: true}
+	for _, c := range s.checks {
+		for _, name := range configArguments(files, c.dir, c.args) {
+			named[name] = true
+		}
+		findScripts(files, c.dir, c.script, named)
+	}
+	for _, r := range s.rules {
+		findScripts(files, ".", r.Command, named)
+	}
+	var globs []string
+	for name := range named {
+		globs = append(globs, globEscaper.Replace(name))
+	}
+	for _, linter := range s.linters() {
+		patterns := slices.Clone(linter.Config)
+		for _, formatter := range linter.Companions() {
+			patterns = append(patterns, formatter.Config...)
+		}
+		for _, pattern := range patterns {
+			globs = append(globs, "**/"+pattern)
+		}
+	}
+	return globs
+}
+
+// configArguments returns the files and folders of the project that flags such as --config name.
+func configArguments(files *workspace.Files, dir string, args []string) []string {
+	var names []string
+	for i, arg := range args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		name := path.Join(dir, value)
+		// To grep, -r and -c are followed by the very code that it reads.
+		isCode := len(flag) == len("-c") && (files.IsDir(name) || source.LanguageOf(name, nil) != source.Other && !strings.Contains(name, "conf"))
+		if configFlag.MatchString(flag) && name != dir && files.ID(name) != "" && !isCode {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// findScripts adds the files that a shell script runs or takes its config from, but not those that it merely reads.
+func findScripts(files *workspace.Files, dir, script string, named map[string]bool) {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return
+	}
+	syntax.Walk(parsed, func(node syntax.Node) bool {
+		call, ok := node.(*syntax.CallExpr)
+		if !ok {
+			return true
+		}
+		words := make([]string, len(call.Args))
+		for i, word := range call.Args {
+			words[i] = literal(word.Parts)
+		}
+		for _, name := range append(programs(dir, words), configArguments(files, dir, words)...) {
+			if named[name] || name == dir || files.ID(name) == "" {
+				continue
+			}
+			named[name] = true
+			if content, _ := files.Read(name); source.LanguageOf(name, content) == source.Shell {
+				findScripts(files, dir, text.Decode(content), named)
+				findScripts(files, path.Dir(name), text.Decode(content), named)
+			}
+		}
+		return true
+	})
+}
+
+// programs returns the paths that a simple command may run.
+func programs(dir string, words []string) []string {
+	var names []string
+	interpreted := false
+	for _, word := range words {
+		switch {
+		case interpreter.MatchString(path.Base(word)):
+			interpreted = true
+		case wrapper.MatchString(word):
+		case interpreted || strings.Contains(word, "/"):
+			return append(names, path.Join(dir, word))
+		default:
+			for _, name := range taskFiles[word] {
+				names = append(names, path.Join(dir, name))
+			}
+			return names
+		}
+	}
+	return names
+}
+
+// literal returns a word without its quotes and expansions: "$(dirname "$0")/rules.py" gives "/rules.py".
+func literal(parts []syntax.WordPart) string {
+	var word strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			word.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			word.WriteString(literal(part.Parts))
+		}
+	}
+	return word.String()
+}

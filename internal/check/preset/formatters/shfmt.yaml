@@ -1,0 +1,3 @@
+sources: {extensions: [.sh, .bash, .bats], interpreters: [sh, bash]}
+guess: true
+command: [shfmt, --write]

@@ -1,0 +1,15 @@
+aliases: [cargo-clippy]
+install: run `rustup component add clippy`
+detect: [{files: [Cargo.toml]}]
+config: [clippy.toml, .clippy.toml]
+sources: {extensions: [.rs]}
+command: [cargo, clippy, --message-format=json, --keep-going]
+# A denied lint would stop the crates that depend on its own from being read.
+env: ["CARGO_TARGET_DIR={cache}", "CLIPPY_DISABLE_DOCS_LINKS=1"]
+defaults:
+  - {args: [--workspace], unless: '^(-p|--package|--workspace|--all$)'}
+  - {args: [--all-targets], unless: '^--(lib|bins?|tests?|examples?|bench(es)?|all-targets)\b'}
+found: [101]
+format: cargo
+explain: [cargo, clippy, --explain, "{rule}"]
+formatters: [rustfmt]

@@ -1,0 +1,16 @@
+install: run `npm install` in the project
+detect:
+  - files: [eslint.config.js, eslint.config.mjs, eslint.config.cjs, eslint.config.ts, eslint.config.mts, eslint.config.cts]
+  - files: [.eslintrc, .eslintrc.js, .eslintrc.cjs, .eslintrc.json, .eslintrc.yml, .eslintrc.yaml]
+  - {files: [package.json], containing: '"eslintConfig"\s*:'}
+config: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json]
+sources: {extensions: [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte]}
+# No --cache: it misses what a change to one file does to the findings of another.
+command: [eslint, --format=json, "--output-file={report}", --no-error-on-unmatched-pattern]
+targets: [.]
+scope: files
+found: [1]
+format: eslint
+seen: report
+directives: ['eslint-disable']
+formatters: [prettier, biome]

@@ -1,0 +1,12 @@
+aliases: [go]
+install: install Go 1.26 or later from https://go.dev/dl
+detect: [{files: [go.mod]}]
+unless: [golangci-lint]
+module: go.mod
+sources: {extensions: [.go]}
+command: [go, fix, -json]
+targets: [./...]
+scope: packages
+format: go-analysis
+seen: go
+explain: [go, tool, fix, help, "{rule}"]

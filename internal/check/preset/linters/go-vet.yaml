@@ -1,0 +1,12 @@
+aliases: [vet, go]
+install: install Go from https://go.dev/dl
+detect: [{files: [go.mod]}]
+unless: [golangci-lint]
+module: go.mod
+sources: {extensions: [.go]}
+command: [go, vet, -json]
+targets: [./...]
+scope: packages
+format: go-analysis
+seen: go
+explain: [go, tool, vet, help, "{rule}"]

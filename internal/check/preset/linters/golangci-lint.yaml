@@ -1,0 +1,36 @@
+aliases: [golangci]
+install: install version 2.1 or later, as https://golangci-lint.run describes
+detect: [{files: [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]}]
+module: go.mod
+config: [.golangci.*, .custom-gcl.*]
+sources: {extensions: [.go]}
+command:
+  - golangci-lint
+  - run
+  - --output.json.path={report}
+  - --path-mode=abs
+  - --path-prefix=
+  - --show-stats=false
+  - --allow-parallel-runners
+  - --issues-exit-code=1
+  - --timeout=0
+  - --fix=false
+  # Each of these hides findings, by default or by the project's config.
+  - --max-issues-per-linter=0
+  - --max-same-issues=0
+  - --uniq-by-line=false
+  - --new=false
+  - --new-from-rev=
+  - --new-from-patch=
+  - --new-from-merge-base=
+# Its cache records paths, so one that is shared reports on another checkout's files.
+env: ["GOLANGCI_LINT_CACHE={cache}"]
+targets: [./...]
+scope: packages
+found: [1]
+format: golangci-lint
+broken: ^typecheck$
+failed: Can't run linter|Can't process results
+seen: go
+directives: ['nolint\b']
+formatters: [golangci-lint-fmt]

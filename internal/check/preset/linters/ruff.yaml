@@ -1,0 +1,19 @@
+install: run `pip install ruff`
+detect:
+  - files: [ruff.toml, .ruff.toml]
+  - {files: [pyproject.toml], containing: '(?m)^\s*\[+\s*tool\.ruff[\].\s]'}
+config: [ruff.toml, .ruff.toml]
+sources: {extensions: [.py, .pyi, .ipynb]}
+command: [ruff, check, --output-format=json, --no-fix, --no-fix-only, --no-cache, --force-exclude]
+targets: [.]
+scope: files
+found: [1]
+format: ruff
+broken: ^(invalid-syntax|E999|E902)$
+failed: (?i)panicked
+seen: list
+list: [--show-files]
+directives: ['(?i)noqa\b', 'ruff\s*:\s*(disable|ignore|file-ignore)']
+reveal: [--ignore-noqa]
+explain: [ruff, rule, "{rule}"]
+formatters: [ruff-imports, black, ruff-format]

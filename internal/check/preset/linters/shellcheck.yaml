@@ -1,0 +1,13 @@
+install: install the package shellcheck
+detect: [{files: [.shellcheckrc, shellcheckrc]}]
+config: [.shellcheckrc, shellcheckrc]
+sources: {extensions: [.sh, .bash, .ksh, .dash, .bats], interpreters: [sh, bash, dash, ksh, bats]}
+command: [shellcheck, --format=json1]
+# Not narrowed: it follows `source` only into files that are named too.
+targets: ["{sources}"]
+found: [1]
+format: shellcheck
+broken: ^SC(1009|1072|1073|1070|1088|1089)$
+seen: sources
+directives: ['shellcheck\s+disable']
+formatters: [shfmt]

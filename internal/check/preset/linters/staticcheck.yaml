@@ -1,0 +1,17 @@
+install: run `go install honnef.co/go/tools/cmd/staticcheck@latest`
+detect: [{files: [staticcheck.conf]}]
+unless: [golangci-lint]
+optional: true
+module: go.mod
+config: [staticcheck.conf]
+sources: {extensions: [.go]}
+command: [staticcheck, -f=json, -show-ignored]
+env: ["STATICCHECK_CACHE={cache}"]
+targets: [./...]
+scope: packages
+found: [1]
+format: staticcheck
+broken: ^(compile|config)$
+seen: go
+directives: ['lint:(file-)?ignore\b']
+explain: [staticcheck, -explain, "{rule}"]

@@ -1,0 +1,165 @@
+// Package preset holds what pawl knows about each linter and formatter. Each is one YAML file in
+// linters/ or formatters/, named after it.
+package preset
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/goccy/go-yaml"
+)
+
+//go:embed linters formatters
+var data embed.FS
+
+// A Linter says how to run one tool and read its report.
+type Linter struct {
+	Name string `json:"-"`
+	// Aliases are further names for `use`. Several presets may share one.
+	Aliases []string `json:"aliases"`
+	// Install is the next step when the tool is missing.
+	Install string `json:"install"`
+
+	// Detect holds the signs that a project uses the tool; one is enough.
+	Detect []Marker `json:"detect"`
+	// Unless names presets that, when detected in the same folder, take this one's place.
+	Unless []string `json:"unless"`
+	// Optional lets a detected tool be missing, if another check can run.
+	Optional bool `json:"optional"`
+	// Module names the file that marks a module. The tool runs once in each.
+	Module string `json:"module"`
+	// Config holds patterns for the names of the files that configure the tool.
+	Config  []string `json:"config"`
+	Sources Sources  `json:"sources"`
+
+	// Command and Env may hold {cache}, a folder that is kept, and {report}, a file to read in place of stdout.
+	Command []string `json:"command"`
+	Env     []string `json:"env"`
+	// Defaults are arguments that the user's own may replace.
+	Defaults []Default `json:"defaults"`
+	// Targets end the command, unless the user's arguments name some. {sources} is every source file.
+	Targets []string `json:"targets"`
+	// Scope is what the tool can be narrowed to: "files", "packages", or nothing.
+	Scope string `json:"scope"`
+	// Clean and Found are the exit codes of a run without findings, and the further ones of a run with some.
+	Clean []int `json:"clean"`
+	Found []int `json:"found"`
+
+	Format  string  `json:"format"`
+	Pattern Pattern `json:"pattern"`
+	// Broken matches the rules that stand for a syntax or load error.
+	Broken Pattern `json:"broken"`
+	// Failed matches output on stderr that voids the report, whatever the exit code.
+	Failed Pattern `json:"failed"`
+
+	// Seen is how to learn which files were read: "report", "sources", "go", or "list" for List's output.
+	Seen string `json:"seen"`
+	// List holds the arguments with which the tool prints the files that it would read.
+	List []string `json:"list"`
+	// Directives are patterns for the tool's suppression comments.
+	Directives []Pattern `json:"directives"`
+	// Reveal holds the arguments with which the tool ignores its directives.
+	Reveal []string `json:"reveal"`
+
+	// Explain is a command that prints the documentation of {rule}.
+	Explain []string `json:"explain"`
+	// Formatters run in this order on edited files.
+	Formatters []string `json:"formatters"`
+}
+
+// A Default is arguments that are added unless one of the user's matches Unless.
+type Default struct {
+	Args   []string `json:"args"`
+	Unless Pattern  `json:"unless"`
+	// If names a file without which, in the check's folder, the arguments are left out.
+	If string `json:"if"`
+}
+
+// A Formatter says how to run a tool that rewrites the files named after its command.
+type Formatter struct {
+	Name    string   `json:"-"`
+	Sources Sources  `json:"sources"`
+	Command []string `json:"command"`
+	Config  []string `json:"config"`
+	// Detect holds the signs that the project has chosen the formatter, and Unless those that it has chosen another.
+	Detect []Marker `json:"detect"`
+	Unless []Marker `json:"unless"`
+	// Guess lets it run without a sign, on files that it would have left as they were before the edit.
+	Guess bool `json:"guess"`
+}
+
+// A Pattern is a regular expression. The zero Pattern matches nothing.
+type Pattern struct{ *regexp.Regexp }
+
+// UnmarshalYAML implements yaml.InterfaceUnmarshaler.
+func (p *Pattern) UnmarshalYAML(unmarshal func(any) error) (err error) {
+	var written string
+	if err = unmarshal(&written); err == nil {
+		p.Regexp, err = regexp.Compile(written)
+	}
+	return err
+}
+
+// Matches reports whether s holds a match.
+func (p Pattern) Matches(s string) bool { return p.Regexp != nil && p.MatchString(s) }
+
+// Linters returns every linter, sorted by name.
+var Linters = sync.OnceValue(func() []*Linter {
+	return load("linters", func(name string) *Linter { return &Linter{Name: name, Clean: []int{0}} })
+})
+
+// Formatters returns every formatter, sorted by name.
+var Formatters = sync.OnceValue(func() []*Formatter {
+	return load("formatters", func(name string) *Formatter { return &Formatter{Name: name} })
+})
+
+// load panics on a bad file, which is part of the program and which any test of it meets.
+func load[T any](folder string, create func(name string) *T) []*T {
+	names, _ := fs.Glob(data, folder+"/*.yaml")
+	all := make([]*T, len(names))
+	for i, name := range names {
+		content, _ := data.ReadFile(name)
+		all[i] = create(strings.TrimSuffix(path.Base(name), ".yaml"))
+		if err := yaml.UnmarshalWithOptions(content, all[i], yaml.Strict()); err != nil {
+			panic(fmt.Sprintf("preset %s: %v", name, err))
+		}
+	}
+	return all
+}
+
+// Find returns the linters that a name stands for, however it is capitalised or hyphenated.
+func Find(name string) []*Linter {
+	return slices.DeleteFunc(slices.Clone(Linters()), func(l *Linter) bool { return !l.Is(name) })
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+// Is reports whether name is one of the linter's names.
+func (l *Linter) Is(name string) bool {
+	same := func(known string) bool { return strings.EqualFold(separators.Replace(known), separators.Replace(name)) }
+	return same(l.Name) || slices.ContainsFunc(l.Aliases, same)
+}
+
+// Names returns the names of all linters.
+func Names() []string {
+	var names []string
+	for _, linter := range Linters() {
+		names = append(names, linter.Name)
+	}
+	return names
+}
+
+// Companions returns the linter's formatters, in the order in which they run.
+func (l *Linter) Companions() []*Formatter {
+	var companions []*Formatter
+	for _, name := range l.Formatters {
+		companions = append(companions, Formatters()[slices.IndexFunc(Formatters(), func(f *Formatter) bool { return f.Name == name })])
+	}
+	return companions
+}

@@ -1,0 +1,179 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"go/format"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+
+	"github.com/pawl/pawl/internal/check/gosource"
+	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// Repair mends the imports and the layout of edited files, as the project's own formatters would,
+// and returns all edits. It leaves alone a file that does not parse, and layout that base did not keep.
+func (s *Suite) Repair(ctx context.Context, pool *workspace.Pool, base *workspace.Files, edits workspace.Edits) (workspace.Edits, error) {
+	repaired := maps.Clone(edits)
+	for name, content := range edits {
+		if content != nil && path.Ext(name) == ".go" && !preset.IsForeign(name) {
+			repaired[name] = repairGo(base, edits, name)
+		}
+	}
+	var checkout *workspace.Checkout
+	for _, job := range s.formatJobs(base, edits) {
+		if checkout == nil {
+			var err error
+			if checkout, err = pool.Borrow(ctx, base.Tree()); err != nil {
+				return nil, err
+			}
+			defer checkout.Release()
+		}
+		if err := s.format(ctx, checkout, job, repaired); err != nil && !errors.Is(err, exec.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return repaired, nil
+}
+
+func repairGo(base *workspace.Files, edits workspace.Edits, name string) []byte {
+	before, _ := base.Read(name)
+	style := styleOf(edits[name])
+	before = style.strip(before)
+	after := gosource.MendImports(before, style.strip(edits[name]), func() [][]byte { return siblings(base, edits, name) })
+	formatted, err := format.Source(after)
+	if err != nil {
+		return edits[name]
+	}
+	formattedBefore, err := format.Source(before)
+	if err != nil {
+		formattedBefore = before
+	}
+	return style.restore(newLayoutOnly(before, formattedBefore, after, formatted))
+}
+
+// siblings returns the other Go files of a file's folder, as edited.
+func siblings(base *workspace.Files, edits workspace.Edits, name string) [][]byte {
+	var contents [][]byte
+	for _, other := range distinct(slices.Concat(base.Paths(), slices.Sorted(maps.Keys(edits)))) {
+		if other == name || path.Ext(other) != ".go" || path.Dir(other) != path.Dir(name) {
+			continue
+		}
+		content, edited := edits[other]
+		if !edited {
+			content, _ = base.Read(other)
+		}
+		contents = append(contents, content)
+	}
+	return contents
+}
+
+// A formatJob is one formatter, and the edited files that it is for.
+type formatJob struct {
+	formatter *preset.Formatter
+	dir       string
+	names     []string
+}
+
+func (s *Suite) formatJobs(base *workspace.Files, edits workspace.Edits) []formatJob {
+	var jobs []formatJob
+	taken := map[[2]string]bool{}
+	for _, c := range s.checks {
+		if c.linter == nil {
+			continue
+		}
+		for _, formatter := range c.linter.Companions() {
+			job := formatJob{formatter: formatter, dir: c.dir}
+			for _, name := range slices.Sorted(maps.Keys(edits)) {
+				if key := [2]string{formatter.Name, name}; !taken[key] && edits[name] != nil && job.covers(base, name) {
+					job.names, taken[key] = append(job.names, name), true
+				}
+			}
+			if len(job.names) > 0 {
+				jobs = append(jobs, job)
+			}
+		}
+	}
+	return jobs
+}
+
+func (j formatJob) covers(base *workspace.Files, name string) bool {
+	isSource := j.formatter.Sources.Has(base, name) || base.Mode(name) == 0 && j.formatter.Sources.Names(name)
+	return isSource && preset.Within(j.dir, name) && !preset.IsForeign(name) &&
+		(j.formatter.Guess || j.chosen(base, name)) && !preset.Marked(base, path.Dir(name), j.formatter.Unless)
+}
+
+// chosen reports whether the project says that it formats the file this way.
+func (j formatJob) chosen(base *workspace.Files, name string) bool {
+	return preset.Marked(base, path.Dir(name), j.formatter.Detect)
+}
+
+// format runs a formatter on the files as they were, to learn what layout they kept, and then as they are.
+func (s *Suite) format(ctx context.Context, checkout *workspace.Checkout, job formatJob, edits workspace.Edits) error {
+	base := checkout.Files
+	key := func(name string) [3]string { return [3]string{job.formatter.Name, name, base.ID(name)} }
+	unknown := workspace.Edits{}
+	for _, name := range job.names {
+		if _, known := s.formatted.Load(key(name)); !known && base.Mode(name) != 0 {
+			unknown[name], _ = base.Read(name)
+		}
+	}
+	if err := job.run(ctx, checkout, unknown); err != nil {
+		return err
+	}
+	for name, content := range unknown {
+		s.formatted.Store(key(name), content)
+	}
+	formatted := workspace.Edits{}
+	for _, name := range job.names {
+		formatted[name] = edits[name]
+	}
+	if err := job.run(ctx, checkout, formatted); err != nil {
+		return err
+	}
+	for _, name := range job.names {
+		before, _ := base.Read(name)
+		known, _ := s.formatted.Load(key(name))
+		formattedBefore, _ := known.([]byte)
+		if job.chosen(base, name) || before != nil && bytes.Equal(before, formattedBefore) {
+			style := styleOf(edits[name])
+			edits[name] = style.restore(newLayoutOnly(style.strip(before), style.strip(formattedBefore), style.strip(edits[name]), style.strip(formatted[name])))
+		}
+	}
+	return nil
+}
+
+// run replaces each content by its formatted self. A formatter that fails on one file still formats
+// the others, so its exit code says nothing; the proof judges what comes of it.
+func (j formatJob) run(ctx context.Context, checkout *workspace.Checkout, contents workspace.Edits) error {
+	root, err := os.OpenRoot(checkout.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(contents)), batchSize) {
+		args := slices.Clone(j.formatter.Command)
+		for _, name := range names {
+			if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, contents[name], 0o644)); err != nil {
+				return err
+			}
+			args = append(args, relativeTo(j.dir, name))
+		}
+		result, err := checkout.Run(ctx, proc.Command{Args: args, Dir: j.dir, Timeout: defaultTimeout})
+		if err != nil || result.TimedOut || crashed(result) {
+			return err
+		}
+		for _, name := range names {
+			if content, err := checkout.ReadFile(name); err == nil && len(content) > 0 {
+				contents[name] = content
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+// Package check runs a project's linters and house rules in a checkout, and says what they found.
+// What differs between linters is data, in package preset.
+package check
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// A Suite is a project's checks as one tree defines them. It judges any tree by that definition,
+// so that a patch cannot change its own judge. It is safe for concurrent use.
+type Suite struct {
+	checks     []*check
+	rules      []*rule
+	exemptions []exemption
+	baseline   *Baseline
+	// config holds globs of the files that the checks take their orders from.
+	config []string
+	// notices are about the config itself, and come with every report.
+	notices []string
+
+	docs, formatted sync.Map
+}
+
+// Load returns the checks that pawl.yaml names, or else those that the project's files call for.
+func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
+	s := &Suite{}
+	var err error
+	if s.checks, err = loadChecks(files, project.Checks); err != nil {
+		return nil, err
+	}
+	if s.rules, err = loadRules(project.Rules); err != nil {
+		return nil, err
+	}
+	if s.exemptions, s.notices, err = loadExemptions(project.Exempt, time.Now()); err != nil {
+		return nil, err
+	}
+	if s.baseline, err = loadBaseline(files); err != nil {
+		return nil, err
+	}
+	s.config = s.findConfig(files)
+	return s, nil
+}
+
+// Empty reports whether there is nothing to run.
+func (s *Suite) Empty() bool { return len(s.checks) == 0 && len(s.rules) == 0 }
+
+// Names returns the names that findings give as their check.
+func (s *Suite) Names() []string {
+	var names []string
+	for _, c := range s.checks {
+		if !slices.Contains(names, c.name) {
+			names = append(names, c.name)
+		}
+	}
+	if len(s.rules) > 0 {
+		names = append(names, houseRules)
+	}
+	return names
+}
+
+// Require returns a usage error if there is nothing to run.
+func (s *Suite) Require() error {
+	if !s.Empty() {
+		return nil
+	}
+	return failure.Usage("no check found: the project has no go.mod, no Cargo.toml and no config of a linter that pawl knows").
+		Try("add your linter's config, or name the linter under `checks` in pawl.yaml; `pawl init` writes a start")
+}
+
+// IsConfig reports whether a file tells the checks what to do.
+func (s *Suite) IsConfig(path string) bool { return matchesAny(s.config, path) }
+
+// Directives returns patterns of the comments that hide findings from the suite's linters.
+func (s *Suite) Directives() []string {
+	var patterns []string
+	for _, linter := range s.linters() {
+		for _, directive := range linter.Directives {
+			patterns = append(patterns, directive.String())
+		}
+	}
+	return patterns
+}
+
+func (s *Suite) linters() []*preset.Linter {
+	var linters []*preset.Linter
+	for _, c := range s.checks {
+		if c.linter != nil && !slices.Contains(linters, c.linter) {
+			linters = append(linters, c.linter)
+		}
+	}
+	return linters
+}
