@@ -26,6 +26,8 @@ type Config struct {
 	// API picks a wire format, for a provider that has several.
 	API     string
 	Command []string
+	// Env holds NAME or NAME=value for each further variable that a provider's program gets.
+	Env []string
 	// Params are the provider's own settings, usually added to each request.
 	Params map[string]any
 	// ConnectTimeout bounds the making of a connection. New never leaves it zero.

@@ -83,6 +83,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.resumeCommand(),
 		s.replayCommand(),
 		s.abortCommand(),
+		s.providersCommand(),
 	)
 	return root
 }

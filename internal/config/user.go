@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -31,6 +32,18 @@ type Price struct {
 	CacheWrite *float64 `json:"cache_write,omitempty"`
 }
 
+// blank keeps a price that the file leaves out from passing for zero.
+func (p *Price) blank() { p.Input, p.Output = math.NaN(), math.NaN() }
+
+func (p *Price) check() error {
+	for _, dollars := range []*float64{&p.Input, &p.Output, p.Cached, p.CacheWrite} {
+		if dollars != nil && (math.IsNaN(*dollars) || math.IsInf(*dollars, 0) || *dollars < 0) {
+			return errors.New("a price needs input and output, in US dollars for a million tokens, and none below zero")
+		}
+	}
+	return nil
+}
+
 // Sandbox loosens what checks and tests may reach.
 type Sandbox struct {
 	Network bool `json:"network,omitempty"`
@@ -47,6 +60,7 @@ type Provider struct {
 	KeyEnv          string         `json:"key_env,omitempty"`
 	Model           string         `json:"model,omitempty"`
 	Command         List           `json:"command,omitempty"`
+	Env             List           `json:"env,omitempty"`
 	Params          map[string]any `json:"params,omitempty"`
 	ConnectTimeout  Duration       `json:"connect_timeout,omitempty"`
 	ResponseTimeout Duration       `json:"response_timeout,omitempty"`

@@ -151,7 +151,7 @@ func (d *decoder) entry(keyNode ast.MapKeyNode, node ast.Node, into reflect.Valu
 	}
 	if into.Kind() == reflect.Map {
 		item := reflect.New(into.Type().Elem()).Elem()
-		err := d.value(node, item, key, depth)
+		err := d.item(keyNode, node, item, depth)
 		into.SetMapIndex(reflect.ValueOf(key).Convert(into.Type().Key()), item)
 		return err
 	}
@@ -162,6 +162,23 @@ func (d *decoder) entry(keyNode ast.MapKeyNode, node ast.Node, into reflect.Valu
 		return d.fail(keyNode, "a project may not set %q", key).Try("move it to your own config, %s", UserFile())
 	}
 	return d.fail(keyNode, "unknown key %q", key).Try("%s", text.Suggest(key, keysOf(into.Type())))
+}
+
+// item reads the value under a key of the user's choosing.
+func (d *decoder) item(keyNode ast.MapKeyNode, node ast.Node, into reflect.Value, depth int) error {
+	key := keyNode.GetToken().Value
+	price, isPrice := into.Addr().Interface().(*Price)
+	if !isPrice {
+		return d.value(node, into, key, depth)
+	}
+	price.blank()
+	if err := d.value(node, into, key, depth); err != nil {
+		return err
+	}
+	if err := price.check(); err != nil {
+		return d.fail(keyNode, "%s: %v", key, err)
+	}
+	return nil
 }
 
 func (d *decoder) sequence(node ast.Node, into reflect.Value, key string, depth int) error {

@@ -38,7 +38,7 @@ func (m *Model) Info() provider.Info { return m.info }
 func (m *Model) Validate(ctx context.Context) error {
 	// Validation does no work, so a server that takes long over it is as good as down.
 	timeout := min(m.info.ResponseTimeout, 3*m.info.ConnectTimeout)
-	err := m.retry(ctx, validating, timeout, m.provider.Validate)
+	_, err := retry(ctx, m, validating, timeout, func(ctx context.Context) (any, error) { return nil, m.provider.Validate(ctx) })
 	switch known, ok := errors.AsType[*provider.Error](err); {
 	case err == nil, ctx.Err() != nil:
 		return err
@@ -49,10 +49,9 @@ func (m *Model) Validate(ctx context.Context) error {
 }
 
 // Generate returns a reply whose calls have distinct ids and whose usage is never zero.
-func (m *Model) Generate(ctx context.Context, request provider.Request) (reply provider.Reply, err error) {
-	err = m.retry(ctx, generating, m.info.ResponseTimeout, func(ctx context.Context) (err error) {
-		reply, err = m.provider.Generate(ctx, request)
-		return err
+func (m *Model) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
+	reply, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) (provider.Reply, error) {
+		return m.provider.Generate(ctx, request)
 	})
 	if err != nil {
 		return provider.Reply{}, m.failed(ctx, err)
@@ -71,24 +70,24 @@ func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) 
 	}
 	var all [][]float32
 	for batch := range slices.Chunk(texts, embedBatch) {
-		err := m.retry(ctx, generating, m.info.ResponseTimeout, func(ctx context.Context) error {
+		first := all[:min(len(all), 1)]
+		vectors, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) ([][]float32, error) {
 			vectors, err := embedder.Embed(ctx, batch)
-			if err != nil {
-				return err
+			if err == nil && (len(vectors) != len(batch) || !oneLength(slices.Concat(first, vectors))) {
+				err = wire.BadReply("the reply does not hold %d embeddings of one length", len(batch))
 			}
-			more := append(all, vectors...)
-			misshapen := func(v []float32) bool { return len(v) == 0 || len(v) != len(more[0]) }
-			if len(vectors) != len(batch) || slices.ContainsFunc(vectors, misshapen) {
-				return wire.BadReply("the reply does not hold %d embeddings of one length", len(batch))
-			}
-			all = more
-			return nil
+			return vectors, err
 		})
 		if err != nil {
 			return nil, m.failed(ctx, err)
 		}
+		all = append(all, vectors...)
 	}
 	return all, nil
+}
+
+func oneLength(vectors [][]float32) bool {
+	return !slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) == 0 || len(v) != len(vectors[0]) })
 }
 
 // Release frees what the provider holds for a task that has ended. A later request for it still works.

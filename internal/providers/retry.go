@@ -23,29 +23,32 @@ const (
 	maxRetryAfter = 30 * time.Second
 	// A wait beyond this one is a spent quota, not a busy minute.
 	hopelessWait = 2 * time.Minute
+	// grace is how long a provider has to clean up once its context has ended.
+	grace = 5 * time.Second
 )
 
 // retry is the one retry policy. Each attempt has its own timeout.
-func (m *Model) retry(ctx context.Context, left patience, timeout time.Duration, do func(context.Context) error) error {
+func retry[T any](ctx context.Context, m *Model, left patience, timeout time.Duration, do func(context.Context) (T, error)) (T, error) {
+	var none T
 	for attempt := 1; ; attempt++ {
 		if err := m.throttle.enter(ctx); err != nil {
-			return err
+			return none, err
 		}
-		timedOut, err := within(ctx, timeout, do)
+		result, timedOut, err := within(ctx, timeout, do)
 		known, _ := errors.AsType[*provider.Error](err)
 		wait := backoff(attempt, known)
 		m.throttle.leave(known != nil && known.Kind == provider.RateLimited, wait)
 		if err == nil {
-			return nil
+			return result, nil
 		}
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return none, ctx.Err()
 		}
 		if left -= toll(known, timedOut); left <= 0 {
 			if attempt > 1 {
-				return fmt.Errorf("%w (%d attempts)", err, attempt)
+				return none, fmt.Errorf("%w (%d attempts)", err, attempt)
 			}
-			return err
+			return none, err
 		}
 		if m.OnRetry != nil {
 			m.OnRetry(err, wait)
@@ -53,7 +56,7 @@ func (m *Model) retry(ctx context.Context, left patience, timeout time.Duration,
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return ctx.Err()
+			return none, ctx.Err()
 		}
 	}
 }
@@ -84,13 +87,27 @@ func backoff(attempt int, err *provider.Error) time.Duration {
 	return ceiling/2 + rand.N(ceiling/2)
 }
 
-func within(ctx context.Context, timeout time.Duration, do func(context.Context) error) (timedOut bool, err error) {
+// within bounds one attempt, even if the provider ignores its context.
+func within[T any](ctx context.Context, timeout time.Duration, do func(context.Context) (T, error)) (result T, timedOut bool, err error) {
 	attempt, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if err = do(attempt); err == nil || attempt.Err() == nil || ctx.Err() != nil {
-		return false, err
+	type outcome struct {
+		result T
+		err    error
 	}
-	return true, &provider.Error{
+	ended := make(chan outcome, 2)
+	go func() {
+		result, err := do(attempt)
+		ended <- outcome{result, err}
+	}()
+	defer context.AfterFunc(attempt, func() {
+		time.AfterFunc(grace, func() { ended <- outcome{err: attempt.Err()} })
+	})()
+	got := <-ended
+	if got.err == nil || attempt.Err() == nil || ctx.Err() != nil {
+		return got.result, false, got.err
+	}
+	return result, true, &provider.Error{
 		Kind:    provider.Unreachable,
 		Message: fmt.Sprintf("timed out: no whole reply within %v", timeout),
 		Hint:    "if the model is only slow, raise its response_timeout in your config",

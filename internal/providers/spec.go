@@ -159,6 +159,7 @@ func (c choice) open(spec string, user config.User) (*Model, error) {
 		KeyEnv:         c.entry.KeyEnv,
 		API:            c.entry.API,
 		Command:        c.entry.Command,
+		Env:            c.entry.Env,
 		Params:         c.entry.Params,
 		ConnectTimeout: time.Duration(c.entry.ConnectTimeout),
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func (c *cli) info() provider.Info {
 	return provider.Info{
 		Name:        c.name,
 		Description: fmt.Sprintf("Your installed %s (%s), with its own sign-in", c.title, c.program),
-		ConfigKeys:  []string{"model", "command", "base_url", "key_env", "response_timeout"},
+		ConfigKeys:  []string{"model", "command", "base_url", "key_env", "env", "response_timeout"},
 	}
 }
 
@@ -101,6 +100,7 @@ func (c *cli) newLaunch(config provider.Config) (*launch, error) {
 		// The usual keys were set for another address.
 		l.env = append(l.env, c.urlEnv+"="+config.BaseURL, c.keyEnv+"=unset")
 	}
+	l.env = append(l.env, config.Env...)
 	if config.KeyEnv != "" {
 		l.env = append(l.env, c.keyEnv+"="+strings.TrimSpace(os.Getenv(config.KeyEnv)))
 	}
@@ -123,17 +123,7 @@ func (l *launch) home(variable, usual string) string {
 	return cmp.Or(l.getenv(variable), filepath.Join(home, usual))
 }
 
-var secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|HEADERS`)
-
-func (l *launch) secrets() []string {
-	var secrets []string
-	for _, pair := range proc.ScrubbedEnv(l.env...) {
-		if name, value, _ := strings.Cut(pair, "="); secretName.MatchString(name) {
-			secrets = append(secrets, value)
-		}
-	}
-	return secrets
-}
+func (l *launch) secrets() []string { return program.Secrets(proc.ScrubbedEnv(l.env...)) }
 
 // validate checks that the CLI starts and, where it can say so, that the user is signed in.
 func (c *cli) validate(ctx context.Context, config provider.Config) error {

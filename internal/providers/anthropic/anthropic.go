@@ -27,10 +27,11 @@ var info = provider.Info{
 }
 
 var vendor = wire.Vendor{
-	URL:    "https://api.anthropic.com",
-	URLEnv: "ANTHROPIC_BASE_URL",
-	Keys:   []wire.Key{{Env: "ANTHROPIC_API_KEY", Header: "X-Api-Key"}, {Env: "ANTHROPIC_AUTH_TOKEN", Header: wire.Bearer}},
-	Fold:   fold,
+	URL:       "https://api.anthropic.com",
+	URLEnv:    "ANTHROPIC_BASE_URL",
+	Normalize: wire.Without("/messages", "/v1"),
+	Keys:      []wire.Key{{Env: "ANTHROPIC_API_KEY", Header: "X-Api-Key"}, {Env: "ANTHROPIC_AUTH_TOKEN", Header: wire.Bearer}},
+	Fold:      fold,
 }
 
 // defaultMaxTokens stands in for a request's limit, as the API demands one.

@@ -4,13 +4,10 @@
 package chat
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync/atomic"
 
@@ -24,6 +21,7 @@ import (
 var OpenAI = wire.Vendor{
 	URL:              "https://api.openai.com/v1",
 	URLEnv:           "OPENAI_BASE_URL",
+	Normalize:        wire.Without("/chat/completions", "/responses"),
 	Keys:             []wire.Key{{Env: "OPENAI_API_KEY", Header: wire.Bearer}},
 	KeylessElsewhere: true,
 	Fold:             fold,
@@ -73,7 +71,7 @@ func (c *Client) Close() error { return c.endpoint.Close() }
 
 // Validate asks for the list of models.
 func (c *Client) Validate(ctx context.Context) error {
-	body, err := c.call(ctx, http.MethodGet, "models", nil)
+	body, err := c.endpoint.Call(ctx, http.MethodGet, "models", nil)
 	if err := wire.Validated(ctx, err); err != nil {
 		return err
 	}
@@ -82,7 +80,7 @@ func (c *Client) Validate(ctx context.Context) error {
 		names = append(names, name.String())
 	}
 	c.listed.Store(&names)
-	return nil
+	return notPulled(body, names, c.config.Model)
 }
 
 // Generate implements provider.Provider.
@@ -94,7 +92,7 @@ func (c *Client) Generate(ctx context.Context, request provider.Request) (provid
 			return provider.Reply{}, err
 		}
 	}
-	body, err := c.call(ctx, http.MethodPost, "chat/completions", c.body(model, request))
+	body, err := c.endpoint.Call(ctx, http.MethodPost, "chat/completions", c.body(model, request))
 	if err != nil {
 		return provider.Reply{}, err
 	}
@@ -130,7 +128,7 @@ func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32
 			return nil, err
 		}
 	}
-	body, err := c.call(ctx, http.MethodPost, "embeddings", object{"model": model, "input": texts})
+	body, err := c.endpoint.Call(ctx, http.MethodPost, "embeddings", object{"model": model, "input": texts})
 	if err != nil {
 		return nil, err
 	}
@@ -151,31 +149,4 @@ func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32
 		vectors[i] = item.Embedding
 	}
 	return vectors, nil
-}
-
-func (c *Client) call(ctx context.Context, method, path string, body object) ([]byte, error) {
-	var payload bytes.Buffer
-	if body != nil {
-		encoder := json.NewEncoder(&payload)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(body); err != nil {
-			return nil, &provider.Error{Kind: provider.BadRequest, Message: "encode the request: " + err.Error()}
-		}
-	}
-	address, err := url.JoinPath(c.endpoint.URL, path)
-	if err != nil {
-		return nil, wire.Cause(ctx, err)
-	}
-	req, err := http.NewRequestWithContext(ctx, method, address, &payload)
-	if err != nil {
-		return nil, wire.Cause(ctx, err)
-	}
-	req.Header.Set("Content-Type", "application/json")
-	resp, err := c.endpoint.Client.Do(req)
-	if err != nil {
-		return nil, wire.Cause(ctx, err)
-	}
-	defer func() { _ = resp.Body.Close() }()
-	data, err := io.ReadAll(resp.Body)
-	return data, wire.Cause(ctx, err)
 }

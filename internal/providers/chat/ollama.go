@@ -1,9 +1,13 @@
 package chat
 
 import (
+	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/provider"
@@ -43,4 +47,20 @@ func ollamaURL(host string) string {
 		host = u.String()
 	}
 	return strings.TrimSuffix(host, "/v1") + "/v1"
+}
+
+// notPulled fails if the list of models is Ollama's, and lacks model. Other servers answer to names that they do not list.
+func notPulled(list []byte, names []string, model string) error {
+	isOllama := gjson.GetBytes(list, `data.#(owned_by=="library")`).Exists()
+	matches := func(name string) bool {
+		return strings.EqualFold(name, model) || strings.EqualFold(name, model+":latest")
+	}
+	if !isOllama || model == "" || strings.HasSuffix(model, "cloud") || slices.ContainsFunc(names, matches) {
+		return nil
+	}
+	return &provider.Error{
+		Kind:    provider.Misconfigured,
+		Message: fmt.Sprintf("Ollama has no model %q, only %s", model, wire.Excerpt(strings.Join(names, ", "))),
+		Hint:    "run ollama pull " + model,
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/proc"
@@ -18,7 +19,7 @@ var info = provider.Info{
 	Name:           "command",
 	Description:    "Any program that reads a prompt on stdin and prints a reply",
 	RequiresConfig: true,
-	ConfigKeys:     []string{"command", "model", "key_env", "response_timeout"},
+	ConfigKeys:     []string{"command", "model", "key_env", "env", "response_timeout"},
 	TextOnly:       true,
 }
 
@@ -61,23 +62,25 @@ func (r runner) Generate(ctx context.Context, request provider.Request) (provide
 		return provider.Reply{}, err
 	}
 	defer os.RemoveAll(dir)
+	env := proc.ScrubbedEnv(slices.Concat(r.config.Env, []string{
+		r.config.KeyEnv, "PAWL_JOB=" + request.Job, "PAWL_ROLE=" + request.Role, "PAWL_RUN=" + request.Run, "PAWL_MODEL_NAME=" + r.config.Model,
+	})...)
 	result, err := proc.Run(ctx, proc.Command{
 		Args:      args,
 		Dir:       dir,
 		Stdin:     strings.NewReader(wire.Transcript(request.System, request.Messages)),
 		MaxOutput: maxReply,
-		Env: proc.ScrubbedEnv(r.config.KeyEnv,
-			"PAWL_JOB="+request.Job, "PAWL_ROLE="+request.Role, "PAWL_RUN="+request.Run, "PAWL_MODEL_NAME="+r.config.Model),
+		Env:       env,
 	})
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	return read(result, os.Getenv(r.config.KeyEnv))
+	return read(result, append(program.Secrets(env), os.Getenv(r.config.KeyEnv)))
 }
 
-func read(result proc.Result, secret string) (provider.Reply, error) {
+func read(result proc.Result, secrets []string) (provider.Reply, error) {
 	said := text.Decode(result.Stdout)
-	complaint := wire.Excerpt(program.Tail(wire.Redact(said+"\n"+text.Decode(result.Stderr), secret)))
+	complaint := wire.Excerpt(program.Tail(wire.Redact(said+"\n"+text.Decode(result.Stderr), secrets...)))
 	switch {
 	case result.Flooded:
 		return provider.Reply{}, wire.BadReply("the command's output did not end within %d MB", maxReply>>20)
@@ -86,5 +89,5 @@ func read(result proc.Result, secret string) (provider.Reply, error) {
 	case strings.TrimSpace(said) == "":
 		return provider.Reply{}, wire.BadReply("the command printed nothing. %s", complaint)
 	}
-	return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: wire.RedactReply(said, secret)}, Stop: provider.Finished}, nil
+	return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: wire.RedactReply(said, secrets...)}, Stop: provider.Finished}, nil
 }

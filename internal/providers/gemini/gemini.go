@@ -7,7 +7,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
+	"log"
 	"math"
+	"net/http"
+	"sync"
 
 	"google.golang.org/genai"
 
@@ -23,13 +27,18 @@ var info = provider.Info{
 	Model:          "gemini-3.8-flash",
 }
 
-const embeddingModel = "gemini-embedding-001"
+const (
+	embeddingModel = "gemini-embedding-001"
+	// The SDK's default, v1, lacks the preview models and the -latest names.
+	apiVersion = "v1beta"
+)
 
 var vendor = wire.Vendor{
-	URL:    "https://generativelanguage.googleapis.com",
-	URLEnv: "GOOGLE_GEMINI_BASE_URL",
-	Keys:   []wire.Key{{Env: "GEMINI_API_KEY", Header: "X-Goog-Api-Key"}, {Env: "GOOGLE_API_KEY", Header: "X-Goog-Api-Key"}},
-	Fold:   fold,
+	URL:       "https://generativelanguage.googleapis.com",
+	URLEnv:    "GOOGLE_GEMINI_BASE_URL",
+	Normalize: wire.Without("/" + apiVersion),
+	Keys:      []wire.Key{{Env: "GEMINI_API_KEY", Header: "X-Goog-Api-Key"}, {Env: "GOOGLE_API_KEY", Header: "X-Goog-Api-Key"}},
+	Fold:      fold,
 }
 
 func init() { provider.Register(info, open) }
@@ -45,18 +54,32 @@ func open(config provider.Config) (provider.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer muteLog()()
 	sdk, err := genai.NewClient(context.Background(), &genai.ClientConfig{
 		// The endpoint's client puts the real key, if any, in place of this one.
 		APIKey:      "unset",
 		Backend:     genai.BackendGeminiAPI,
 		HTTPClient:  endpoint.Client,
-		HTTPOptions: genai.HTTPOptions{BaseURL: endpoint.URL},
+		HTTPOptions: genai.HTTPOptions{BaseURL: endpoint.URL, APIVersion: apiVersion},
 	})
 	if err != nil {
 		// The SDK's own words would quote its whole configuration.
 		return nil, &provider.Error{Kind: provider.Misconfigured, Message: "the Gemini SDK refused its settings", Hint: "check your GOOGLE_* variables"}
 	}
 	return &client{endpoint, sdk.Models, config}, nil
+}
+
+var logMu sync.Mutex
+
+// muteLog keeps the SDK from saying which key of the environment it would use, when it uses none.
+func muteLog() (restore func()) {
+	logMu.Lock()
+	before := log.Writer()
+	log.SetOutput(io.Discard)
+	return func() {
+		log.SetOutput(before)
+		logMu.Unlock()
+	}
 }
 
 func (c *client) Info() provider.Info {
@@ -66,10 +89,8 @@ func (c *client) Info() provider.Info {
 }
 
 func (c *client) Validate(ctx context.Context) error {
-	return wire.Validated(ctx, guarded(func() error {
-		_, err := c.models.List(ctx, &genai.ListModelsConfig{PageSize: 1})
-		return err
-	}))
+	_, err := c.Call(ctx, http.MethodGet, apiVersion+"/models", nil)
+	return wire.Validated(ctx, err)
 }
 
 func (c *client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {

@@ -58,6 +58,19 @@ func NeedKey(keyEnv string) error {
 	return nil
 }
 
+var secretName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSWORD|HEADERS`)
+
+// Secrets returns the values in a program's environment that must not be quoted from its output.
+func Secrets(env []string) []string {
+	var secrets []string
+	for _, pair := range env {
+		if name, value, _ := strings.Cut(pair, "="); secretName.MatchString(name) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
 var (
 	httpStatus = regexp.MustCompile(`(?i)\b(?:status|code|error|http)\b\D{0,8}([45]\d\d)\b`)
 	signedOut  = regexp.MustCompile(`(?i)not logged in|unauthorized|missing environment variable|set an auth method|invalid auth method`)

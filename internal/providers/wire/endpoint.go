@@ -34,6 +34,16 @@ type Vendor struct {
 	Fold func(events []string) ([]byte, error)
 }
 
+// Without is a Vendor.Normalize that drops the endings which people copy along with a base URL.
+func Without(endings ...string) func(string) string {
+	return func(address string) string {
+		for _, ending := range endings {
+			address = strings.TrimSuffix(address, ending)
+		}
+		return address
+	}
+}
+
 // A Key is an environment variable, and the header in which its value travels.
 type Key struct{ Env, Header string }
 

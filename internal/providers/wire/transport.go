@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -32,14 +33,19 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if t.missing != nil {
 		return nil, t.missing
 	}
-	if to := origin(req.URL); to != origin(t.base) {
-		return nil, misconfigured(origin(t.base)+" redirects to "+to, "if you trust that address, make it the base URL")
+	if err := t.stays(req.URL); err != nil {
+		return nil, err
 	}
 	resp, err := t.next.RoundTrip(t.signed(req))
 	if err != nil {
 		return nil, t.unreachable(err)
 	}
-	if resp.StatusCode/100 == 3 && resp.Header.Get("Location") != "" {
+	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
+		_ = resp.Body.Close() // Only the headers matter.
+		if err := t.stays(to); err != nil {
+			return nil, err
+		}
+		resp.Body = http.NoBody
 		return resp, nil
 	}
 	body, err := t.read(resp)
@@ -49,6 +55,14 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp.Header.Set("Content-Type", "application/json")
 	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return resp, nil
+}
+
+// stays keeps the key, and the user's source, from any other host.
+func (t *transport) stays(to *url.URL) error {
+	if origin(to) == origin(t.base) {
+		return nil
+	}
+	return misconfigured(origin(t.base)+" redirects to "+Excerpt(origin(to)), "if you trust that address, make it the base URL")
 }
 
 // signed replaces whatever key an SDK found for itself with the endpoint's own.
