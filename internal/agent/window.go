@@ -21,7 +21,8 @@ const (
 	// envelope allows for what an API wraps around a message or a call.
 	envelope = 160
 	// leastShare is what is left of a result however many share a turn: its headline.
-	leastShare = 100
+	leastShare  = 100
+	maxToolName = 64
 )
 
 // A window is what a model still sees of a conversation: the last turns whole, and a line for
@@ -125,7 +126,8 @@ func (t *turn) messages() []provider.Message {
 	return messages
 }
 
-// within returns the turn's messages with the longest texts cut to fit. Calls are never cut.
+// within returns the turn's messages with the longest texts cut to fit. A reply that carries a
+// provider's own data stays whole, since that data may sign it.
 func (t *turn) within(limit int) []provider.Message {
 	if whole := t.messages(); sizeOf(whole) <= limit {
 		return whole
@@ -136,10 +138,12 @@ func (t *turn) within(limit int) []provider.Message {
 	}
 	if cut.reply.Opaque == nil {
 		cut.reply.Text = Fit(cut.reply.Text, limit/4)
+		cut.shortenCalls(limit - WireSize(cut.reply.Text) - limit/8)
 	}
+	shown := cut.steps
 	cut.steps = nil
 	var results []string
-	for _, s := range t.steps {
+	for _, s := range shown {
 		results = append(results, s.result.Text)
 		cut.steps = append(cut.steps, &step{call: s.call, result: Result{OK: s.result.OK}})
 	}
@@ -148,6 +152,40 @@ func (t *turn) within(limit int) []provider.Message {
 		s.result.Text = Fit(results[i], share)
 	}
 	return cut.messages()
+}
+
+// shortenCalls makes the calls and the headlines of their results fit. It empties arguments that
+// are huge, and then leaves out the calls before the last, which may have ended the task.
+func (t *turn) shortenCalls(limit int) {
+	calls := slices.Clone(t.reply.Calls)
+	cost := func(i int) int {
+		if len(calls) == 0 {
+			return leastShare
+		}
+		return leastShare + 2*envelope + WireSize(calls[i].Arguments)
+	}
+	for i := range calls {
+		if len(calls[i].Name) > maxToolName {
+			calls[i] = provider.Call{ID: calls[i].ID, Name: "unknown", Arguments: "{}"}
+		} else if cost(i) > limit/2 {
+			calls[i].Arguments = "{}"
+		}
+	}
+	if !slices.Equal(calls, t.reply.Calls) {
+		t.note = paragraphs("Arguments that are too long to repeat are shown as {}.", t.note)
+	}
+	last := len(t.steps) - 1
+	for i := range last {
+		if limit -= cost(i); limit < cost(last) {
+			t.note = paragraphs(fmt.Sprintf("Your reply had %d calls, too many to show. Make fewer at a time.", len(t.steps)), t.note)
+			t.steps = append(t.steps[:i:i], t.steps[last])
+			if len(calls) > 0 {
+				calls = append(calls[:i], calls[last])
+			}
+			break
+		}
+	}
+	t.reply.Calls = calls
 }
 
 func sizeOf(messages []provider.Message) int {

@@ -17,6 +17,8 @@ var (
 	xmlClosing  = regexp.MustCompile(`</(?:function|invoke)>`)
 	xmlArgument = regexp.MustCompile(`(?s)<parameter(?:=| name=")(\w+)"?>\n?(.*?)\n?</parameter>`)
 	thinking    = regexp.MustCompile(`(?s)^\s*<think>.*?(</think>|$)`)
+	// callTag stands before a call, or a list of calls, in the templates of open models.
+	callTag = regexp.MustCompile(`(<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>)\s*\[?\s*$`)
 	// wrapping is what may stand around calls in a reply that consists of nothing else.
 	wrapping = regexp.MustCompile("^(\\s|[\\[\\],]|```\\w*)*$")
 	nameKeys = []string{"name", "tool", "tool_name", "action", "function"}
@@ -31,21 +33,22 @@ func (b toolbox) writtenCalls(reply string, mayBeAnswer bool) []provider.Call {
 	}
 	var calls, tagged []provider.Call
 	var prose strings.Builder
-	rest := thinking.ReplaceAllString(reply, "")
+	rest, afterTagged := thinking.ReplaceAllString(reply, ""), false
 	for range maxCandidates {
 		match := callOpening.FindStringSubmatchIndex(rest)
 		if match == nil {
 			break
 		}
-		isTagged := strings.HasSuffix(strings.TrimSpace(rest[:match[0]]), "<tool_call>")
+		gap := rest[:match[0]]
+		isTagged := callTag.MatchString(gap) || afterTagged && strings.TrimSpace(gap) == ","
 		call, after, ok := b.callAt(rest, match, isTagged)
-		prose.WriteString(rest[:match[0]])
+		prose.WriteString(gap)
 		if !ok {
 			prose.WriteString(rest[match[0] : len(rest)-len(after)])
 		} else if calls = append(calls, call); isTagged || rest[match[0]] == '<' {
 			tagged = append(tagged, call)
 		}
-		rest = after
+		rest, afterTagged = after, ok && isTagged
 	}
 	if len(tagged) > 0 || mayBeAnswer && !wrapping.MatchString(prose.String()+rest) {
 		return tagged
@@ -60,7 +63,7 @@ func (b toolbox) callAt(source string, match []int, isTagged bool) (call provide
 		return xmlCall(source[match[2]:match[3]], rest)
 	}
 	value, after, ok := parseLenient(source[match[1]-1:])
-	if match[4] >= 0 && b.find(source[match[4]:match[5]]) != nil {
+	if match[4] >= 0 && b.isOwnName(source[match[4]:match[5]]) {
 		if !ok { // NAME({...})
 			value, after, ok = parseLenient(rest)
 			after = strings.TrimPrefix(after, ")")
@@ -79,6 +82,12 @@ func (b toolbox) callAt(source string, match []int, isTagged bool) (call provide
 		return brokenCall(source[match[0]:])
 	}
 	return call, rest, false
+}
+
+// isOwnName leaves out aliases, since a line of quoted code may well read done() or write(x=1).
+func (b toolbox) isOwnName(name string) bool {
+	tool := b.find(name)
+	return tool != nil && strings.HasSuffix(name, tool.Name)
 }
 
 func xmlCall(name, source string) (provider.Call, string, bool) {
