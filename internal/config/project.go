@@ -44,6 +44,7 @@ type Test struct {
 	Args    []string `json:"args,omitempty" jsonschema:"More arguments for the runner."`
 	Run     string   `json:"run,omitempty" jsonschema:"A shell command, judged by its exit code and any TAP output."`
 	JUnit   string   `json:"junit,omitempty" jsonschema:"The JUnit XML file that the command writes."`
+	LCOV    string   `json:"lcov,omitempty" jsonschema:"The LCOV coverage report that the command writes."`
 	Dir     string   `json:"dir,omitempty" jsonschema:"The folder to run in, relative to the project."`
 	Timeout Duration `json:"timeout,omitempty" jsonschema:"How long one run may take, such as 90s or 10m."`
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/workspace"
 )
 
@@ -29,6 +30,8 @@ type attempt struct {
 	setEnv   []string       // for every command from here on
 	// explained means that the last exit code, though not 0, tells of no failure.
 	explained bool
+	lacking   string // a tool that turned out not to be installed
+	profiles  int    // how many coverage files have been named
 
 	// These name tests as the runner's own filter does.
 	skip, ranAndFailed []string
@@ -71,6 +74,10 @@ func (a *attempt) breakDown(why, output string) {
 // addBroken records why the tests under a name could not start.
 func (a *attempt) addBroken(name, output string, problems ...finding.Problem) {
 	a.record(name, Failed, a.local(output))
+	a.addProblems(output, problems...)
+}
+
+func (a *attempt) addProblems(output string, problems ...finding.Problem) {
 	for _, problem := range problems {
 		problem.Tool, problem.Message = a.runner.name, a.local(problem.Message)
 		if hint := workspace.DownloadHint(output); hint != "" {
@@ -136,6 +143,26 @@ func (a *attempt) scope() []string {
 	return paths
 }
 
+// testFilesInScope returns the scope if it holds tests alone. Which tests a source file has is not known.
+func (a *attempt) testFilesInScope() []string {
+	var paths []string
+	for _, name := range a.scope() {
+		if !source.IsTest(path.Join(name, "_")) && !source.IsTest(name) || source.IsTestData(name) || path.Base(name) == "conftest.py" {
+			return nil
+		}
+		paths = append(paths, "./"+name)
+	}
+	return paths
+}
+
+// inFolder puts the target's folder before names that are relative to it.
+func (a *attempt) inFolder(verdicts []verdict) []verdict {
+	for i := 0; a.Dir != "." && i < len(verdicts); i++ {
+		verdicts[i].name = a.Dir + "/" + verdicts[i].name
+	}
+	return verdicts
+}
+
 // outFile names a file in the attempt's own folder.
 func (a *attempt) outFile(format string, args ...any) string {
 	return filepath.Join(a.out, fmt.Sprintf(format, args...))
@@ -152,6 +179,9 @@ func (a *attempt) eachOut(glob string, visit func(content []byte)) {
 
 // written lists the files in the checkout that match a glob relative to the target's folder.
 func (a *attempt) written(glob string) []string {
+	if glob == "" {
+		return nil
+	}
 	return globFiles(a.checkout.Dir, path.Join(globEscapes.Replace(a.Dir), glob))
 }
 

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -19,6 +20,7 @@ var commandRunner = &runner{
 	name:    "tests",
 	command: scriptCommand,
 	read:    readScript,
+	cover:   coverCommand,
 }
 
 // The exit codes by which a shell says that it could not start a program.
@@ -30,11 +32,7 @@ const (
 func shell(script string) proc.Command { return proc.Command{Args: []string{"sh", "-c", script}} }
 
 func scriptCommand(a *attempt) (proc.Command, error) {
-	command := shell(a.script)
-	if a.JUnit != "" {
-		return command, a.removeWritten(a.JUnit)
-	}
-	return command, nil
+	return withV8Coverage(a, shell(a.script)), errors.Join(a.removeWritten(a.JUnit), a.removeWritten(a.LCOV))
 }
 
 func readScript(a *attempt, result proc.Result) {

@@ -20,6 +20,7 @@ type goPackage struct {
 	byName  map[string]*goTestRun
 	printed strings.Builder // outside any test
 	output  string          // of the compiler, if unbuilt
+	culprit string          // the package that did not build
 	stopped string          // why it gave no answer
 
 	passed, unbuilt, cached bool
@@ -61,6 +62,7 @@ func parseGoTest(stdout []byte) []*goPackage {
 		}
 		if event.FailedBuild != "" {
 			p.unbuilt, p.output = true, builds[event.FailedBuild]
+			p.culprit, _, _ = strings.Cut(event.FailedBuild, " ")
 		}
 		p.take(event)
 	}

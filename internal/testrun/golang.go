@@ -19,6 +19,7 @@ import (
 
 var goRunner = &runner{
 	name:    "go",
+	program: "go",
 	install: "install Go",
 	detect:  detectGo,
 	prepare: prepareGo,
@@ -52,11 +53,10 @@ func goModules(files *workspace.Files) []string {
 }
 
 // prepareGo spares `go test` its own vetting where go vet is the project's check anyway.
-func prepareGo(t *target, files *workspace.Files, project *config.Project) error {
+func prepareGo(t *target, files *workspace.Files, project *config.Project) {
 	if project.Checks == nil && len(ownFiles(files, ".golangci.*")) == 0 {
 		t.Args = append([]string{"-vet=off"}, t.Args...)
 	}
-	return nil
 }
 
 func goPatterns(a *attempt) []string {
@@ -88,7 +88,11 @@ func goTest(a *attempt, packages []string, flags ...string) proc.Command {
 		args = append(args, "-run=.|"+dataDigest(a.checkout.Files)) // matches every test, and keys Go's cache
 	}
 	if a.options.Coverage {
-		args = append(args, "-coverpkg="+coveredPackages(a), "-coverprofile="+a.outFile("%d-%d.cover", len(a.Tests), len(a.queue)))
+		a.profiles++
+		args = append(args, "-coverprofile="+a.outFile("%d.cover", a.profiles))
+	}
+	if a.options.Coverage && len(a.Broken) == 0 {
+		args = append(args, "-coverpkg="+coveredPackages(a))
 	}
 	if len(a.skip) > 0 {
 		args = append(args, "-skip="+anyOf(a.skip))
@@ -125,7 +129,8 @@ func readGo(a *attempt, result proc.Result) {
 		return
 	}
 	packages, folders := parseGoTest(result.Stdout), newGoFolders(a.checkout.Files)
-	var unvetted, stale []string
+	var unvetted, stale, dragged []string
+	coveredAll := a.options.Coverage && len(a.Broken) == 0
 	for _, p := range packages {
 		dir := cmp.Or(folders.of(p.path), p.path)
 		name := "package " + p.path
@@ -133,6 +138,10 @@ func readGo(a *attempt, result proc.Result) {
 		case p.unbuilt && goVetComplaint.MatchString(p.output) && a.Tests["go vet of "+name] == "":
 			a.record("go vet of "+name, Failed, a.local(p.output))
 			unvetted = append(unvetted, p.path)
+		case p.unbuilt && coveredAll && p.culprit != "" && p.culprit != p.path:
+			// With -coverpkg, one broken package fails those too that do not import it.
+			a.addProblems(p.output, goProblems(a, p.output)...)
+			dragged = append(dragged, p.path)
 		case p.unbuilt:
 			output := cmp.Or(p.output, string(result.Stderr))
 			a.addBroken(name, output, goProblems(a, output)...)
@@ -147,7 +156,7 @@ func readGo(a *attempt, result proc.Result) {
 	if len(unvetted) > 0 {
 		a.queue = append(a.queue, goTest(a, unvetted, "-vet=off", "-count=1"))
 	}
-	if len(stale) > 0 {
+	if stale = append(stale, dragged...); len(stale) > 0 {
 		a.queue = append(a.queue, goTest(a, stale, "-count=1"))
 	}
 	if output := result.Output(); len(packages) == 0 && result.ExitCode != 0 {

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/workspace"
 )
@@ -118,8 +116,15 @@ func (a *attempt) run(ctx context.Context) (err error) {
 		a.queue = a.queue[1:]
 		err = a.execute(ctx, command)
 	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return a.lacksTool(err)
+	if missing, ok := errors.AsType[*exec.Error](err); ok {
+		a.lacking = missing.Name
+	}
+	if a.lacking != "" && a.incidental {
+		a.Report = newReport()
+		a.record(a.name(), Failed, a.lacking+" is not installed")
+		return nil
+	} else if a.lacking != "" {
+		return a.missing(a.lacking)
 	}
 	if err == nil && a.options.Coverage && a.runner.cover != nil && a.Undecided == "" {
 		a.runner.cover(a)
@@ -140,6 +145,8 @@ func (a *attempt) execute(ctx context.Context, command proc.Command) error {
 		a.Undecided = fmt.Sprintf("the tests (%s) printed more than %d MB", a.name(), maxPrinted>>20)
 	case result.ExitCode == exitKilled:
 		a.Undecided = fmt.Sprintf("the tests (%s) were killed, perhaps for want of memory", a.name())
+	case result.ExitCode == exitNotFound && a.absentProgram(a.checkout) != "":
+		a.lacking = a.absentProgram(a.checkout)
 	default:
 		a.runner.read(a, result)
 		// An exit code has the last word: no failure may hide behind a list of passes.
@@ -148,17 +155,4 @@ func (a *attempt) execute(ctx context.Context, command proc.Command) error {
 		}
 	}
 	return nil
-}
-
-func (a *attempt) lacksTool(err error) error {
-	tool := a.name()
-	if missing, ok := errors.AsType[*exec.Error](err); ok {
-		tool = missing.Name
-	}
-	if a.incidental {
-		a.record(a.name(), Failed, tool+" is not installed")
-		return nil
-	}
-	return failure.Usage("the tests need %s, which is neither in the project nor on PATH", tool).
-		Try("%s, or name another command under tests in pawl.yaml", cmp.Or(a.runner.install, "install it"))
 }

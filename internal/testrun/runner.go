@@ -13,13 +13,14 @@ import (
 // A runner is what pawl knows about one way of running tests. Only command and read are required.
 type runner struct {
 	name    string
+	program string   // what it starts, unless a script says
 	install string   // what to do if its program is missing
 	configs []string // globs of the names of the files that steer it
 
 	// detect returns the folders in which to run it.
 	detect func(*workspace.Files) []string
 	// prepare completes a target from the base tree.
-	prepare func(*target, *workspace.Files, *config.Project) error
+	prepare func(*target, *workspace.Files, *config.Project)
 	command func(*attempt) (proc.Command, error)
 	// read records the outcomes once the command has ended.
 	read func(*attempt, proc.Result)
@@ -30,7 +31,7 @@ type runner struct {
 }
 
 // runners are those that `use` can name.
-var runners = []*runner{goRunner}
+var runners = []*runner{goRunner, pytestRunner, nodeRunner, jestRunner, vitestRunner, cargoRunner, mavenRunner}
 
 // foreignFolders hold other people's projects, or samples, whose tests are not this project's.
 var foreignFolders = strings.Fields(`.* _* node_modules vendor third_party testdata fixture fixtures test-fixtures template templates`)

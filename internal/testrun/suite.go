@@ -30,6 +30,7 @@ type target struct {
 	runner *runner
 	// script is the shell command, for a runner that has no fixed one.
 	script string
+	setUp  []string // commands that come before script
 	env    []string
 	// incidental marks what was detected below the project's top. A tool missing there stops nothing else.
 	incidental bool
@@ -51,12 +52,10 @@ func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
 		for _, t := range targets {
 			t.incidental = project.Tests == nil && t.Dir != "."
 			if t.runner.prepare != nil {
-				if err := t.runner.prepare(t, files, project); err != nil {
-					return nil, err
-				}
+				t.runner.prepare(t, files, project)
 			}
 			s.targets = append(s.targets, t)
-			s.scripts = append(s.scripts, namedFiles(files, t.Dir, t.script)...)
+			s.scripts = append(s.scripts, namedFiles(files, t.Dir, strings.Join(append(slices.Clone(t.setUp), t.script), "\n"))...)
 		}
 	}
 	return s, nil
@@ -102,11 +101,14 @@ func runnerOf(entry config.Test) (*runner, error) {
 		return nil, failure.Usage(`%s: a test needs one of "use" and "run"`, entry.Source).Try(`write "use: go" for a runner that pawl knows, or "run: make test" for a command`)
 	case hasCommand && len(entry.Args) > 0:
 		return nil, failure.Usage(`%s: "args" goes with "use"`, entry.Source).Try(`put the arguments in "run"`)
-	case !hasCommand && entry.JUnit != "":
-		return nil, failure.Usage(`%s: "junit" goes with "run"`, entry.Source).Try("remove it: pawl reads the results of %s itself", entry.Use)
-	case entry.JUnit != "" && (path.IsAbs(entry.JUnit) || leavesProject(path.Join(entry.Dir, entry.JUnit))):
-		return nil, failure.Usage("%s: %q is outside the project", entry.Source, entry.JUnit).Try("name the report relative to the folder where the command runs")
+	case !hasCommand && entry.JUnit+entry.LCOV != "":
+		return nil, failure.Usage(`%s: "junit" and "lcov" go with "run"`, entry.Source).Try("remove it: pawl reads the results of %s itself", entry.Use)
 	case hasCommand:
+		for _, report := range []string{entry.JUnit, entry.LCOV} {
+			if path.IsAbs(report) || leavesProject(path.Join(entry.Dir, report)) && report != "" {
+				return nil, failure.Usage("%s: %q is outside the project", entry.Source, report).Try("name the report relative to the folder where the command runs")
+			}
+		}
 		return commandRunner, nil
 	}
 	var known []string

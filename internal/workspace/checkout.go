@@ -190,6 +190,14 @@ func (c *Checkout) LookPathIn(dir, tool string) (string, error) {
 	return "", &exec.Error{Name: tool, Err: exec.ErrNotFound}
 }
 
+// HasAbove reports whether commands find name, which need not be tracked, in the
+// project's folder dir or in one above it.
+func (c *Checkout) HasAbove(dir, name string) bool {
+	return slices.ContainsFunc(ancestors(filepath.Join(c.Root, dir, "_")), func(parent string) bool {
+		return exists(c.onHost(filepath.Join(parent, name)))
+	})
+}
+
 func searchPath(dirs []string, tool string) (string, bool) {
 	for _, dir := range dirs {
 		if found, err := exec.LookPath(filepath.Join(dir, tool)); err == nil && filepath.IsAbs(dir) {

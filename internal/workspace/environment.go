@@ -31,6 +31,16 @@ func (c *Checkout) environment(dir string) []string {
 	return env
 }
 
+// Getenv returns a variable as commands in the checkout get it.
+func (c *Checkout) Getenv(name string) (value string) {
+	for _, pair := range c.environment("") {
+		if found, ok := strings.CutPrefix(pair, name+"="); ok {
+			value = found
+		}
+	}
+	return value
+}
+
 // redirections point at the checkout whatever would lead to the user's own files.
 // The sandbox needs none, as there the checkout has their path.
 func (c *Checkout) redirections() []string {

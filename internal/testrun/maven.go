@@ -1,0 +1,93 @@
+package testrun
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/proc"
+)
+
+var mavenRunner = &runner{
+	name:    "maven",
+	program: "mvn",
+	install: "install Maven",
+	configs: strings.Fields(`maven.config jvm.config junit-platform.properties testng.xml`),
+	detect:  outermost("pom.xml"),
+	command: mavenCommand,
+	read:    readMaven,
+	cover:   coverJaCoCo,
+}
+
+const (
+	surefireReports = "**/target/surefire-reports/TEST-*.xml"
+	jacocoReports   = "**/target/site/jacoco/jacoco.xml"
+)
+
+func mavenCommand(a *attempt) (proc.Command, error) {
+	args := []string{"mvn", "--batch-mode", "--quiet", "--fail-at-end", "-Dmaven.test.failure.ignore=true"}
+	if a.checkout.Offline() {
+		args = append(args, "--offline")
+	}
+	args = append(slices.Concat(args, a.Args), "test")
+	if pom, _ := a.checkout.Files.Read(path.Join(a.Dir, "pom.xml")); a.options.Coverage && bytes.Contains(pom, []byte("jacoco-maven-plugin")) {
+		args = append(args, "org.jacoco:jacoco-maven-plugin:report")
+	}
+	return proc.Command{Args: args}, errors.Join(a.removeWritten(surefireReports), a.removeWritten(jacocoReports))
+}
+
+var (
+	javaError  = regexp.MustCompile(`(?m)^\[ERROR\] (.+\.java):\[(\d+),\d+\] (.+)$`)
+	mavenError = regexp.MustCompile(`(?m)^\[ERROR\] \S.*$`)
+)
+
+func readMaven(a *attempt, result proc.Result) {
+	output := plain(result.Output())
+	err := a.readJUnit(surefireReports)
+	switch problems := a.problemsIn(javaError, output); {
+	case result.ExitCode != 0 && len(problems) > 0:
+		a.addBroken(a.name(), output, problems...)
+	case result.ExitCode != 0 && len(a.Tests) == 0:
+		a.breakDown("no test ran", mavenError.FindString(output))
+	case err != nil && !errors.Is(err, errNoReport):
+		a.breakDown(err.Error(), "")
+	case result.ExitCode != 0:
+		a.fail(a.name(), "", output)
+	}
+}
+
+type jacocoReport struct {
+	Packages []struct {
+		Name  string `xml:"name,attr"`
+		Files []struct {
+			Name  string `xml:"name,attr"`
+			Lines []struct {
+				Number  int `xml:"nr,attr"`
+				Covered int `xml:"ci,attr"`
+			} `xml:"line"`
+		} `xml:"sourcefile"`
+	} `xml:"package"`
+}
+
+func coverJaCoCo(a *attempt) {
+	for _, name := range a.written(jacocoReports) {
+		var report jacocoReport
+		if content, err := a.checkout.ReadFile(name); err != nil || xml.Unmarshal(content, &report) != nil {
+			continue
+		}
+		module := strings.TrimSuffix(name, strings.TrimPrefix(jacocoReports, "**/"))
+		for _, pkg := range report.Packages {
+			for _, file := range pkg.Files {
+				source := path.Join(module, "src/main/java", pkg.Name, file.Name)
+				for _, line := range file.Lines {
+					a.coverLine(source, line.Number, line.Covered > 0)
+				}
+				a.fillStatements(source)
+			}
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package testrun
+
+import (
+	_ "embed"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+const installPackages = "run `npm install` in the project"
+
+// nodeRunner stands for a package's test script. Loading replaces it by the runner of the script's last step.
+var nodeRunner = &runner{name: "node", detect: detectNode, prepare: prepareNode}
+
+// scriptRunners are tried in order on a script's last step.
+var scriptRunners = []struct {
+	step   *regexp.Regexp
+	runner *runner
+}{
+	{regexp.MustCompile(`^[^(]*\b(node|tsx)\s(.*\s)?--test(\s|$)`), nodeTestRunner},
+	{program(`jest(\.js)?`), jestRunner},
+	{program(`vitest`), vitestRunner},
+	{program(`_?mocha`), tapRunner("--reporter=tap", "--no-bail")},
+	{program(`ava`), tapRunner("--tap")},
+	{program(`tap`), tapRunner("--reporter=tap")},
+	{regexp.MustCompile(``), tapRunner()},
+}
+
+// program matches a step that starts a program, perhaps after variables or through node.
+func program(name string) *regexp.Regexp {
+	return regexp.MustCompile(`^(cross-env |env )?(\w+=("[^"]*"|'[^']*'|\S*) )*(node (-\S+ )*)?(\S*/)?` + name + `( |$)`)
+}
+
+func prepareNode(t *target, files *workspace.Files, _ *config.Project) {
+	m := readManifest(files, t.Dir)
+	steps := m.steps("test", 0)
+	if len(steps) == 0 {
+		steps = []string{"node --test"}
+	}
+	last := steps[len(steps)-1]
+	for _, candidate := range scriptRunners {
+		if candidate.step.MatchString(last) {
+			t.runner = candidate.runner
+			break
+		}
+	}
+	t.setUp, t.script = steps[:len(steps)-1], last
+	if _, ok := findAbove(files, t.Dir, ".pnp.cjs"); ok && t.runner != nodeTestRunner {
+		t.script = "yarn exec " + t.script
+	}
+	t.env = []string{"npm_lifecycle_event=test", "npm_package_name=" + m.Name, "npm_package_version=" + m.Version}
+}
+
+// nodeCommand runs a package's steps, the last of them as given and with more arguments.
+func nodeCommand(a *attempt, last string, args ...string) proc.Command {
+	args = slices.Concat(args, a.Args)
+	if strings.HasPrefix(last, "(") {
+		args = nil
+	}
+	if len(args) > 0 {
+		last += ` "$@"`
+	}
+	command := shell(strings.Join(append(slices.Clone(a.setUp), last), " && "))
+	command.Args = slices.Concat(command.Args, []string{"sh"}, args)
+	return command
+}
+
+func withV8Coverage(a *attempt, command proc.Command) proc.Command {
+	if a.options.Coverage {
+		command.Env = append(command.Env, "NODE_V8_COVERAGE="+a.outFile("v8"))
+	}
+	return command
+}
+
+var reporterFlags = regexp.MustCompile(` (--reporter|-R|--test-reporter(-destination)?)[= ]\S+| --watch\b\S*| --experimental-test-coverage| --test-coverage-\S+`)
+
+// tapRunner runs a script that these arguments make print TAP. One that prints none is judged by its exit code.
+func tapRunner(args ...string) *runner {
+	return &runner{
+		name: "node", install: installPackages, configs: strings.Fields(`.mocharc.* mocha.opts ava.config.* .taprc`),
+		command: func(a *attempt) (proc.Command, error) {
+			script := a.script
+			if len(args) > 0 {
+				script = reporterFlags.ReplaceAllString(script, "")
+			}
+			return withV8Coverage(a, nodeCommand(a, script, args...)), nil
+		},
+		read:  readScript,
+		cover: coverV8,
+	}
+}
+
+var nodeTestRunner = &runner{
+	name: "node", install: "install Node.js", configs: []string{"node.config.json"},
+	command: nodeTestCommand,
+	read:    readNodeTest,
+	cover:   coverV8,
+}
+
+//go:embed reporters/node.mjs
+var nodeReporter []byte
+
+var testFlag = regexp.MustCompile(`\s--test(\s|$)`)
+
+func nodeTestCommand(a *attempt) (proc.Command, error) {
+	reporter := url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(a.outFile("reporter.mjs")))}
+	// Node takes no flag after the first file.
+	script := testFlag.ReplaceAllLiteralString(reporterFlags.ReplaceAllString(a.script, ""),
+		` --test --test-reporter="$PAWL_REPORTER" --test-reporter-destination="$PAWL_EVENTS" `)
+	command := withV8Coverage(a, nodeCommand(a, script))
+	command.Env = append(command.Env, "PAWL_REPORTER="+reporter.String(), "PAWL_EVENTS="+a.outFile("node.events"))
+	return command, os.WriteFile(a.outFile("reporter.mjs"), nodeReporter, 0o600)
+}
+
+func readNodeTest(a *attempt, result proc.Result) {
+	a.eachOut("*.events", func(content []byte) {
+		verdicts, _ := parseEvents(content, "")
+		a.add(verdicts...)
+	})
+	if len(a.Tests) == 0 && result.ExitCode != 0 {
+		a.breakDown("no test ran", result.Output())
+	}
+}

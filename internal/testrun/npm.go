@@ -1,0 +1,117 @@
+package testrun
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// A manifest is a package.json.
+type manifest struct {
+	Name, Version string
+	Scripts       map[string]string
+	Workspaces    json.RawMessage
+}
+
+func readManifest(files *workspace.Files, dir string) (m manifest) {
+	content, _ := files.Read(path.Join(dir, "package.json"))
+	_ = json.Unmarshal(text.UTF8(content), &m) // What could be read is used.
+	return m
+}
+
+var fansOut = regexp.MustCompile(`--workspaces?\b|\s-ws\b|\b(lerna|turbo|nx) |yarn workspaces|pnpm .*(-r|--recursive|--filter)\b`)
+
+// detectNode finds the packages with a test script. Of a workspace it takes the members if the root
+// only calls on them, and else the root.
+func detectNode(files *workspace.Files) []string {
+	tested := slices.DeleteFunc(foldersWith(files, "package.json"), func(dir string) bool {
+		m := readManifest(files, dir)
+		return strings.Contains(m.Scripts["test"], "no test specified") || len(m.steps("test", 0)) == 0
+	})
+	var dirs, roots []string
+	for _, dir := range tested {
+		m := readManifest(files, dir)
+		hasMembers := slices.ContainsFunc(tested, func(other string) bool { return other != dir && contains(dir, other) })
+		switch {
+		case nearest(roots, dir) != "" || hasMembers && fansOut.MatchString(strings.Join(m.steps("test", 0), "\n")):
+			continue
+		case m.Workspaces != nil || files.Mode(path.Join(dir, "pnpm-workspace.yaml")) != 0:
+			roots = append(roots, dir)
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+var (
+	callsScript = regexp.MustCompile(`^(?:(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)?|node --run)(?: -s| --silent)? ([\w:.-]+)(?: -s| --silent)?(?: -- (.+))?$`)
+	// What lints or needs the network is no test: a backlog of findings would keep the real ones from running.
+	lintScripts   = regexp.MustCompile(`(?i)lint|audit|prettier|^(check[:-])?(format|fmt|style)\b`)
+	lintPrograms  = regexp.MustCompile(`^(eslint|xo|standard|semistandard|jshint|tslint|oxlint|stylelint|biome|prettier|eclint|aud|npm\S* audit)( |$)`)
+	launcher      = regexp.MustCompile(`^(npx( --no-install| --no| -y| --yes)?|pnpm exec|yarn exec) `)
+	coverageShell = regexp.MustCompile(`^(nyc|c8)( --[\w-]+=\S+| --all| --100| --check-coverage| (-r|--reporter) \S+)* (node|tape|mocha|ava|uvu|jasmine|npm)\b`)
+)
+
+// maxScriptDepth stops scripts that call each other in a circle.
+const maxScriptDepth = 8
+
+// steps returns the commands that `npm run` would run, without those that only lint.
+func (m manifest) steps(script string, depth int) []string {
+	if _, ok := m.Scripts[script]; !ok || lintScripts.MatchString(script) {
+		return nil
+	}
+	var steps []string
+	for _, step := range slices.Concat(splitAnd(m.Scripts["pre"+script]), splitAnd(m.Scripts[script])) {
+		step = launcher.ReplaceAllString(step, "")
+		// A coverage tool would rewrite the code or take over V8's counters.
+		step = coverageShell.ReplaceAllString(step, "$4")
+		call := callsScript.FindStringSubmatch(step)
+		if call != nil && m.Scripts[call[1]] != "" && depth < maxScriptDepth {
+			inner := m.steps(call[1], depth+1)
+			if len(inner) > 0 && call[2] != "" {
+				inner[len(inner)-1] += " " + call[2]
+			}
+			steps = append(steps, inner...)
+		} else if !lintPrograms.MatchString(step) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// splitAnd cuts a script at each && that joins simple commands. Any other script stays whole, in a subshell.
+func splitAnd(script string) []string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err == nil && len(file.Stmts) == 0 {
+		return nil
+	}
+	whole := []string{"(" + script + "\n)"}
+	if err != nil || len(file.Stmts) > 1 {
+		return whole
+	}
+	var steps []string
+	for pending := []*syntax.Stmt{file.Stmts[0]}; len(pending) > 0; {
+		statement := pending[0]
+		pending = pending[1:]
+		both, _ := statement.Cmd.(*syntax.BinaryCmd)
+		call, _ := statement.Cmd.(*syntax.CallExpr)
+		switch {
+		case statement.Negated || statement.Background || len(statement.Redirs) > 0:
+			return whole
+		case both != nil && both.Op == syntax.AndStmt:
+			pending = append([]*syntax.Stmt{both.X, both.Y}, pending...)
+		case call != nil && (len(call.Args) == 0 || call.Args[0].Lit() != "cd"):
+			steps = append(steps, script[call.Pos().Offset():call.End().Offset()])
+		default:
+			return whole
+		}
+	}
+	return steps
+}
