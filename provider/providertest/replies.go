@@ -105,7 +105,7 @@ func (s suite) calls(t *testing.T, want []provider.Call) {
 	request := newRequest("task")
 	request.Tools = someTools
 	var results []string
-	for left := slices.Clone(want); ; {
+	for left := want; ; {
 		reply, err := stage.Provider.Generate(ctx, request)
 		if err != nil {
 			t.Fatalf("Generate, with %d calls still to come: %v", len(left), err)
@@ -119,11 +119,10 @@ func (s suite) calls(t *testing.T, want []provider.Call) {
 		message := journalled(t, reply.Message, len(results))
 		request.Messages = append(request.Messages, message)
 		for _, call := range message.Calls {
-			at := slices.IndexFunc(left, func(wanted provider.Call) bool { return sameCall(call, wanted) })
-			if at < 0 || (at > 0 && len(message.Calls) > 1) {
-				t.Fatalf("got the call %+v, want %+v", call, left)
+			if len(left) == 0 || !sameCall(call, left[0]) {
+				t.Fatalf("got the call %+v, want the first of %+v", call, left)
 			}
-			left = slices.Delete(left, at, at+1)
+			left = left[1:]
 			results = append(results, fmt.Sprint("Result number ", len(results)+1))
 			request.Messages = append(request.Messages, provider.Message{
 				From: provider.ToolResult, CallID: call.ID, Tool: call.Name, Text: results[len(results)-1], Failed: len(results) == 2,

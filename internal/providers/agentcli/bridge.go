@@ -1,7 +1,6 @@
 package agentcli
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -77,11 +76,8 @@ func (b *bridge) guard(next http.Handler) http.Handler {
 var errEnded = errors.New("the task has ended")
 
 func (b *bridge) wait(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	c := &call{
-		Call:   provider.Call{ID: "call_" + rand.Text(), Name: request.Params.Name, Arguments: cmp.Or(string(request.Params.Arguments), "{}")},
-		result: make(chan provider.Message),
-		gone:   make(chan struct{}),
-	}
+	c := &call{Call: newCall(request.Params.Name, string(request.Params.Arguments)), result: make(chan provider.Message), gone: make(chan struct{})}
+	c.ID = "call_" + rand.Text()
 	defer close(c.gone)
 	for queue := b.calls; ; {
 		select {

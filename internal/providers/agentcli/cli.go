@@ -32,6 +32,11 @@ type cli struct {
 	// signedOut judges what status printed. If in doubt it says no.
 	signedOut func(l *launch, said string) bool
 
+	// callsAtOnce says that it makes a reply's calls side by side, after announcing them in order.
+	callsAtOnce bool
+	// exitsWithStatus says that its exit code is the low byte of an HTTP status.
+	exitsWithStatus bool
+
 	prepare func(*launch) error
 	// read takes in one line of its output.
 	read func(event gjson.Result, into *account)
@@ -65,6 +70,8 @@ type account struct {
 	status   int // the HTTP status behind failure, if known
 	// counted is the last model reply whose usage was added.
 	counted string
+	// announced are the calls that the model has written and pawl has not yet taken.
+	announced []provider.Call
 }
 
 func (c *cli) info() provider.Info {

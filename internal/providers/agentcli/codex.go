@@ -137,6 +137,8 @@ func readCodex(event gjson.Result, a *account) {
 			CacheWriteTokens: int(usage.Get("cache_write_input_tokens").Int()),
 		}
 	case "turn.failed":
-		a.failure = event.Get("error.message").Str
+		if a.failure = event.Get("error.message").Str; strings.HasSuffix(a.failure, "reason: max_output_tokens") {
+			a.stop = provider.CutOff
+		}
 	}
 }

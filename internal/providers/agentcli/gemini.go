@@ -1,6 +1,7 @@
 package agentcli
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,11 +16,14 @@ var gemini = &cli{
 	keyEnv: "GEMINI_API_KEY", urlEnv: "GOOGLE_GEMINI_BASE_URL",
 	env: strings.Fields(`GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_SETTINGS_PATH GEMINI_MODEL GOOGLE_API_KEY GOOGLE_GENAI_USE_GCA GOOGLE_GENAI_USE_VERTEXAI
 		GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION GOOGLE_APPLICATION_CREDENTIALS`),
-	status:    []string{"--version"},
-	signedOut: geminiSignedOut,
-	prepare:   prepareGemini,
-	read:      readGemini,
+	status:      []string{"--version"},
+	signedOut:   geminiSignedOut,
+	callsAtOnce: true, exitsWithStatus: true,
+	prepare: prepareGemini,
+	read:    readGemini,
 }
+
+const geminiToolPrefix = "mcp_" + serverName + "_"
 
 func prepareGemini(l *launch) error {
 	l.args = append(l.args, "--output-format", "stream-json", "--skip-trust", "--approval-mode", "default",
@@ -32,7 +36,7 @@ func prepareGemini(l *launch) error {
 		"general":      object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1},
 		"privacy":      object{"usageStatisticsEnabled": false},
 		"context":      object{"includeDirectoryTree": false},
-		"tools":        object{"core": []string{}, "sandbox": false},
+		"tools":        object{"core": []string{geminiToolPrefix + "*"}, "sandbox": false},
 		"skills":       object{"enabled": false},
 		"hooksConfig":  object{"enabled": false},
 		"experimental": object{"enableAgents": false},
@@ -70,10 +74,16 @@ func readGemini(event gjson.Result, a *account) {
 			a.text += event.Get("content").Str
 		}
 	case "tool_use":
-		a.text = ""
+		name := strings.TrimPrefix(event.Get("tool_name").Str, geminiToolPrefix)
+		a.text, a.announced = "", append(a.announced, newCall(name, event.Get("parameters").Raw))
+	case "error":
+		a.failure = event.Get("message").Str
 	case "result":
 		stats := event.Get("stats")
-		a.finished, a.failure = true, event.Get("error.message").Str
+		a.finished, a.failure = true, cmp.Or(event.Get("error.message").Str, a.failure, "it gave no reason")
+		if event.Get("status").Str == "success" {
+			a.failure = ""
+		}
 		a.usage = provider.Usage{
 			InputTokens:  int(stats.Get("input_tokens").Int()),
 			OutputTokens: int(stats.Get("output_tokens").Int()),

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -44,6 +45,7 @@ type session struct {
 	request provider.Request // that it started with
 	held    int              // the bytes of conversation that it has been given
 	pending *call
+	arrived []*call // and wait behind pending
 	charged provider.Usage
 
 	mu      sync.Mutex
@@ -144,16 +146,20 @@ func (s *session) next(ctx context.Context) (provider.Reply, error) {
 	if s.bridge != nil {
 		calls = s.bridge.calls
 	}
-	select {
-	case <-ctx.Done():
-		return provider.Reply{}, ctx.Err()
-	case s.pending = <-calls:
-		made := s.pending.Call
-		made.Arguments = wire.RedactReply(made.Arguments, s.secrets...)
-		return provider.Reply{Message: provider.Message{From: provider.Assistant, Calls: []provider.Call{made}}, Stop: provider.Finished}, nil
-	case <-s.ended:
-		return s.lastWords()
+	if len(s.arrived) == 0 {
+		select {
+		case <-ctx.Done():
+			return provider.Reply{}, ctx.Err()
+		case <-s.ended:
+			return s.lastWords()
+		case c := <-calls:
+			s.arrived = append(s.arrived, c)
+		}
 	}
+	s.pending = s.earliest(ctx)
+	made := s.pending.Call
+	made.Arguments = wire.RedactReply(made.Arguments, s.secrets...)
+	return provider.Reply{Message: provider.Message{From: provider.Assistant, Calls: []provider.Call{made}}, Stop: provider.Finished}, nil
 }
 
 func (s *session) lastWords() (provider.Reply, error) {
@@ -163,6 +169,9 @@ func (s *session) lastWords() (provider.Reply, error) {
 		return provider.Reply{}, wire.BadReply("the output of %s did not end within %d MB", s.cli.program, maxOutput>>20)
 	case a.stop == "" && (a.failure != "" || code != 0):
 		said := cmp.Or(wire.Redact(a.failure, s.secrets...), program.Tail(wire.Redact(s.process.Stderr(), s.secrets...)))
+		if s.cli.exitsWithStatus && code >= http.StatusBadRequest-256 {
+			a.status = code + 256
+		}
 		err := program.Failure(a.status, fmt.Sprintf("%s failed (exit %d): %s", s.cli.program, code, wire.Excerpt(said)))
 		if err.Kind == provider.Misconfigured {
 			err.Hint = s.cli.signInHint()
