@@ -60,7 +60,9 @@ func readClaude(event gjson.Result, a *account) {
 			a.stop = provider.CutOff
 		}
 		// The subtype says "success" even then.
-		if event.Get("is_error").Bool() {
+		if strings.Contains(a.text, "output token maximum") && event.Get("is_error").Bool() {
+			a.stop, a.text = provider.CutOff, ""
+		} else if event.Get("is_error").Bool() {
 			a.failure, a.status = a.text+event.Get("errors").String(), int(event.Get("api_error_status").Int())
 		}
 	}
