@@ -49,7 +49,7 @@ type Result struct {
 	// Warnings qualify the whole run, such as that the tests never load the changed code.
 	Warnings []string      `json:"warnings"`
 	Sandbox  proof.Sandbox `json:"sandbox"`
-	Effort   Effort        `json:"effort"`
+	Effort   proof.Effort  `json:"effort"`
 }
 
 // Counts sorts findings by outcome; the last four add up to the first.
@@ -136,12 +136,6 @@ type Reading struct {
 	Why      string   `json:"why"`
 }
 
-// Effort counts how often the run started the checks and the test suite.
-type Effort struct {
-	CheckRuns int `json:"check_runs"`
-	TestRuns  int `json:"test_runs"`
-}
-
 // A Landed is one proved patch, for reports.
 type Landed struct {
 	Findings []string       `json:"findings"`
@@ -189,7 +183,7 @@ type PlannedEntry struct {
 
 // An Estimate is what a run would cost.
 type Estimate struct {
-	Effort
+	proof.Effort
 	Requests int `json:"requests"`
 	// CheckSeconds is how long the checks just took.
 	CheckSeconds float64 `json:"check_seconds"`

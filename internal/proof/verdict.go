@@ -140,6 +140,8 @@ type Proof struct {
 	Notes    []Note   `json:"notes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	Sandbox  Sandbox  `json:"sandbox"`
+	// Stage is the last one that was run.
+	Stage Stage `json:"-"`
 }
 
 // maxFaultsShown keeps an explanation short enough for a prompt.

@@ -1,0 +1,114 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// sightings are the findings of both trees, matched.
+type sightings struct {
+	before, after []finding.Finding
+	Matching
+}
+
+// steadyFindings matches the two reports. A finding that comes or goes where nothing was edited may be
+// the linter's whim, so the checks run again before the patch is blamed or thanked for it.
+func (t *trial) steadyFindings(ctx context.Context, before, after *check.Report) (sightings, error) {
+	seen := sightings{before: before.Findings, after: after.Findings}
+	for reruns := 0; ; reruns++ {
+		seen.Matching = t.diff.Follow(seen.before, seen.after)
+		came, went := t.doubts(seen)
+		if reruns >= max(came, went) {
+			return seen, nil
+		}
+		var err error
+		if reruns < came {
+			if seen.before, err = t.checkAgain(ctx, t.claim.Base, seen.before); err != nil {
+				return seen, err
+			}
+		}
+		if seen.after, err = t.checkAgain(ctx, t.claim.Tree, seen.after); err != nil {
+			return seen, err
+		}
+	}
+}
+
+// doubts returns how many reruns the findings that came, and those that went, call for.
+func (t *trial) doubts(seen sightings) (came, went int) {
+	for _, i := range seen.New {
+		f := seen.after[i]
+		_, kept := t.diff.Backward(f.Path, f.Line)
+		switch {
+		case f.Exempt || t.excusedAsFlaky(f):
+		case !kept:
+			return 0, 0 // The patch is at fault whatever else is so.
+		case t.diff.byNewPath[f.Path] == nil:
+			came = 3
+		case !t.claim.Search:
+			came = max(came, 2)
+		default:
+			came = max(came, 1)
+		}
+	}
+	for _, f := range t.claim.Findings {
+		if t.diff.byOldPath[f.Path] == nil && !t.marked(&t.flakyRules, ruleOf(f)) && len(t.diff.Changes) > 0 {
+			went = 2
+		}
+	}
+	return came, went
+}
+
+// checkAgain adds to known what a fresh run reports on the same tree, and marks the rules on which
+// the two disagree.
+func (t *trial) checkAgain(ctx context.Context, tree workspace.Tree, known []finding.Finding) ([]finding.Finding, error) {
+	again, err := t.runChecks(ctx, tree, check.Options{Fresh: true})
+	if err != nil || again.Undecided != "" || len(again.Broken) > 0 {
+		return known, err
+	}
+	matching := newDiff(nil).Follow(known, again.Findings)
+	union := slices.Clip(known)
+	for i, successor := range matching.Successor {
+		if successor < 0 {
+			t.mark(&t.flakyRules, ruleOf(known[i]))
+		}
+	}
+	for _, i := range matching.New {
+		t.mark(&t.flakyRules, ruleOf(again.Findings[i]))
+		union = append(union, again.Findings[i])
+	}
+	return union, nil
+}
+
+// excusedAsFlaky reports whether a new finding is of a flaky rule, on a line that the patch left alone.
+func (t *trial) excusedAsFlaky(f finding.Finding) bool {
+	if _, kept := t.diff.Backward(f.Path, f.Line); !kept || !t.marked(&t.flakyRules, ruleOf(f)) {
+		return false
+	}
+	t.warn("%s gives different findings for the same code; those on unchanged lines blame no patch", f.Rule)
+	return true
+}
+
+func (t *trial) untouched(f finding.Finding) bool {
+	_, kept := t.diff.Forward(f.Path, f.Line)
+	return kept
+}
+
+// Reappearing returns the ids of those findings that the checks, run afresh, report on a tree after all.
+// It is for findings that went with no patch of their own: diff leads from their tree to this one.
+func (p *Prover) Reappearing(ctx context.Context, tree workspace.Tree, diff *Diff, before []finding.Finding) (map[string]bool, error) {
+	again, err := p.runChecks(ctx, tree, check.Options{Fresh: true})
+	if err != nil {
+		return nil, err
+	}
+	back := map[string]bool{}
+	for i, successor := range diff.Follow(before, again.Findings).Successor {
+		if successor >= 0 {
+			back[before[i].ID] = true
+		}
+	}
+	return back, nil
+}
