@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/run"
 )
@@ -40,7 +41,7 @@ func (a *App) Log(prefix string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	calls, err := run.All[run.Call](h, run.KindCall)
+	calls, err := agent.Calls(h)
 	return &Log{State: h.State(), Calls: calls}, err
 }
 

@@ -22,6 +22,9 @@ func (t *trial) gradeEvidence(ctx context.Context) error {
 		if t.proof.Evidence == Equivalent {
 			t.proof.Evidence = Tested
 		}
+		if !passing || !anyRan(t.tested.Coverage[change.Path]) && !t.isTest(change.Path) {
+			t.proof.NeverRan = append(t.proof.NeverRan, change.Path)
+		}
 		for _, line := range t.unrunLines(change, passing) {
 			t.proof.Evidence = Untested
 			t.proof.Untested = append(t.proof.Untested, Line{Path: change.Path, Line: line})

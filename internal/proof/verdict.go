@@ -140,6 +140,8 @@ type Proof struct {
 	Notes    []Note   `json:"notes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	Sandbox  Sandbox  `json:"sandbox"`
+	// NeverRan are the changed files of which no passing test is known to have run a line.
+	NeverRan []string `json:"-"`
 	// Stage is the last one that was run.
 	Stage Stage `json:"-"`
 }

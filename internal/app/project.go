@@ -1,0 +1,149 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/testrun"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// ProjectOptions say which project to open, and as of when.
+type ProjectOptions struct {
+	Sandbox string
+	// Dir, Snapshot and Config are what a run recorded. Each that is unset is found afresh.
+	Dir      string
+	Snapshot *workspace.Snapshot
+	Config   *config.Project
+	// Base is the revision whose config, checks and tests judge. The default is the snapshot.
+	Base string
+}
+
+// A Project is a repository with the parts that judge changes to it.
+type Project struct {
+	Repo     *workspace.Repo
+	Snapshot workspace.Snapshot
+	// Base is the tree that Config, Checks and Tests were read from.
+	Base   *workspace.Files
+	Config config.Project
+	Pool   *workspace.Pool
+	Checks *check.Suite
+	Tests  *testrun.Suite
+	Prover *proof.Prover
+}
+
+// OpenProject opens the project around the app's folder. The caller must close it.
+func (a *App) OpenProject(ctx context.Context, options ProjectOptions) (*Project, error) {
+	if options.Dir != "" {
+		return a.openProjectAt(ctx, options.Dir, options)
+	}
+	top, err := workspace.TopLevel(ctx, a.Dir)
+	if err != nil {
+		return nil, err
+	}
+	// A package of a workspace has a manifest of its own, but its linter's config lies further up.
+	dirs := projectDirs(a.Dir, top)
+	for _, dir := range dirs[:len(dirs)-1] {
+		project, err := a.openProjectAt(ctx, dir, options)
+		if err != nil || !project.Checks.Empty() {
+			return project, err
+		}
+		project.Close()
+	}
+	project, err := a.openProjectAt(ctx, dirs[len(dirs)-1], options)
+	if err != nil || len(dirs) == 1 || !project.Checks.Empty() {
+		return project, err
+	}
+	project.Close()
+	return a.openProjectAt(ctx, dirs[0], options)
+}
+
+var manifests = []string{"go.mod", "go.work", "Cargo.toml", "pom.xml", "pyproject.toml", "package.json"}
+
+// projectDirs lists the folders from dir up to top that may be the project, nearest first.
+// A pawl.yaml settles it.
+func projectDirs(dir, top string) []string {
+	var dirs []string
+	for ; ; dir = filepath.Dir(dir) {
+		has := func(name string) bool {
+			_, err := os.Stat(filepath.Join(dir, name))
+			return err == nil
+		}
+		switch {
+		case has(config.FileName):
+			return []string{dir}
+		case dir == top || dir == filepath.Dir(dir):
+			return append(dirs, top)
+		case slices.ContainsFunc(manifests, has):
+			dirs = append(dirs, dir)
+		}
+	}
+}
+
+func (a *App) openProjectAt(ctx context.Context, dir string, options ProjectOptions) (*Project, error) {
+	repo, err := workspace.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Repo: repo}
+	if err = p.load(ctx, options, a.User); err == nil {
+		p.Pool, err = workspace.NewPool(ctx, repo, workspace.PoolOptions{
+			Dir: a.Store.ProjectDir(repo.ID()), Sandbox: options.Sandbox, Network: a.User.Sandbox.Network, Env: a.User.Sandbox.Env,
+		})
+	}
+	if err != nil {
+		repo.Close()
+		return nil, err
+	}
+	p.Pool.Trust(p.Base.Tree())
+	p.Prover = &proof.Prover{Repo: repo, Pool: p.Pool, Checks: p.Checks, Tests: p.Tests, Protect: p.Config.Protect, Observer: a.Observer}
+	return p, nil
+}
+
+func (p *Project) load(ctx context.Context, options ProjectOptions, user config.User) (err error) {
+	if options.Snapshot != nil {
+		p.Snapshot = *options.Snapshot
+	} else if p.Snapshot, err = p.Repo.Snapshot(ctx); err != nil {
+		return err
+	}
+	var base workspace.Tree
+	if options.Base != "" {
+		if base, err = p.Repo.Resolve(ctx, options.Base); err != nil {
+			return err
+		}
+	}
+	if p.Base, err = p.Repo.Files(ctx, cmp.Or(base, p.Snapshot.Tree)); err != nil {
+		return err
+	}
+	if options.Config != nil {
+		p.Config = *options.Config
+	} else if p.Config, err = config.LoadProject(p.readConfig, user); err != nil {
+		return err
+	}
+	if p.Checks, err = check.Load(p.Base, &p.Config); err != nil {
+		return err
+	}
+	p.Tests, err = testrun.Load(p.Base, &p.Config)
+	return err
+}
+
+// readConfig reads from the base, or from the disk if git ignores the file.
+func (p *Project) readConfig(name string) ([]byte, error) {
+	content, err := p.Base.Read(name)
+	if err == nil || p.Base.Tree() != p.Snapshot.Tree {
+		return content, err
+	}
+	return os.ReadFile(filepath.Join(p.Repo.Dir, name))
+}
+
+// Close ends the project's child processes.
+func (p *Project) Close() {
+	p.Pool.Close()
+	p.Repo.Close()
+}

@@ -1,0 +1,51 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+)
+
+// ProveOptions say what the working tree claims.
+type ProveOptions struct {
+	// Base is a revision or a tree's id. The default is HEAD.
+	Base string
+	// Findings select the fix policy, and name what must be gone.
+	Findings []string
+	Sandbox  string
+}
+
+// Prove judges the working tree against a base, by the base's config.
+func (a *App) Prove(ctx context.Context, options ProveOptions) (*proof.Proof, error) {
+	project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: options.Sandbox, Base: cmp.Or(options.Base, "HEAD")})
+	if err != nil {
+		return nil, err
+	}
+	defer project.Close()
+	if len(options.Findings) > 0 || project.Tests.Empty() {
+		if err := project.Checks.Require(); err != nil {
+			return nil, err
+		}
+	}
+	a.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "prove", Message: "Running the checks and tests, before and after"})
+	claim := proof.Claim{Base: project.Base.Tree(), Tree: project.Snapshot.Tree, Policy: proof.Change}
+	if len(options.Findings) > 0 {
+		baseline, err := project.Prover.Baseline(ctx, claim.Base)
+		if err != nil {
+			return nil, err
+		}
+		claim.Policy = proof.Fix
+		// A check that gave no answer cannot say which findings exist; the proof will be undecided.
+		if claim.Findings, err = finding.Select(baseline.Findings, options.Findings); err != nil && baseline.Undecided == "" {
+			return nil, err
+		}
+	}
+	verdict, err := project.Prover.Prove(ctx, claim)
+	if err == nil {
+		a.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Phase: "prove"})
+	}
+	return verdict, err
+}
