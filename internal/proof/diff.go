@@ -27,10 +27,11 @@ type fileDiff struct {
 // Diff compares two trees.
 func (p *Prover) Diff(ctx context.Context, before, after workspace.Tree) (*Diff, error) {
 	changes, err := p.Repo.Diff(ctx, before, after)
-	return newDiff(changes), err
+	return NewDiff(changes), err
 }
 
-func newDiff(changes []workspace.Change) *Diff {
+// NewDiff follows lines through changes.
+func NewDiff(changes []workspace.Change) *Diff {
 	d := &Diff{Changes: changes, byOldPath: map[string]*fileDiff{}, byNewPath: map[string]*fileDiff{}}
 	for _, change := range changes {
 		file := &fileDiff{Change: change}

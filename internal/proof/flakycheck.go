@@ -69,7 +69,7 @@ func (t *trial) checkAgain(ctx context.Context, tree workspace.Tree, known []fin
 	if err != nil || again.Undecided != "" || len(again.Broken) > 0 {
 		return known, err
 	}
-	matching := newDiff(nil).Follow(known, again.Findings)
+	matching := NewDiff(nil).Follow(known, again.Findings)
 	union := slices.Clip(known)
 	for i, successor := range matching.Successor {
 		if successor < 0 {
