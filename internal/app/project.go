@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/workspace"
@@ -146,4 +148,26 @@ func (p *Project) readConfig(name string) ([]byte, error) {
 func (p *Project) Close() {
 	p.Pool.Close()
 	p.Repo.Close()
+}
+
+// ProjectPaths returns typed paths relative to the project. Each must name a file or folder in it.
+func (a *App) ProjectPaths(project *Project, typed []string) ([]string, error) {
+	var paths []string
+	for _, name := range typed {
+		// People who write Go name a folder and all below it as folder/...
+		absolute := a.Path(filepath.FromSlash(strings.TrimSuffix(name, "...")))
+		if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+			absolute = resolved
+		}
+		relative, err := filepath.Rel(project.Repo.Dir, absolute)
+		if err != nil || !filepath.IsLocal(relative) {
+			return nil, failure.Usage("%s is outside the project, %s", name, project.Repo.Dir).Try("name a path inside it, or another project with -C")
+		}
+		relative = filepath.ToSlash(relative)
+		if relative != "." && project.Base.Mode(relative) == 0 && !project.Base.IsDir(relative) {
+			return nil, failure.Usage("the project has no file or folder %s", name).Try("check its spelling, and that git does not ignore it")
+		}
+		paths = append(paths, relative)
+	}
+	return paths, nil
 }

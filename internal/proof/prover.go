@@ -157,8 +157,6 @@ func namesWith(report *testrun.Report, outcome testrun.Outcome) []string {
 // A Baseline is how a tree stands before any change.
 type Baseline struct {
 	Findings []finding.Finding
-	// Failing names the tests that do not pass.
-	Failing  []string
 	Warnings []string
 	// Undecided says why the checks or tests gave no answer, if they did not.
 	Undecided string
@@ -194,7 +192,6 @@ func (p *Prover) Baseline(ctx context.Context, tree workspace.Tree) (*Baseline, 
 	if len(passed) == 0 && len(tests.Broken) > 0 {
 		return nil, BrokenBase(tests.Broken)
 	}
-	baseline.Failing = failed
 	switch {
 	case len(failed) > 0:
 		baseline.Warnings = append(baseline.Warnings, fmt.Sprintf("%s failed before any change, and cannot judge a patch: %s", text.Count(len(failed), "test"), someOf(failed)))

@@ -1,0 +1,117 @@
+package proof
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/testrun"
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// TryChecks tells a model what the checks say of its edits, in a file or folder or else in the files
+// that it is working on. That is advice, never evidence.
+func (p *Prover) TryChecks(ctx context.Context, base *workspace.Files, edits workspace.Edits, path string, targets []finding.Finding) (output string, passed bool) {
+	scope := slices.Sorted(maps.Keys(edits))
+	for _, f := range targets {
+		scope = append(scope, f.Path)
+	}
+	if path != "" {
+		scope = []string{path}
+	}
+	tree, err := p.repaired(ctx, base, edits)
+	if err != nil {
+		return err.Error(), false
+	}
+	before, err := p.Check(ctx, base.Tree())
+	if err != nil {
+		return err.Error(), false
+	}
+	after := before
+	if tree != base.Tree() {
+		slices.Sort(scope)
+		if after, err = p.runChecks(ctx, tree, check.Options{Paths: slices.Compact(scope)}); err != nil {
+			return err.Error(), false
+		}
+	}
+	diff, err := p.Diff(ctx, base.Tree(), tree)
+	if err != nil {
+		return err.Error(), false
+	}
+	lines := troubles(after.Undecided, after.Broken)
+	matching := diff.Follow(before.Findings, after.Findings)
+	list := func(label string, f finding.Finding) {
+		lines = append(lines, fmt.Sprintf("%s: %s [%s] %s", label, f.Place(), f.Rule, brief(f.Message)))
+	}
+	for i, successor := range matching.Successor {
+		if successor >= 0 && slices.ContainsFunc(targets, func(f finding.Finding) bool { return f.ID == before.Findings[i].ID }) {
+			list("still there", after.Findings[successor])
+		}
+	}
+	for _, i := range matching.New {
+		if !after.Findings[i].Exempt {
+			list("new", after.Findings[i])
+		}
+	}
+	return strings.Join(lines, "\n"), len(lines) == 0
+}
+
+// TryTests is TryChecks for the tests. Those that fail without the edits too are not held against them.
+func (p *Prover) TryTests(ctx context.Context, base *workspace.Files, edits workspace.Edits, path string) (output string, passed bool) {
+	if p.Tests.Empty() {
+		return "the project has no tests", true
+	}
+	var options testrun.Options
+	if path != "" {
+		options.Paths = []string{path}
+	}
+	tree, err := p.repaired(ctx, base, edits)
+	if err != nil {
+		return err.Error(), false
+	}
+	before, err := p.test(ctx, base.Tree())
+	if err != nil {
+		return err.Error(), false
+	}
+	after, err := p.runTests(ctx, tree, options)
+	if err != nil {
+		return err.Error(), false
+	}
+	lines := troubles(after.Undecided, after.Broken)
+	for _, name := range namesWith(after, testrun.Failed) {
+		if before.Tests[name] != testrun.Failed {
+			lines = append(lines, name+" fails\n"+text.Clip(strings.TrimSpace(after.Output[name]), maxTestOutput))
+		}
+	}
+	if len(lines) > 0 {
+		return strings.Join(lines, "\n"), false
+	}
+	return text.Count(len(namesWith(after, testrun.Passed)), "test") + " passed", true
+}
+
+func (p *Prover) repaired(ctx context.Context, base *workspace.Files, edits workspace.Edits) (workspace.Tree, error) {
+	if len(edits) == 0 {
+		return base.Tree(), nil
+	}
+	edits, err := p.Checks.Repair(ctx, p.Pool, base, edits)
+	if err != nil {
+		return "", err
+	}
+	return p.Repo.Write(ctx, base.Tree(), edits)
+}
+
+func troubles(undecided string, broken []finding.Problem) []string {
+	var lines []string
+	if undecided != "" {
+		lines = append(lines, undecided)
+	}
+	for _, problem := range broken {
+		lines = append(lines, problem.String())
+	}
+	return lines
+}
