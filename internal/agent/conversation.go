@@ -68,6 +68,12 @@ func (c *Conversation) Refuse(evidence string) {
 	c.refusal = new(strings.TrimPrefix(evidence, "ERROR: "))
 }
 
+// Dismiss is Refuse for a task that gets no further turn: it only audits the refusal.
+func (c *Conversation) Dismiss(evidence string) error {
+	c.Refuse(evidence)
+	return c.takeRefusal()
+}
+
 func (c *Conversation) takeRefusal() error {
 	refusal, stopper := c.refusal, c.stopper
 	c.refusal, c.stopper = nil, nil

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
@@ -38,6 +39,8 @@ type Result struct {
 	Tip     string `json:"tip,omitempty"`
 	Applied bool   `json:"applied"`
 	Model   string `json:"model"`
+	// Strict says that anything left unfixed makes the run's answer no.
+	Strict bool `json:"strict"`
 
 	Counts      Counts       `json:"counts"`
 	Rules       []RuleCounts `json:"rules"`
@@ -49,7 +52,15 @@ type Result struct {
 	// Warnings qualify the whole run, such as that the tests never load the changed code.
 	Warnings []string      `json:"warnings"`
 	Sandbox  proof.Sandbox `json:"sandbox"`
-	Effort   proof.Effort  `json:"effort"`
+	Effort   Effort        `json:"effort"`
+}
+
+// ExitCode returns the code with which the run ends the program.
+func (r *Result) ExitCode() int {
+	if r.Strict && r.Counts.Fixed < r.Counts.Found {
+		return failure.ExitNo
+	}
+	return 0
 }
 
 // Counts sorts findings by outcome; the last four add up to the first.
@@ -77,6 +88,8 @@ type Entry struct {
 	Reason   string         `json:"reason"`
 	// Untested are the changed lines, at the branch's tip, that no test ran.
 	Untested []proof.Line `json:"untested,omitempty"`
+	// Approved says that a person has read the fix.
+	Approved bool `json:"approved,omitempty"`
 }
 
 // A Cause is why an escalation needs a person.
@@ -136,6 +149,9 @@ type Reading struct {
 	Why      string   `json:"why"`
 }
 
+// Effort counts how often the run started the checks and the test suite.
+type Effort = proof.Effort
+
 // A Landed is one proved patch, for reports.
 type Landed struct {
 	Findings []string       `json:"findings"`
@@ -143,8 +159,10 @@ type Landed struct {
 	By       Author         `json:"by"`
 	Commit   string         `json:"commit"`
 	Evidence proof.Evidence `json:"evidence"`
-	Untested []proof.Line   `json:"untested,omitempty"`
-	Notes    []proof.Note   `json:"notes,omitempty"`
+	// Place, Untested and Notes are as at the branch's tip.
+	Place    proof.Line   `json:"place"`
+	Untested []proof.Line `json:"untested,omitempty"`
+	Notes    []proof.Note `json:"notes,omitempty"`
 	// Diff is the patch as proposed, before imports and formatting were repaired.
 	Diff string `json:"diff"`
 }
@@ -183,16 +201,11 @@ type PlannedEntry struct {
 
 // An Estimate is what a run would cost.
 type Estimate struct {
-	proof.Effort
+	Effort
 	Requests int `json:"requests"`
 	// CheckSeconds is how long the checks just took.
 	CheckSeconds float64 `json:"check_seconds"`
 }
-
-const (
-	kindResult = "fix-result"
-	kindLanded = "fix-landed"
-)
 
 // View returns the account of a run, as far as it has come.
 func View(h *run.History) (*Result, error) {

@@ -2,6 +2,7 @@ package textdiff
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,10 @@ func (s Splice) Collides(other Splice) bool {
 
 // Splices returns whole-line splices that turn before into after.
 func Splices(before, after []byte) []Splice {
-	oldLines, newLines := Lines(before), Lines(after)
+	return splicesOf(Lines(before), Lines(after))
+}
+
+func splicesOf(oldLines, newLines []string) []Splice {
 	offsets := make([]int, len(oldLines)+1)
 	for i, line := range oldLines {
 		offsets[i+1] = offsets[i] + len(line)
@@ -60,6 +64,22 @@ func Apply(content []byte, splices []Splice) (result []byte, ok bool) {
 // Merge combines two versions of base, unless they change the same lines in different ways.
 func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 	return Apply(base, append(Splices(base, ours), Splices(base, theirs)...))
+}
+
+var wordOrGap = regexp.MustCompile(`(?s)[\pL\pN_]+|.`)
+
+// MergeWords is Merge for versions that may change different words of one line.
+func MergeWords(base, ours, theirs []byte) (merged []byte, ok bool) {
+	var splices []Splice
+	for _, version := range [][]byte{ours, theirs} {
+		for _, lines := range Splices(base, version) {
+			old := string(base[lines.Start:lines.End])
+			for _, s := range splicesOf(wordOrGap.FindAllString(old, -1), wordOrGap.FindAllString(lines.Text, -1)) {
+				splices = append(splices, Splice{lines.Start + s.Start, lines.Start + s.End, s.Text})
+			}
+		}
+	}
+	return Apply(base, splices)
 }
 
 // Unified returns a unified diff of one file. A nil side stands for an absent file.

@@ -93,8 +93,7 @@ func (r *Repo) SetBranch(ctx context.Context, name, commit, old string) error {
 	case tip.commit == commit:
 		return nil
 	case tip.worktree != "":
-		return failure.Usage("the branch %q is checked out in %s", name, filepath.Clean(tip.worktree)).
-			Try("switch to another branch there, then run this again")
+		return checkedOut(name, tip)
 	case tip.commit != old && old == "":
 		return failure.Usage("the branch %q exists already", name).Try("rename it, or pick another name with --branch")
 	case tip.commit != old:
@@ -105,6 +104,20 @@ func (r *Repo) SetBranch(ctx context.Context, name, commit, old string) error {
 		return fmt.Errorf("cannot write the branch %q: %w", name, err)
 	}
 	return nil
+}
+
+// CheckMovable returns the error that SetBranch would give for a branch that is checked out.
+func (r *Repo) CheckMovable(ctx context.Context, name string) error {
+	tips, err := r.branches(ctx)
+	if tips[name].worktree != "" {
+		return checkedOut(name, tips[name])
+	}
+	return err
+}
+
+func checkedOut(name string, tip branchTip) error {
+	return failure.Usage("the branch %q is checked out in %s", name, filepath.Clean(tip.worktree)).
+		Try("switch to another branch there, then run this again")
 }
 
 // updateRef is not interrupted: killed halfway, git would leave a lock file.

@@ -1,0 +1,202 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// An Answer is a person's decision on some findings of a run.
+type Answer struct {
+	Approve bool `json:"approve"`
+	// Findings are selectors as typed, and ids once Resolve has read them.
+	Findings []string `json:"findings"`
+	All      bool     `json:"-"`
+	Feedback string   `json:"feedback,omitempty"`
+}
+
+// Finished reports whether a run has cleared what it can, so that only answers are left.
+func Finished(h *run.History) bool { return h.Has(kindLedger, "0") }
+
+// Resolve checks an answer against a finished run, and returns it with the ids that it is about.
+func Resolve(h *run.History, answer Answer) (Answer, error) {
+	if !Finished(h) {
+		return answer, failure.Usage("run %s has not finished", h.ID).Try("pawl resume %s", h.ID)
+	}
+	result, err := View(h)
+	if err != nil {
+		return answer, err
+	}
+	causes, open := map[string]Cause{}, []string(nil)
+	for _, e := range result.Escalations {
+		for _, c := range e.Cases {
+			for _, id := range c.Findings {
+				if causes[id] = e.Cause; !c.Rejected && (!answer.Approve || e.Cause == ForReview) {
+					open = append(open, id)
+				}
+			}
+		}
+	}
+	named, err := namedIn(result, answer, causes)
+	switch {
+	case err != nil:
+		return answer, err
+	case answer.All && len(open)+len(named) == 0 && answer.Approve && len(causes) > 0:
+		return answer, errors.New("no patch waits for review, and approval cannot waive a refusal; fix the rest by hand, or turn them down with pawl reject")
+	case answer.All && len(open)+len(named) == 0:
+		return answer, failure.Usage("run %s has no open escalation", h.ID).Try("see pawl status %s", h.ID)
+	case answer.All:
+		named = append(named, open...)
+	case len(named) == 0:
+		return answer, failure.Usage("say which escalation you mean").Try("add --finding ID or --all; pawl status %s lists them", h.ID)
+	}
+	answer.Findings = named
+	return answer, nil
+}
+
+func namedIn(result *Result, answer Answer, causes map[string]Cause) (ids []string, err error) {
+	all, outcomes := make([]finding.Finding, len(result.Findings)), map[string]Outcome{}
+	for i, e := range result.Findings {
+		all[i], outcomes[e.ID] = e.Finding, e.Outcome
+	}
+	named, err := finding.Select(all, answer.Findings)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range named {
+		switch outcome := outcomes[f.ID]; {
+		case !answer.Approve, outcome == Fixed, causes[f.ID] == ForReview:
+			ids = append(ids, f.ID)
+		case causes[f.ID] == Refused:
+			return nil, fmt.Errorf("the proof refused the patch for %s, and approval cannot waive a refusal; fix it by hand, or turn it down with pawl reject", f.Selector())
+		default:
+			return nil, fmt.Errorf("%s has no patch to approve; fix it by hand, or turn it down with pawl reject", f.Selector())
+		}
+	}
+	return ids, nil
+}
+
+// CheckAnswer fails if an answer would have to move the branch while it is checked out.
+func (j *Job) CheckAnswer(ctx context.Context, answer Answer) error {
+	if err := j.loadLedger(ctx); err != nil {
+		return err
+	}
+	// Approving adds what is not fixed, and rejecting takes back what is.
+	if !slices.ContainsFunc(answer.Findings, func(id string) bool { return j.ledger.entry(id).fixed() != answer.Approve }) {
+		return nil
+	}
+	return j.Prover.Repo.CheckMovable(ctx, j.branch())
+}
+
+// Answer records a resolved answer, and carries it out.
+func (j *Job) Answer(ctx context.Context, answer Answer) error {
+	answers, err := run.All[Answer](j.Run.History, kindAnswer)
+	if err != nil {
+		return err
+	}
+	if err := j.Run.Append(kindAnswer, fmt.Sprint(len(answers)+1), answer); err != nil {
+		return err
+	}
+	return j.Work(ctx)
+}
+
+// Respond saves a person's answer to the prompt that a run waits on.
+func Respond(h *run.History, response []byte) error {
+	var file string
+	if found, err := h.Find(kindPending, "", &file); err != nil {
+		return err
+	} else if !found || h.State().Status != run.Waiting {
+		return failure.Usage("run %s waits for no response", h.ID).Try("see pawl status %s", h.ID)
+	}
+	return run.WriteAtomically(file, response)
+}
+
+// carryOutAnswers carries out each recorded answer that has no ledger yet. Declined says what the
+// proof would not let them do.
+func (j *Job) carryOutAnswers(ctx context.Context) (declined, err error) {
+	answers, err := run.All[Answer](j.Run.History, kindAnswer)
+	if err != nil {
+		return nil, err
+	}
+	var reasons []string
+	for _, answer := range answers[j.answers:] {
+		j.answers++
+		carryOut := j.reject
+		if answer.Approve {
+			carryOut = j.approve
+		}
+		more, err := carryOut(ctx, answer)
+		if err != nil {
+			return nil, err
+		}
+		reasons = append(reasons, more...)
+		if err := j.Run.Append(kindLedger, fmt.Sprint(j.answers), j.ledger); err != nil {
+			return nil, err
+		}
+		if err := j.publish(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(reasons) > 0 {
+		declined = errors.New(strings.Join(reasons, "\n"))
+	}
+	return declined, nil
+}
+
+// casesOf returns the cases that hold any of these findings, unless all of theirs are fixed.
+func (l *ledger) casesOf(ids []string) []*openCase {
+	named := map[string]bool{}
+	for _, id := range ids {
+		named[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(l.Cases), func(c *openCase) bool {
+		return !slices.ContainsFunc(l.unfixedIn(c), func(id string) bool { return named[id] })
+	})
+}
+
+// standOnBranch moves the ledger to the branch's real tip, where a person may have added commits.
+func (j *Job) standOnBranch(ctx context.Context) error {
+	l, repo := j.ledger, j.Prover.Repo
+	tip := l.Tip
+	if commit, err := repo.Branch(ctx, j.branch()); err != nil {
+		return err
+	} else if commit != "" && l.Commit != "" {
+		if tip, err = repo.Resolve(ctx, commit); err != nil {
+			return err
+		}
+		l.Commit = commit
+	}
+	now, err := j.Prover.Baseline(ctx, tip)
+	if err != nil {
+		return err
+	}
+	if now.Undecided != "" {
+		return noAnswer(now.Undecided)
+	}
+	if err := j.moveTip(ctx, tip, now.Findings); err != nil {
+		return err
+	}
+	return j.followFromBase(ctx, tip, now.Findings)
+}
+
+// followFromBase finds the base's findings among those of the tip.
+func (j *Job) followFromBase(ctx context.Context, tip workspace.Tree, findings []finding.Finding) error {
+	base, err := j.baseline(ctx)
+	if err != nil {
+		return err
+	}
+	diff, err := j.Prover.Diff(ctx, j.Snapshot.Tree, tip)
+	if err != nil {
+		return err
+	}
+	j.startAtBase(base.Findings, nil)
+	j.followFindings(diff, findings)
+	return nil
+}

@@ -1,0 +1,193 @@
+// Package fix turns a backlog of findings into a branch of proved commits and a list of escalations.
+//
+// A run is deterministic code over its journal: each reply and each settlement is recorded, so that
+// running it again from the top resumes it, and on another journal replays it.
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
+)
+
+// A Job is one run with the parts that it needs.
+type Job struct {
+	Settings
+	Run    *run.Run
+	Prover *proof.Prover
+	// Agent is nil for a run with no model.
+	Agent      *agent.Model
+	Embeddings *codetools.Embeddings
+	Rejections Rejections
+	Observer   run.Observer
+
+	ledger *ledger
+	// tipFindings are all that the checks say of the ledger's tip, and atTip finds those of the base
+	// among them by id.
+	tipFindings []finding.Finding
+	atTip       map[string]int
+	// answers counts the approvals and rejections that have been carried out.
+	answers       int
+	resumeWarning string
+}
+
+// Work carries the run on from wherever its journal ends, and sets its status unless it fails.
+func (j *Job) Work(ctx context.Context) error {
+	if err := j.loadLedger(ctx); err != nil {
+		return j.salvage(ctx, err)
+	}
+	if err := j.publish(ctx); err != nil {
+		return errors.Join(err, j.recordAccount())
+	}
+	declined, err := j.carryOutAnswers(ctx)
+	if err = errors.Join(err, j.recordAccount()); err != nil {
+		return err
+	}
+	if err := j.Run.SetStatus(run.Done, j.next(), nil); err != nil {
+		return err
+	}
+	j.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Run: j.Run.ID, Phase: "fix"})
+	return declined
+}
+
+// Resume is Work for a run that had stopped.
+func (j *Job) Resume(ctx context.Context) error {
+	if head, err := j.Prover.Repo.Resolve(ctx, "HEAD"); err == nil && head != j.Snapshot.HeadTree {
+		j.resumeWarning = fmt.Sprintf("your branch has moved since the run began; it goes on from its own snapshot, of commit %.12s", j.Snapshot.Head)
+		j.Observer.Logf(run.Warning, "fix", "%s", j.resumeWarning)
+	}
+	return j.Work(ctx)
+}
+
+// clearBacklog is the job itself.
+func (j *Job) clearBacklog(ctx context.Context) error {
+	if err := j.takeBaseline(ctx); err != nil {
+		return err
+	}
+	if err := j.tryLintersEdits(ctx); err != nil {
+		return err
+	}
+	if err := j.askModel(ctx); err != nil {
+		return err
+	}
+	if err := j.doubleCheck(ctx); err != nil {
+		return err
+	}
+	return j.cutCommits(ctx, 0)
+}
+
+// loadLedger reads the ledger as the last answer left it, or else makes the first.
+func (j *Job) loadLedger(ctx context.Context) (err error) {
+	for j.Run.Has(kindLedger, fmt.Sprint(j.answers+1)) {
+		j.answers++
+	}
+	finished, err := run.Once(j.Run, kindLedger, fmt.Sprint(j.answers), func() (*ledger, error) {
+		err := j.clearBacklog(ctx)
+		return j.ledger, err
+	})
+	if err == nil {
+		j.ledger = finished
+	}
+	return err
+}
+
+// salvage puts what is proved so far on the branch when the run cannot go on.
+func (j *Job) salvage(ctx context.Context, cause error) error {
+	if j.ledger == nil {
+		return cause
+	}
+	if ctx.Err() != nil || j.ledger.Commit != "" {
+		return errors.Join(cause, j.recordAccount())
+	}
+	j.ledger.leaveOpen("the run stopped before it was tried")
+	err := j.doubleCheck(ctx)
+	if err == nil {
+		err = j.cutCommits(ctx, 0)
+	}
+	if err == nil {
+		err = j.moveBranch(ctx)
+	}
+	if err = errors.Join(err, j.recordAccount()); err != nil {
+		return errors.Join(cause, err)
+	}
+	if pending, ok := errors.AsType[*agent.PendingError](cause); ok {
+		return j.await(pending)
+	}
+	return cause
+}
+
+// A baseline is how the snapshot stands.
+type baseline struct {
+	Findings  Findings     `json:"findings"`
+	Warnings  []string     `json:"warnings"`
+	Undecided string       `json:"undecided,omitempty"`
+	Effort    proof.Effort `json:"effort"`
+}
+
+func (j *Job) baseline(ctx context.Context) (baseline, error) {
+	return run.Once(j.Run, kindBaseline, "", func() (baseline, error) {
+		if err := j.keep(ctx, string(j.Snapshot.Tree)); err != nil {
+			return baseline{}, err
+		}
+		b, err := j.Prover.Baseline(ctx, j.Snapshot.Tree)
+		if err != nil {
+			return baseline{}, err
+		}
+		if b.Undecided != "" && len(b.Findings) == 0 {
+			return baseline{}, noAnswer(b.Undecided)
+		}
+		return baseline{Findings: b.Findings, Warnings: b.Warnings, Undecided: b.Undecided, Effort: j.Prover.TakeEffort()}, nil
+	})
+}
+
+func noAnswer(why string) error {
+	return failure.Usage("nothing can be proved here: %s", why).Try("run the tool yourself to see why, or give it a longer timeout in pawl.yaml")
+}
+
+func (j *Job) takeBaseline(ctx context.Context) error {
+	j.enter("baseline", "Running the checks and tests", 0)
+	b, err := j.baseline(ctx)
+	if err != nil {
+		return err
+	}
+	chosen, warnings, err := j.choose(b.Findings)
+	if err != nil {
+		return err
+	}
+	j.ledger = newLedger(j.Snapshot.Tree, chosen)
+	j.ledger.Effort, j.ledger.Sandbox = b.Effort, j.Prover.Sandbox()
+	j.ledger.warn(append(b.Warnings, warnings...)...)
+	j.startAtBase(b.Findings, chosen)
+	for _, e := range j.ledger.Entries {
+		if runID, rejected := j.Rejected[e.ID]; rejected {
+			e.close(Skipped, "a person rejected its fix in run "+runID+"; --retry-rejected tries it again")
+		} else if b.Undecided != "" {
+			e.close(Failed, "undecided on the base: "+b.Undecided)
+		}
+	}
+	j.Observer.Logf(run.Info, "fix", "run %s: %s", j.Run.ID, text.Count(len(chosen), "finding"))
+	return j.recordAccount()
+}
+
+// Started reports whether the run got as far as knowing its findings.
+func (j *Job) Started() bool { return j.Run.Has(kindResult, "") }
+
+func (j *Job) enter(phase, title string, total int) {
+	j.Observer.Emit(run.Event{Type: run.PhaseEntered, Run: j.Run.ID, Phase: phase, Message: title, Total: total})
+}
+
+// keep saves a tree or commit that the journal names from git's collector.
+func (j *Job) keep(ctx context.Context, object string) error {
+	if j.Run.Replaying() != nil {
+		return nil
+	}
+	return j.Prover.Repo.Keep(ctx, j.Run.ID, object, object)
+}

@@ -1,0 +1,160 @@
+package fix
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// startAtBase makes the base's findings the tip's. The chosen ones may carry a saved report's edits.
+func (j *Job) startAtBase(all, chosen []finding.Finding) {
+	j.tipFindings, j.atTip = slices.Clone(all), make(map[string]int, len(all))
+	for i, f := range all {
+		j.atTip[f.ID] = i
+	}
+	for _, f := range chosen {
+		j.tipFindings[j.atTip[f.ID]] = f
+	}
+}
+
+// current returns what a finding of the base has become at the tip, or nil if it is gone.
+func (j *Job) current(id string) *finding.Finding {
+	if i, there := j.atTip[id]; there {
+		return &j.tipFindings[i]
+	}
+	return nil
+}
+
+// moveTip follows the findings and the proved patches to another tree.
+func (j *Job) moveTip(ctx context.Context, tree workspace.Tree, findings []finding.Finding) error {
+	diff, err := j.Prover.Diff(ctx, j.ledger.Tip, tree)
+	if err != nil {
+		return err
+	}
+	j.followFindings(diff, findings)
+	for _, l := range j.ledger.Landings {
+		l.follow(diff)
+	}
+	j.ledger.Tip = tree
+	return nil
+}
+
+func (j *Job) followFindings(diff *proof.Diff, findings []finding.Finding) {
+	successors := diff.Follow(j.tipFindings, findings).Successor
+	for id, i := range j.atTip {
+		if j.atTip[id] = successors[i]; successors[i] < 0 {
+			delete(j.atTip, id)
+		}
+	}
+	j.tipFindings = findings
+}
+
+// land moves the tip to a settlement's tree, and credits each finding that went to a patch.
+func (j *Job) land(ctx context.Context, base *sources, patches []*patch, settled *settlement) error {
+	var proved []int
+	for i, r := range settled.Rulings {
+		if r.Verdict == proof.Proved {
+			proved = append(proved, i)
+		}
+	}
+	if len(proved) == 0 {
+		return nil
+	}
+	before := map[*entry]*finding.Finding{}
+	for _, e := range j.ledger.Entries {
+		if f := j.current(e.ID); f != nil {
+			before[e] = f
+		}
+	}
+	if err := j.moveTip(ctx, settled.Tree, settled.Findings); err != nil {
+		return err
+	}
+	numbers := map[int]int{}
+	for _, i := range proved {
+		p := patches[i]
+		j.ledger.Landings = append(j.ledger.Landings, &landing{patch: *p, grade: settled.Rulings[i].grade, Base: base.Tree(), Tree: settled.Tree, Diff: base.diff(p)})
+		numbers[i] = len(j.ledger.Landings)
+		for _, id := range p.Findings {
+			if j.current(id) == nil {
+				j.ledger.entry(id).Landing = numbers[i]
+			}
+		}
+	}
+	places := layOut(base, patches, proved)
+	for e, was := range before {
+		if e.fixed() || j.current(e.ID) != nil {
+			continue
+		}
+		likeliest := slices.IndexFunc(proved, func(i int) bool { return patches[i].Rule == e.Rule })
+		e.Landing = numbers[proved[max(likeliest, 0)]]
+		if near := places.at(proof.Span{Path: was.Path, First: was.Line, Last: was.Line}); len(near) > 0 {
+			e.Landing = numbers[near[0]]
+		}
+	}
+	return nil
+}
+
+// doubleCheck takes back the credit for findings that only seemed to go, and runs the canary.
+func (j *Job) doubleCheck(ctx context.Context) error {
+	if j.ledger.Tip == j.Snapshot.Tree {
+		return nil
+	}
+	j.enter("canary", "Making sure that the checks and tests saw the changes", 0)
+	back, err := j.reappearing(ctx)
+	if err != nil {
+		return err
+	}
+	for _, e := range j.ledger.Entries {
+		if e.fixed() && back[e.ID] {
+			e.Landing = 0
+			e.close(Failed, "the check reports it in some runs and not in others, and no patch cleared it")
+		}
+	}
+	if slices.ContainsFunc(j.ledger.Landings, func(l *landing) bool { return l.Evidence == proof.Untested }) {
+		warning, err := j.Prover.Canary(ctx, j.Snapshot.Tree, j.ledger.Tip)
+		if err != nil {
+			return err
+		}
+		if warning != "" {
+			j.ledger.Warnings = slices.Insert(j.ledger.Warnings, 0, warning)
+		}
+	}
+	j.ledger.Effort = j.ledger.Effort.Plus(j.Prover.TakeEffort())
+	return nil
+}
+
+// reappearing returns the ids of findings that count as fixed but that a flaky check still reports.
+func (j *Job) reappearing(ctx context.Context) (map[string]bool, error) {
+	diff, err := j.Prover.Diff(ctx, j.Snapshot.Tree, j.ledger.Tip)
+	if err != nil {
+		return nil, err
+	}
+	var gone, untouched []finding.Finding
+	for _, e := range j.ledger.Entries {
+		if !e.fixed() {
+			continue
+		}
+		gone = append(gone, e.Finding)
+		if l := j.ledger.Landings[e.Landing-1]; !slices.Contains(l.Findings, e.ID) && !slices.Contains(l.paths(), e.Path) {
+			untouched = append(untouched, e.Finding)
+		}
+	}
+	back := map[string]bool{}
+	if len(untouched) > 0 {
+		if back, err = j.Prover.Reappearing(ctx, j.ledger.Tip, diff, untouched); err != nil {
+			return nil, err
+		}
+	}
+	strays := slices.Clone(j.tipFindings)
+	for _, i := range j.atTip {
+		strays[i].ID = ""
+	}
+	strays = slices.DeleteFunc(strays, func(f finding.Finding) bool { return f.ID == "" })
+	for i, successor := range diff.Follow(gone, strays).Successor {
+		back[gone[i].ID] = back[gone[i].ID] || successor >= 0
+	}
+	return back, nil
+}

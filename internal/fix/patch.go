@@ -1,0 +1,136 @@
+package fix
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/textdiff"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// A patch is one proposal: edits to one tree that land together or not at all.
+type patch struct {
+	// Findings are the ids, as in the run's base, of what it claims to clear.
+	Findings []string `json:"findings"`
+	Rule     string   `json:"rule"`
+	By       Author   `json:"by"`
+	Edits    []edit   `json:"edits"`
+}
+
+// An edit replaces the bytes [Start, End) of a file. Its text is bytes, which JSON keeps in any encoding.
+type edit struct {
+	Path  string `json:"path"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Text  []byte `json:"text"`
+}
+
+func (e edit) splice() textdiff.Splice {
+	return textdiff.Splice{Start: e.Start, End: e.End, Text: string(e.Text)}
+}
+
+func editsOfFix(fix *finding.Fix) []edit {
+	edits := make([]edit, 0, len(fix.Edits))
+	for _, e := range fix.Edits {
+		// A linter may delete a stretch and insert at its start, or insert twice at one spot.
+		if last := len(edits) - 1; last >= 0 && edits[last].Path == e.Path && edits[last].Start == e.Start &&
+			(e.Start == e.End || edits[last].End == e.Start) {
+			edits[last].End, edits[last].Text = max(edits[last].End, e.End), append(edits[last].Text, e.Text...)
+			continue
+		}
+		edits = append(edits, edit{Path: e.Path, Start: e.Start, End: e.End, Text: []byte(e.Text)})
+	}
+	return edits
+}
+
+// editsBetween returns the edits that give base's files these contents.
+func editsBetween(base *sources, contents workspace.Edits) []edit {
+	var edits []edit
+	for _, path := range slices.Sorted(maps.Keys(contents)) {
+		for _, s := range textdiff.Splices(base.file(path).content, contents[path]) {
+			edits = append(edits, edit{Path: path, Start: s.Start, End: s.End, Text: []byte(s.Text)})
+		}
+	}
+	return edits
+}
+
+func (p *patch) paths() []string {
+	paths := make([]string, len(p.Edits))
+	for i, e := range p.Edits {
+		paths[i] = e.Path
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func (p *patch) size() (bytesReplaced int) {
+	for _, e := range p.Edits {
+		bytesReplaced += e.End - e.Start
+	}
+	return bytesReplaced
+}
+
+// compose returns the contents of the files that patches edit, and whether all the edits fit.
+func compose(base *sources, patches ...*patch) (workspace.Edits, bool) {
+	splices := map[string][]textdiff.Splice{}
+	for _, p := range patches {
+		for _, e := range p.Edits {
+			splices[e.Path] = append(splices[e.Path], e.splice())
+		}
+	}
+	contents := workspace.Edits{}
+	for path, all := range splices {
+		before := base.file(path).content
+		after, ok := textdiff.Apply(before, all)
+		if !ok {
+			return nil, false
+		}
+		if !bytes.Equal(before, after) {
+			contents[path] = after
+		}
+	}
+	return contents, true
+}
+
+// fits reports whether a patch's edits lie within their files and do not collide with each other.
+func (p *patch) fits(base *sources) bool {
+	own := taken{}
+	for _, e := range p.Edits {
+		if e.Start < 0 || e.End < e.Start || e.End > len(base.file(e.Path).content) || !own.admit([]edit{e}) {
+			return false
+		}
+	}
+	return len(p.Edits) > 0
+}
+
+// taken holds the edits admitted so far: for each file, in order, and with no collision.
+type taken map[string][]textdiff.Splice
+
+// admit takes all of the edits, or none if one collides with an earlier one.
+func (t taken) admit(edits []edit) bool {
+	position := func(e edit) int {
+		return sort.Search(len(t[e.Path]), func(i int) bool { return t[e.Path][i].Start >= e.Start })
+	}
+	for _, e := range edits {
+		all, at := t[e.Path], position(e)
+		if slices.ContainsFunc(all[max(at-1, 0):min(at+1, len(all))], e.splice().Collides) {
+			return false
+		}
+	}
+	for _, e := range edits {
+		if all, at := t[e.Path], position(e); at == len(all) || all[at] != e.splice() {
+			t[e.Path] = slices.Insert(all, at, e.splice())
+		}
+	}
+	return true
+}
+
+// smallestFirst orders linters' patches so that an inner edit is made before one that rewrites the
+// code around it.
+func smallestFirst(patches []*patch) {
+	slices.SortStableFunc(patches, func(a, b *patch) int { return cmp.Compare(a.size(), b.size()) })
+}

@@ -1,0 +1,83 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/providers"
+)
+
+// DryRun runs the checks, and says what a run with these settings would do.
+func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan, error) {
+	started := time.Now()
+	report, err := prover.Check(ctx, settings.Snapshot.Tree)
+	if err != nil {
+		return nil, err
+	}
+	if report.Undecided != "" {
+		return nil, noAnswer(report.Undecided)
+	}
+	if err := proof.BrokenBase(report.Broken); err != nil {
+		return nil, err
+	}
+	chosen, warnings, err := settings.choose(report.Findings)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{
+		DryRun: true, Counts: Counts{Found: len(chosen), Skipped: len(chosen)}, Model: cmp.Or(settings.Model, providers.None),
+		Checks: prover.Checks.Names(), Tests: append([]string{}, prover.Tests.Names()...), Rules: []PlannedRule{}, Findings: []PlannedEntry{},
+		Warnings: append(append([]string{}, report.Dropped...), warnings...), Sandbox: prover.Sandbox(),
+	}
+	var forModel []finding.Finding
+	rounds := 0
+	for _, f := range chosen {
+		_, rejected := settings.Rejected[f.ID]
+		planned := PlannedEntry{Finding: f, HasEdit: !rejected && settings.mayTry(f.Fix)}
+		planned.UnsafeEdit = !rejected && !planned.HasEdit && f.Fix != nil
+		plan.add(planned)
+		if planned.HasEdit {
+			rounds = 1
+		} else if !rejected && plan.Model != providers.None {
+			forModel = append(forModel, f)
+		}
+	}
+	slices.SortStableFunc(plan.Rules, func(a, b PlannedRule) int { return b.Found - a.Found })
+	tasks, waves := estimateWaves(forModel)
+	plan.Estimate = Estimate{Effort: Effort{CheckRuns: 1 + rounds + waves}, Requests: tasks, CheckSeconds: time.Since(started).Seconds()}
+	if !prover.Tests.Empty() {
+		plan.Estimate.TestRuns = plan.Estimate.CheckRuns
+	}
+	return plan, nil
+}
+
+func (p *Plan) add(planned PlannedEntry) {
+	p.Findings = append(p.Findings, planned)
+	i := slices.IndexFunc(p.Rules, func(r PlannedRule) bool { return r.Rule == planned.Rule })
+	if i < 0 {
+		i, p.Rules = len(p.Rules), append(p.Rules, PlannedRule{Rule: planned.Rule})
+	}
+	if p.Rules[i].Found++; planned.HasEdit {
+		p.Rules[i].WithEdit++
+	}
+}
+
+func estimateWaves(findings []finding.Finding) (tasks, waves int) {
+	byRule := map[string]int{}
+	for _, batch := range batches(findings) {
+		byRule[findings[batch[0]].Rule]++
+		tasks++
+	}
+	for _, total := range byRule {
+		needed := 0
+		for done := (tally{}); done.hits < total; needed++ {
+			done.hits += done.allowance()
+		}
+		waves = max(waves, needed)
+	}
+	return tasks, waves
+}

@@ -1,0 +1,79 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/run"
+)
+
+func (j *Job) branch() string { return cmp.Or(j.Branch, "pawl/fix-"+j.Run.ID) }
+
+// publish makes the ledger's commits real: on the branch and, if asked, in the user's files.
+// Each is done once, and is safe to repeat after a crash.
+func (j *Job) publish(ctx context.Context) error {
+	if err := j.moveBranch(ctx); err != nil {
+		return err
+	}
+	l := j.ledger
+	if !j.Apply || l.Commit == "" || j.Run.Has(kindApplied, l.Commit) {
+		return nil
+	}
+	if err := j.Prover.Repo.Apply(ctx, l.OntoTree, l.Tip); err != nil {
+		return fmt.Errorf("the fixes are on the branch %s, but not in your files: %w", j.branch(), err)
+	}
+	return j.Run.Append(kindApplied, l.Commit, true)
+}
+
+// moveBranch moves the branch only from where this run put it, or from what it has built on.
+func (j *Job) moveBranch(ctx context.Context) error {
+	l := j.ledger
+	if l.Commit == "" || j.Run.Has(kindPublished, l.Commit) {
+		return nil
+	}
+	own, err := run.All[string](j.Run.History, kindPublishing)
+	if err != nil {
+		return err
+	}
+	tip, err := j.Prover.Repo.Branch(ctx, j.branch())
+	if err != nil {
+		return err
+	}
+	if tip != "" && tip != l.Onto && !slices.Contains(own, tip) {
+		return failure.Usage("the branch %s has commits that this run did not make", j.branch()).
+			Try("rename it with git branch -m, then run pawl resume %s; the fixes are kept as commit %.12s", j.Run.ID, l.Commit)
+	}
+	if err := j.Run.Append(kindPublishing, "", l.Commit); err != nil {
+		return err
+	}
+	if err := j.Prover.Repo.SetBranch(ctx, j.branch(), l.Commit, tip); err != nil {
+		return err
+	}
+	return j.Run.Append(kindPublished, l.Commit, true)
+}
+
+// await leaves the run waiting for a person to carry a prompt to a model.
+func (j *Job) await(pending *agent.PendingError) error {
+	if err := j.Run.Append(kindPending, "", pending.ResponseFile); err != nil {
+		return err
+	}
+	j.Observer.Emit(run.Event{Type: run.ApprovalRequired, Run: j.Run.ID, Phase: "model", Path: pending.PromptFile})
+	return j.Run.SetStatus(run.Waiting, fmt.Sprintf("%v; then pawl resume %s", pending, j.Run.ID), nil)
+}
+
+// next returns the command that a person most likely wants now.
+func (j *Job) next() string {
+	switch {
+	case slices.ContainsFunc(j.ledger.Cases, func(c *openCase) bool { return len(j.ledger.undecidedIn(c)) > 0 }):
+		return "pawl review " + j.Run.ID
+	case j.ledger.Commit == "":
+		return ""
+	case j.Apply:
+		return "git diff"
+	}
+	return fmt.Sprintf("git log -p %.12s..%s", j.ledger.BaseCommit, j.branch())
+}

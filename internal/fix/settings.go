@@ -1,0 +1,47 @@
+package fix
+
+import (
+	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// DefaultJobs is how many model tasks run at once unless the user says otherwise.
+const DefaultJobs = 4
+
+// Options are what a user asks of a run.
+type Options struct {
+	// Paths are files or folders, relative to the project.
+	Paths    []string `json:"paths,omitempty"`
+	Findings []string `json:"findings,omitempty"`
+	Rules    []string `json:"rules,omitempty"`
+	// Severity is the least that counts.
+	Severity finding.Severity `json:"severity,omitempty"`
+	Limit    int              `json:"limit,omitempty"`
+
+	Model    string  `json:"model,omitempty"`
+	Jobs     int     `json:"jobs,omitempty"`
+	MaxTurns int     `json:"max_turns,omitempty"`
+	Budget   float64 `json:"budget,omitempty"`
+
+	UnsafeEdits bool           `json:"unsafe_edits,omitempty"`
+	MinEvidence proof.Evidence `json:"min_evidence,omitempty"`
+	ProveEach   bool           `json:"prove_each,omitempty"`
+	Sandbox     string         `json:"sandbox,omitempty"`
+
+	Branch string `json:"branch,omitempty"`
+	Apply  bool   `json:"apply,omitempty"`
+	Strict bool   `json:"strict,omitempty"`
+}
+
+// Settings are all that a run depends on besides its trees, its tools and its replies.
+type Settings struct {
+	Options
+	Snapshot workspace.Snapshot `json:"snapshot"`
+	Config   config.Project     `json:"config"`
+	// Rejected maps the id of each finding that a person turned down to the run where they did.
+	Rejected map[string]string `json:"rejected,omitempty"`
+	// Report, unless nil, limits the run to the findings of a saved report, and gives their edits.
+	Report Findings `json:"report"`
+}

@@ -1,0 +1,225 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
+)
+
+// maxRefusals is how many waves may refuse a task before it goes to a person.
+const maxRefusals = 3
+
+// waves runs model tasks. A wave's tasks all start from one proved tree and are merged in their own
+// order, so the result depends neither on how many run at once nor on which ends first.
+type waves struct {
+	*Job
+	number     int
+	tip        *sources
+	tasks      []*task
+	tallies    map[string]*tally
+	overBudget bool
+}
+
+func (j *Job) askModel(ctx context.Context) (err error) {
+	if j.Agent == nil {
+		j.leaveToModel()
+		return nil
+	}
+	w := &waves{Job: j, tallies: map[string]*tally{}}
+	if w.tip, err = j.sources(ctx, j.ledger.Tip); err != nil {
+		return err
+	}
+	for w.number = 1; ; w.number++ {
+		if !w.overBudget {
+			w.plan()
+		}
+		if len(w.tasks) == 0 {
+			break
+		}
+		failed := w.converse(ctx)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		// A wave is proved whole or not at all, so that a resumed run ends as one left alone does.
+		if failed != nil {
+			return failed
+		}
+		w.closeEnded()
+		if err := w.prove(ctx); err != nil {
+			return err
+		}
+	}
+	w.giveUp()
+	j.ledger.leaveOpen("the budget was spent before it was tried")
+	return nil
+}
+
+// converse runs each task until it parks or ends.
+func (w *waves) converse(ctx context.Context) error {
+	awake := slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return t.parked })
+	if len(awake) == 0 {
+		return nil
+	}
+	w.enter("model", fmt.Sprintf("Asking the model: wave %d, %s", w.number, text.Count(len(awake), "task")), len(awake))
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(w.Jobs, DefaultJobs))
+	var done atomic.Int32
+	var broken atomic.Bool
+	failures := make([]error, len(awake))
+	for n, t := range awake {
+		if t.conversation == nil {
+			if failures[n] = w.start(ctx, t); failures[n] != nil {
+				break
+			}
+		}
+		group.Go(func() error {
+			// Requests under way are left to end, since they are paid for.
+			if broken.Load() {
+				return nil
+			}
+			t.ending, failures[n] = t.conversation.Run(ctx)
+			if _, pending := errors.AsType[*agent.PendingError](failures[n]); failures[n] != nil && !pending {
+				broken.Store(true)
+			}
+			w.Observer.Emit(run.Event{Phase: "model", Done: int(done.Add(1)), Total: len(awake)})
+			return nil
+		})
+	}
+	_ = group.Wait() // Each failure is in failures.
+	return cmp.Or(failures...)
+}
+
+// closeEnded parks the tasks that called complete, and closes the others.
+func (w *waves) closeEnded() {
+	w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool {
+		t.parked = t.parked || t.ending.Reason == agent.Stopped && t.ending.Call.Name == codetools.ToolComplete
+		if !t.parked {
+			w.miss(t)
+		}
+		return !t.parked
+	})
+}
+
+func (w *waves) miss(t *task) {
+	if t.ending.Reason == agent.OverBudget {
+		if w.overBudget = true; t.conversation.Turns() > 0 {
+			w.fail(t.findings, string(agent.OverBudget))
+		}
+		w.ledger.warn("the budget stopped the run before every finding was tried")
+		return
+	}
+	tally := w.tally(t.rule)
+	tally.misses++
+	if c := w.caseOfTask(t); c != nil {
+		tally.lastCase = c
+		w.ledger.escalate(c)
+	} else {
+		w.fail(t.findings, string(t.ending.Reason))
+	}
+}
+
+// prove settles the parked tasks' patches, and keeps the tasks that get another try.
+func (w *waves) prove(ctx context.Context) error {
+	if len(w.tasks) == 0 {
+		return nil
+	}
+	w.enter("proof", fmt.Sprintf("Proving %s of wave %d", text.Count(len(w.tasks), "patch"), w.number), 0)
+	base := w.tip
+	patches := make([]*patch, len(w.tasks))
+	for n, t := range w.tasks {
+		patches[n] = &patch{Findings: t.findings, Rule: t.rule, By: Model, Edits: editsBetween(base, t.session.Edits())}
+	}
+	settled, err := w.settle(ctx, patches, false)
+	if err != nil {
+		return err
+	}
+	if err := w.vetReviews(ctx, patches, settled.Rulings); err != nil {
+		return err
+	}
+	if err := w.land(ctx, base, patches, settled); err != nil {
+		return err
+	}
+	if w.tip, err = w.sources(ctx, w.ledger.Tip); err != nil {
+		return err
+	}
+	var again []*task
+	for n, t := range w.tasks {
+		retry, err := w.hear(ctx, t, base, patches[n], settled.Rulings[n])
+		if err != nil {
+			return err
+		}
+		if retry {
+			again = append(again, t)
+		}
+	}
+	w.tasks = again
+	return nil
+}
+
+// vetReviews proves the patches that wait for review as if they had been approved. Nobody should be
+// asked to review one that would then be refused.
+func (w *waves) vetReviews(ctx context.Context, patches []*patch, rulings []ruling) error {
+	var waiting []*patch
+	var indexes []int
+	for i, r := range rulings {
+		if r.Verdict == proof.Review && r.Obligation != belowEvidence {
+			waiting, indexes = append(waiting, patches[i]), append(indexes, i)
+		}
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	vetted, err := w.settle(ctx, waiting, true)
+	if err != nil {
+		return err
+	}
+	for n, r := range vetted.Rulings {
+		if r.Verdict == proof.Refused {
+			rulings[indexes[n]] = r
+		}
+	}
+	return nil
+}
+
+// hear acts on the ruling on a task's patch, and reports whether the task goes on. What a proved
+// patch left of its findings is planned anew.
+func (w *waves) hear(ctx context.Context, t *task, base *sources, p *patch, r ruling) (retry bool, err error) {
+	switch r.Verdict {
+	case proof.Proved:
+		w.tally(t.rule).hits++
+		return false, nil
+	case proof.Review:
+		c := caseOf(base, p, r)
+		c.FilesExamined = t.session.Examined()
+		w.ledger.escalate(c)
+		w.tally(t.rule).hits++
+		return false, nil
+	case proof.Undecided:
+		w.fail(t.findings, "undecided: "+r.Reason)
+		return false, nil
+	case proof.Refused:
+		t.refusals++
+		t.refused = &refusedPatch{r, base.Files, t.session.Edits()}
+	}
+	if !w.aim(t, w.tip.Files) {
+		return false, nil
+	}
+	if t.refusals == maxRefusals {
+		w.miss(t)
+		return false, t.conversation.Dismiss(r.Output)
+	}
+	path := t.targets[0].Path
+	t.wake(r.Output, base.ID(path) != w.tip.ID(path))
+	return true, ctx.Err()
+}
