@@ -80,6 +80,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.logCommand(),
 		s.reportCommand(),
 		s.reviewCommand(),
+		s.schemaCommand(),
 		s.approveCommand(),
 		s.rejectCommand(),
 		s.resumeCommand(),
@@ -87,6 +88,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.abortCommand(),
 		s.providersCommand(),
 	)
+	s.addCompletions(root)
 	return root
 }
 

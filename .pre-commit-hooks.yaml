@@ -1,0 +1,16 @@
+- id: pawl-check
+  name: pawl check
+  description: Fail on findings in the staged files that are neither exempt nor in the baseline.
+  entry: pawl check
+  language: golang
+  types: [text]
+  require_serial: true
+- id: pawl-prove
+  name: pawl prove
+  description: Fail unless the change is proved. This runs the tests too.
+  entry: pawl prove
+  language: golang
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0
