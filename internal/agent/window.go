@@ -162,7 +162,7 @@ func (t *turn) shortenCalls(limit int) {
 		if len(calls) == 0 {
 			return leastShare
 		}
-		return leastShare + 2*envelope + WireSize(calls[i].Arguments)
+		return leastShare + 2*envelope + WireSize(calls[i].Name+calls[i].Arguments)
 	}
 	for i := range calls {
 		if len(calls[i].Name) > maxToolName {
@@ -193,7 +193,7 @@ func sizeOf(messages []provider.Message) int {
 	for _, message := range messages {
 		size += envelope + WireSize(message.Text)
 		for _, call := range message.Calls {
-			size += envelope + WireSize(call.Arguments)
+			size += envelope + WireSize(call.Name+call.Arguments)
 		}
 	}
 	return size
