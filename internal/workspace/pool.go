@@ -46,6 +46,7 @@ type Pool struct {
 	gitView    gitView
 	sandbox    *sandbox // nil if there is none
 	whyNot     string
+	remedy     string
 
 	vacancies chan struct{}
 	mu        sync.Mutex
@@ -119,7 +120,7 @@ func (p *Pool) survey(ctx context.Context) error {
 
 func (p *Pool) chooseSandbox(ctx context.Context) error {
 	if p.options.Sandbox == "off" {
-		p.whyNot = "it was turned off with --sandbox off"
+		p.whyNot, p.remedy = "it was turned off with --sandbox off", "use --sandbox auto"
 		return nil
 	}
 	var err error
@@ -129,12 +130,15 @@ func (p *Pool) chooseSandbox(ctx context.Context) error {
 	if p.options.Sandbox == "require" {
 		return failure.Usage("a sandbox is required, but %w", err).Try("%s, or run with --sandbox auto", sandboxRemedy(err))
 	}
-	p.whyNot = err.Error()
+	p.whyNot, p.remedy = err.Error(), sandboxRemedy(err)
 	return nil
 }
 
 // Sandboxed reports whether commands run in a sandbox, and if not, why.
 func (p *Pool) Sandboxed() (ok bool, why string) { return p.sandbox != nil, p.whyNot }
+
+// SandboxRemedy says how to get a sandbox, if there is none.
+func (p *Pool) SandboxRemedy() string { return p.remedy }
 
 // Trust marks a tree as the user's own work, as that of HEAD is from the start.
 // Only the tests of such a tree may add to the caches that later commands read.
