@@ -28,6 +28,9 @@ var passedOn = regexp.MustCompile(`(?m)^g?make.*\*\*\* .*Error 1$`)
 
 // runCommand runs a check that pawl.yaml gives as a shell command.
 func (p *pass) runCommand(ctx context.Context, c *check) error {
+	if err := p.restore(ctx); err != nil {
+		return err
+	}
 	file, err := p.clearOutput(c)
 	if err != nil {
 		return err
@@ -52,6 +55,15 @@ func (p *pass) runCommand(ctx context.Context, c *check) error {
 		p.take(c.locate(p.project, report))
 	}
 	return nil
+}
+
+// restore undoes what an earlier command did, such as a linter that fixes as it goes, so that each judges the tree itself.
+func (p *pass) restore(ctx context.Context) error {
+	if !p.disturbed {
+		p.disturbed = true
+		return nil
+	}
+	return p.checkout.Restore(ctx)
 }
 
 // shell runs a check's script, and reports whether it came to an end of its own.

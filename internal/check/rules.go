@@ -166,6 +166,9 @@ func (r *rule) judgeNames(paths []string) []finding.Finding {
 
 // runRuleCommand takes a failure's findings from its output if that places any, and else blames the project.
 func (p *pass) runRuleCommand(ctx context.Context, r *rule) error {
+	if err := p.restore(ctx); err != nil {
+		return err
+	}
 	c := &check{name: r.ID, dir: ".", script: r.Command, timeout: defaultTimeout}
 	result, ran, err := p.shell(ctx, c)
 	if !ran || result.ExitCode == 0 {

@@ -46,6 +46,8 @@ type pass struct {
 	Report
 	checkout *workspace.Checkout
 	project  *locate.Project
+	// disturbed is set once a command of the project's own has had the checkout.
+	disturbed bool
 }
 
 // Run runs every check. Its error is a missing tool or the context's; a tool that fails makes the report undecided.
@@ -74,9 +76,8 @@ func (p *pass) runPresets(ctx context.Context, s *Suite) error {
 		}
 		err := p.runPreset(ctx, c)
 		if errors.Is(err, exec.ErrNotFound) {
-			missing := failure.Usage("the check %s needs %s, which is neither in the project nor on PATH", c.name, c.linter.Command[0])
 			if !c.optional || len(p.Skipped)+1 == len(s.checks)+len(s.rules) {
-				return missing.Try("%s, or list the checks that you want in pawl.yaml", c.linter.Install)
+				return c.missing()
 			}
 			p.Skipped = append(p.Skipped, c.name)
 			p.Dropped = append(p.Dropped, fmt.Sprintf("%s is configured but not installed, so it did not run; %s", c.name, c.linter.Install))
@@ -85,6 +86,25 @@ func (p *pass) runPresets(ctx context.Context, s *Suite) error {
 		}
 	}
 	return nil
+}
+
+func (c *check) missing() error {
+	return failure.Usage("the check %s needs %s, which is neither in the project nor on PATH", c.name, c.linter.Command[0]).
+		Try("%s, or list the checks that you want in pawl.yaml", c.linter.Install)
+}
+
+// Missing returns, by check, the error that its tool is not installed. It runs nothing, and so passes over shell commands.
+func (s *Suite) Missing(checkout *workspace.Checkout) map[string]error {
+	missing := map[string]error{}
+	for _, c := range s.checks {
+		if c.linter == nil {
+			continue
+		}
+		if _, err := checkout.LookPathIn(c.dir, c.linter.Command[0]); err != nil {
+			missing[c.name] = c.missing()
+		}
+	}
+	return missing
 }
 
 func (p *pass) runCommands(ctx context.Context, s *Suite) error {

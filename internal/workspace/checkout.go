@@ -47,6 +47,11 @@ func (c *Checkout) Release() {
 	})
 }
 
+// Restore undoes what commands have done to the files.
+func (c *Checkout) Restore(ctx context.Context) error {
+	return c.slot.filler.fill(ctx, c.Files.root, c.slot.extras)
+}
+
 // Original returns the user's own project folder. Outside the sandbox, a
 // command that reads from there is not reading the checkout.
 func (c *Checkout) Original() string { return c.pool.repo.Dir }

@@ -7,8 +7,7 @@ unless: [ruff]
 optional: true
 config: [mypy.ini, .mypy.ini]
 sources: {extensions: [.py, .pyi]}
-# Its cache takes a file of the same size and second for the same file.
-command: [mypy, --output=json, --cache-dir=/dev/null]
+command: [mypy, --output=json, "--cache-dir={cache}"]
 targets: [.]
 found: [1, 2]
 format: mypy
