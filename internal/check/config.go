@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/workspace"
@@ -23,6 +24,7 @@ var (
 		"make": {"Makefile", "makefile", "GNUmakefile"}, "just": {"justfile", "Justfile"}, "task": {"Taskfile.yml"},
 		"npm": {"package.json"}, "pnpm": {"package.json"}, "yarn": {"package.json"},
 	}
+	pathWord    = regexp.MustCompile(`[^\s"',\[\]]+`)
 	globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
 )
 
@@ -38,6 +40,9 @@ func (s *Suite) findConfig(files *workspace.Files) []string {
 	for _, r := range s.rules {
 		findScripts(files, ".", r.Command, named)
 	}
+	for _, linter := range s.linters() {
+		findIncludes(files, linter, named)
+	}
 	var globs []string
 	for name := range named {
 		globs = append(globs, globEscaper.Replace(name))
@@ -52,6 +57,29 @@ func (s *Suite) findConfig(files *workspace.Files) []string {
 		}
 	}
 	return globs
+}
+
+// findIncludes adds what a linter's config files take in, and what that takes in.
+func findIncludes(files *workspace.Files, linter *preset.Linter, named map[string]bool) {
+	if linter.Includes.Regexp == nil {
+		return
+	}
+	pending := slices.DeleteFunc(slices.Clone(files.Paths()), func(name string) bool {
+		return !named[name] && !linter.IsMarker(files, name) && !matchesAny(linter.Config, path.Base(name))
+	})
+	for ; len(pending) > 0; pending = pending[1:] {
+		content, _ := files.Read(pending[0])
+		for _, match := range linter.Includes.FindAllStringSubmatch(text.Decode(content), -1) {
+			for _, word := range pathWord.FindAllString(match[1], -1) {
+				for _, ending := range []string{"", ".js", ".json"} {
+					name := path.Join(path.Dir(pending[0]), word+ending)
+					if !named[name] && !preset.Within(name, pending[0]) && files.ID(name) != "" {
+						named[name], pending = true, append(pending, name)
+					}
+				}
+			}
+		}
+	}
 }
 
 // configArguments returns the files and folders of the project that flags such as --config name.

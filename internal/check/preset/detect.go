@@ -131,6 +131,11 @@ func Ancestors(files *workspace.Files, dir string) []string {
 	return dirs
 }
 
+// IsMarker reports whether a file is a sign of the linter.
+func (l *Linter) IsMarker(files *workspace.Files, name string) bool {
+	return isMarker(files, name, l.Detect)
+}
+
 func isMarker(files *workspace.Files, name string, markers []Marker) bool {
 	return slices.ContainsFunc(markers, func(m Marker) bool { return slices.Contains(m.Files, path.Base(name)) && m.isAt(files, name) })
 }

@@ -35,8 +35,10 @@ type Linter struct {
 	// Module names the file that marks a module. The tool runs once in each.
 	Module string `json:"module"`
 	// Config holds patterns for the names of the files that configure the tool.
-	Config  []string `json:"config"`
-	Sources Sources  `json:"sources"`
+	Config []string `json:"config"`
+	// Includes finds, in such a file, the paths of further config. Its first group holds one, or a list.
+	Includes Pattern `json:"includes"`
+	Sources  Sources `json:"sources"`
 
 	// Command and Env may hold {cache}, a folder that is kept, and {report}, a file to read in place of stdout.
 	Command []string `json:"command"`

@@ -4,9 +4,12 @@ detect:
   - files: [.eslintrc, .eslintrc.js, .eslintrc.cjs, .eslintrc.json, .eslintrc.yml, .eslintrc.yaml]
   - {files: [package.json], containing: '"eslintConfig"\s*:'}
 config: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json]
+includes: '(?:from|require\(|import\(?|extends"?\s*:\s*\[?)\s*["'']?(\.\.?/[^"''\s]+)'
 sources: {extensions: [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte]}
 # No --cache: it misses what a change to one file does to the findings of another.
 command: [eslint, --format=json, "--output-file={report}", --no-error-on-unmatched-pattern]
+defaults:
+  - {args: [--pass-on-unpruned-suppressions], if: eslint-suppressions.json}
 targets: [.]
 scope: files
 found: [1]

@@ -3,6 +3,7 @@ detect:
   - files: [ruff.toml, .ruff.toml]
   - {files: [pyproject.toml], containing: '(?m)^\s*\[+\s*tool\.ruff[\].\s]'}
 config: [ruff.toml, .ruff.toml]
+includes: '(?m)^\s*extend\s*=\s*(\S+)'
 sources: {extensions: [.py, .pyi, .ipynb]}
 command: [ruff, check, --output-format=json, --no-fix, --no-fix-only, --no-cache, --force-exclude]
 targets: [.]

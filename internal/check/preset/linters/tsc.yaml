@@ -3,6 +3,7 @@ install: run `npm install` in the project, with typescript among its dependencie
 detect: [{files: [tsconfig.json]}]
 optional: true
 config: [tsconfig.json, tsconfig.*.json, jsconfig.json]
+includes: '"extends"\s*:\s*(\[[^\]]*\]|"[^"]*")'
 sources: {extensions: [.ts, .mts, .cts, .tsx]}
 command: [tsc, --noEmit, --pretty, "false", --listFiles]
 found: [1, 2]
