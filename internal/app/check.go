@@ -33,7 +33,7 @@ func (a *App) Check(ctx context.Context, options CheckOptions) (*check.Result, e
 		return nil, err
 	}
 	defer project.Close()
-	paths, err := a.checkedPaths(project, options.Paths)
+	paths, err := a.ProjectPaths(project, options.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -59,26 +59,6 @@ func (a *App) Check(ctx context.Context, options CheckOptions) (*check.Result, e
 	}
 	result.Counts = check.Count(result.Findings)
 	return result, nil
-}
-
-// checkedPaths turns typed paths into the project's.
-func (a *App) checkedPaths(project *Project, typed []string) ([]string, error) {
-	var paths []string
-	for _, written := range typed {
-		absolute := a.Path(strings.TrimSuffix(written, "/..."))
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-			absolute = filepath.Join(dir, filepath.Base(absolute))
-		}
-		name, err := filepath.Rel(project.Repo.Dir, absolute)
-		if name = filepath.ToSlash(name); err != nil || preset.Within("..", name) {
-			return nil, failure.Usage("%s is outside the project, %s", written, project.Repo.Dir).Try("name a path inside it, or another project with -C")
-		}
-		if project.Base.ID(name) == "" {
-			return nil, failure.Usage("the project has no %s", written).Try("name a file or folder that exists and that git does not ignore")
-		}
-		paths = append(paths, name)
-	}
-	return paths, nil
 }
 
 func (a *App) readReport(project *Project, typed string, result *check.Result) error {

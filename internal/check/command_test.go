@@ -93,8 +93,7 @@ func TestRealToolsThroughTheCommonFormats(t *testing.T) {
 		settings, finds string
 		fixed           files
 	}{
-		{"run: ruff check --output-format sarif, format: sarif, columns: codepoints", "F541@a.py:1", files{"a.py": fixed}},
-		{"run: ruff check --output-format rdjson, format: rdjson, columns: codepoints", "F541@a.py:1", files{"a.py": fixed}},
+		{"run: ruff check --output-format sarif | sed s/ruff/other/, format: sarif, columns: codepoints", "F541@a.py:1", files{"a.py": fixed}},
 		{"run: ruff check --output-format json", "F541@a.py:1", files{"a.py": fixed}},
 		{"run: ruff check --output-format sarif", "F541@a.py:1", files{"a.py": fixed}},
 		{"run: ruff check --output-format rdjson", "F541@a.py:1", files{"a.py": fixed}},

@@ -40,6 +40,7 @@ func TestBadConfigNamesItsLineAndTheNextStep(t *testing.T) {
 		"checks:\n- {run: a, columns: chars}":                    "codepoints",
 		"checks:\n- {run: a, pattern: '(.*)'}":                   "no group named path",
 		"checks:\n- {run: a, errorformat: nothing}":              "no stock errorformat",
+		"checks:\n- {run: a, errorformat: '%f:%'}":               "unfinished",
 		"rules:\n- {id: a}":                                      "exactly one",
 		"rules:\n- {id: a, forbid: x, require: y}":               "exactly one",
 		"rules:\n- {id: '', forbid: x}":                          "no id",

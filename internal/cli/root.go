@@ -73,6 +73,8 @@ func (s *session) rootCommand() *cobra.Command {
 	flags.BoolVar(&s.noInput, "no-input", false, "ask nothing; every question is answered no")
 	flags.BoolVar(&s.events, "events", false, "print workflow events on stderr")
 	root.AddCommand(
+		s.initCommand(),
+		s.checkCommand(),
 		s.fixCommand(),
 		s.proveCommand(),
 		s.listCommand(),

@@ -55,6 +55,8 @@ type Linter struct {
 
 	Format  string  `json:"format"`
 	Pattern Pattern `json:"pattern"`
+	// Columns is what the tool counts in a common format, such as SARIF, whose report does not say.
+	Columns string `json:"columns"`
 	// Broken matches the rules that stand for a syntax or load error.
 	Broken Pattern `json:"broken"`
 	// Failed matches output on stderr that voids the report, whatever the exit code.

@@ -93,7 +93,16 @@ func CheckErrorformat(patterns []string) error {
 	return err
 }
 
-func compileErrorformat(patterns []string) (*errorformat.Errorformat, error) {
+// spacedFile is %f for a name with spaces, which the library's own never matches. A backslash
+// makes it copy the next character into its regular expression.
+var spacedFile = `\` + strings.Join(strings.Split(`(?P<f>(?:[[:alpha:]]:)?[^:\s][^:]*?)`, ""), `\`)
+
+func compileErrorformat(patterns []string) (compiled *errorformat.Errorformat, err error) {
+	defer func() {
+		if recover() != nil { // The library reads past the end of a pattern that stops inside a % item.
+			compiled, err = nil, fmt.Errorf("%q has an unfinished %% item", strings.Join(patterns, ","))
+		}
+	}()
 	if len(patterns) == 0 {
 		patterns = []string{"%f:%l:%c: %m", "%f:%l: %m", "%f(%l,%c): %m", "%f(%l): %m"}
 	}
@@ -103,7 +112,14 @@ func compileErrorformat(patterns []string) (*errorformat.Errorformat, error) {
 	if !strings.Contains(strings.Join(patterns, ""), "%f") {
 		return nil, fmt.Errorf("%q has no %%f, and names no stock errorformat", strings.Join(patterns, ","))
 	}
-	return errorformat.NewErrorformat(patterns)
+	var widened []string
+	for _, pattern := range patterns {
+		widened = append(widened, pattern)
+		if strings.Contains(pattern, "%f") && strings.Contains(pattern, "%l") {
+			widened = append(widened, strings.Replace(pattern, "%f", spacedFile, 1))
+		}
+	}
+	return errorformat.NewErrorformat(widened)
 }
 
 // readErrorformat reads text with Vim's errorformat patterns.

@@ -100,7 +100,7 @@ func TestWhatIsNoCleanReport(t *testing.T) {
 		{"sarif", `{"runs": []}`, "no run"},
 		{"sarif", `{"runs": [{"tool": {}}]}`, "without a list of results"},
 		{"sarif", `{"runs": [{"results": [], "invocations": [{"executionSuccessful": false}]}]}`, "did not run to its end"},
-		{"sarif", `{"runs": [{"results": [{"level": 3}]}]}`, `"level"`},
+		{"sarif", `{"runs": [{"results": [{"level": 3}]}]}`, "holds a number"},
 		{"ruff", `[{"filePath": "a.js"}]`, "not ruff's"},
 		{"golangci-lint", `{"Issues": [], "Report": {"Error": "timeout"}}`, "timeout"},
 		{"semgrep", `{"results": [], "errors": [{"type": "Timeout", "path": "a.py"}]}`, "gave up on a.py"},

@@ -10,6 +10,7 @@ targets: [.]
 scope: files
 found: [1]
 format: ruff
+columns: codepoints
 broken: ^(invalid-syntax|E999|E902)$
 failed: (?i)panicked
 seen: list

@@ -11,6 +11,7 @@ defaults:
 targets: [.]
 found: [1]
 format: semgrep
+columns: bytes
 seen: report
 directives: ['nosem(grep)?\b']
 reveal: [--disable-nosem]
