@@ -113,11 +113,16 @@ func Enclosing(name string, content []byte, line int) (first, last int) {
 	for s.Kind != Function && s.Parent != nil {
 		s = s.Parent
 	}
-	first = s.Line
+	return min(f.CommentAbove(s), line), max(s.End, line)
+}
+
+// CommentAbove is the line where a statement starts with its attributes and the comment above them.
+func (f *File) CommentAbove(s *Statement) int {
+	first := s.Line
 	for _, attribute := range s.Attributes() {
 		first = attribute.Line
 	}
-	return min(f.commentAbove(first), line), max(s.End, line)
+	return f.commentAbove(first)
 }
 
 // commentAbove is the first line of the comments that touch a line from above, or that line.

@@ -97,6 +97,12 @@ func (s *Statement) Holds(other *Statement) bool {
 	return s.File == other.File && s.from <= other.from && other.to <= s.to
 }
 
+// HasTokenAt tells whether one of the statement's own tokens covers a column of a line.
+func (s *Statement) HasTokenAt(line, column int) bool {
+	offset := s.File.lineStarts[min(max(line, 1), len(s.File.lineStarts))-1] + column - 1
+	return slices.ContainsFunc(s.Tokens, func(t Token) bool { return t.Offset <= offset && offset < t.End })
+}
+
 // All lists s and everything inside it.
 func (s *Statement) All() []*Statement {
 	last := s

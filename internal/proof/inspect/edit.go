@@ -20,28 +20,44 @@ type inspection struct {
 	result Result
 	edits  []*edit
 	// readable are the edits whose two sides are text that parses.
-	readable []*edit
-	byFile   map[*source.File]*edit
+	readable  []*edit
+	byFile    map[*source.File]*edit
+	byOldPath map[string]*edit
 	// moved links, both ways, a removed statement and its copy elsewhere.
 	moved map[*statement]*statement
 	// gained is all that the added statements say, and lost all that the removed ones said.
-	gained, lost facts
+	gained, lost       facts
+	codePool, testPool pool
 	// uses lists the added statements that hold each name.
 	uses map[string][]*statement
+	// renamed leads from an old name to its new one, and aliases from a new name to what it stands for.
+	renamed, aliases map[string]string
+	// resigned names the functions and types whose callers may have to change.
+	resigned, newFunctions map[string]bool
+
+	// These are filled when first needed.
+	censuses   map[census]facts
+	helpers    map[*source.File]map[string]bool
+	testValues map[source.Language]map[string]string
+	oldValues  map[string]bool
+	poolClaims map[string]bool
 }
 
 // An edit is the change to one file. An absent or binary side is an empty file.
 type edit struct {
 	*inspection
 	workspace.Change
-	delta          *source.Delta
-	before, after  *source.File
-	lines          textdiff.LineMap
-	binary, isTest bool
+	delta            *source.Delta
+	before, after    *source.File
+	lines, linesBack textdiff.LineMap
+	binary, isTest   bool
 	// removed and added are the statements of all hunks, rewritten and moved ones too.
 	removed, added []*statement
+	hunkOf         map[*statement]*source.Hunk
 	// addedTo lists the added statements by the scope that they stand in.
-	addedTo map[*statement][]*statement
+	addedTo       map[*statement][]*statement
+	regions       []*region
+	regionByScope map[*statement]*region
 	// targets are the findings to clear, and flagged all findings by their statement.
 	targets []*flag
 	flagged map[*statement][]*flag
@@ -49,20 +65,23 @@ type edit struct {
 	targetsIn map[*statement][]*flag
 
 	// These are filled when first needed.
-	mentions         map[*statement]map[string]int
 	directivesBefore []*directive
-	checkers         map[string]bool
+	dead             map[*statement]bool
+	restyledHunks    map[*source.Hunk]bool
+	novelties        map[*source.Hunk]novelty
 }
 
 func newInspection(patch Patch) *inspection {
 	in := &inspection{
-		Patch: patch, byFile: map[*source.File]*edit{}, moved: map[*statement]*statement{},
-		uses: map[string][]*statement{},
+		Patch: patch, byFile: map[*source.File]*edit{}, byOldPath: map[string]*edit{}, moved: map[*statement]*statement{},
+		uses: map[string][]*statement{}, renamed: map[string]string{}, aliases: map[string]string{},
+		resigned: map[string]bool{}, newFunctions: map[string]bool{}, censuses: map[census]facts{},
+		helpers: map[*source.File]map[string]bool{}, testValues: map[source.Language]map[string]string{},
 	}
 	for _, change := range patch.Changes {
 		e := in.newEdit(change)
 		in.edits = append(in.edits, e)
-		if !e.binary && (e.after.SyntaxError == nil) == (e.before.SyntaxError == nil) && !source.IsTestData(e.Path) {
+		if !e.binary && (e.after.SyntaxError == nil) == (e.before.SyntaxError == nil || e.isDeleted()) && !source.IsTestData(e.Path) {
 			in.readable = append(in.readable, e)
 		}
 	}
@@ -71,6 +90,10 @@ func newInspection(patch Patch) *inspection {
 	var added, removed []*statement
 	for _, e := range in.readable {
 		added, removed = append(added, e.added...), append(removed, e.removed...)
+		e.divide()
+		e.findRenames()
+		e.findAliases()
+		e.findChangedSignatures()
 	}
 	in.gained, in.lost = factsOf(added...), factsOf(removed...)
 	for _, s := range added {
@@ -78,6 +101,7 @@ func newInspection(patch Patch) *inspection {
 			in.uses[name] = append(in.uses[name], s)
 		}
 	}
+	in.fillPools()
 	return in
 }
 
@@ -85,20 +109,28 @@ func (in *inspection) newEdit(change workspace.Change) *edit {
 	change.OldPath = cmp.Or(change.OldPath, change.Path)
 	e := &edit{
 		inspection: in, Change: change, binary: isBinary(change.Before) || isBinary(change.After),
-		addedTo: map[*statement][]*statement{}, mentions: map[*statement]map[string]int{},
+		addedTo: map[*statement][]*statement{}, hunkOf: map[*statement]*source.Hunk{}, regionByScope: map[*statement]*region{},
+		restyledHunks: map[*source.Hunk]bool{}, novelties: map[*source.Hunk]novelty{},
 		flagged: map[*statement][]*flag{}, targetsIn: map[*statement][]*flag{},
 	}
 	e.isTest = in.isTestFile(e.OldPath)
 	e.before, e.after = e.parse(e.OldPath, e.Before, e.OldMode, parseCached), e.parse(e.Path, e.After, e.NewMode, source.Parse)
 	e.delta = source.Compare(e.before, e.after)
 	e.lines = textdiff.NewLineMap([]byte(e.before.Text), []byte(e.after.Text))
-	for _, hunk := range e.delta.Hunks {
+	e.linesBack = e.lines.Reverse()
+	for i, hunk := range e.delta.Hunks {
+		for _, s := range hunk.Removed {
+			e.hunkOf[s] = &e.delta.Hunks[i]
+		}
 		e.removed, e.added = append(e.removed, hunk.Removed...), append(e.added, hunk.Added...)
 	}
 	for _, s := range e.added {
 		e.addedTo[scopeOf(s)] = append(e.addedTo[scopeOf(s)], s)
 	}
 	in.byFile[e.before], in.byFile[e.after] = e, e
+	if !e.isNew() {
+		in.byOldPath[e.OldPath] = e
+	}
 	return e
 }
 
@@ -196,45 +228,6 @@ func (e *edit) lineFor(oldLine int) int {
 	}
 	first, _, _ := e.lines.Forward(oldLine)
 	return max(min(first, e.after.Lines()), 1)
-}
-
-// scopeOf is the outermost function or test case around a statement, or nil at the top of a file.
-func scopeOf(s *statement) *statement {
-	var found *statement
-	for ; s != nil; s = s.Parent {
-		if s.Kind == source.Function || isTestCase(s) {
-			found = s
-		}
-	}
-	return found
-}
-
-// addedBeside lists what was added to the scope in which an old statement stood.
-func (e *edit) addedBeside(old *statement) []*statement {
-	outer := scopeOf(old)
-	if now := e.became(outer); now != nil || outer == nil {
-		return e.addedTo[now]
-	}
-	return nil
-}
-
-// timesNamed counts a name in a scope of the patched file, or in all of it for nil.
-func (e *edit) timesNamed(name string, within *statement) int {
-	if e.mentions[within] == nil {
-		statements := e.after.Statements
-		if within != nil {
-			statements = within.All()
-		}
-		e.mentions[within] = map[string]int{}
-		for _, s := range statements {
-			for _, t := range s.Tokens {
-				if t.Kind == source.Name {
-					e.mentions[within][t.Text]++
-				}
-			}
-		}
-	}
-	return e.mentions[within][name]
 }
 
 // quote shows the start of a statement in a message.

@@ -19,7 +19,6 @@ func (in *inspection) checkExports() {
 		for _, export := range e.after.Exports() {
 			now[[2]string{export.Home, export.Name}] = export.Statement
 		}
-		e.findChangedSignatures()
 	}
 	for _, e := range changed {
 		for _, export := range e.before.Exports() {
@@ -80,9 +79,23 @@ func (e *edit) findChangedSignatures() {
 			continue
 		}
 		if now == nil || !slices.Equal(old.Binds(), now.Binds()) || old.Kind != source.Plain && signature(old) != signature(now) {
-			e.result.SignatureChanged = true
+			for _, name := range old.Binds() {
+				e.resigned[name] = true
+			}
+			if old.Parent != nil && old.Parent.Kind == source.Type && (old.Kind == source.Member || old.Name == "__init__" || old.Name == "constructor") {
+				e.resigned[old.Parent.Name] = true
+			}
 		}
 	}
+}
+
+// testsFollowSignature tells whether a test was edited where it names something whose signature changed.
+func (in *inspection) testsFollowSignature() bool {
+	return slices.ContainsFunc(in.readable, func(e *edit) bool {
+		return slices.ContainsFunc(e.removed, func(s *statement) bool {
+			return e.inTest(s) && slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.In(in.resigned) })
+		})
+	})
 }
 
 // signature is a declaration without what callers cannot tell: the names of Go's

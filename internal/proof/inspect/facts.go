@@ -34,7 +34,7 @@ var (
 
 // facts are what some code says, in a form that survives restyling.
 type facts struct {
-	names, calls map[string]int
+	names, calls, keywords map[string]int
 	// values counts numbers and constants as they are, and strings after a quote mark.
 	values map[string]int
 	// text is all strings in order, joined.
@@ -50,7 +50,7 @@ func factsOf(statements ...*statement) facts {
 }
 
 func factsIn(stretches ...source.Tokens) facts {
-	f := facts{names: map[string]int{}, calls: map[string]int{}, values: map[string]int{}}
+	f := facts{names: map[string]int{}, calls: map[string]int{}, keywords: map[string]int{}, values: map[string]int{}}
 	var text strings.Builder
 	for _, ts := range stretches {
 		formats := slices.ContainsFunc(ts, func(t source.Token) bool { return t.In(formatters) })
@@ -65,6 +65,8 @@ func factsIn(stretches ...source.Tokens) facts {
 				f.values[numberValue(ts, i)]++
 			case t.In(constants):
 				f.values[t.Text]++
+			case t.Kind == source.Keyword:
+				f.keywords[t.Text]++
 			case t.Kind != source.Name:
 			case namedValues()[t.Text] != "" && ts.At(i-1).Is("."):
 				f.values[namedValues()[t.Text]]++
@@ -132,7 +134,31 @@ func isTrivial(value string) bool { return trivial[value] || value == `"` || val
 
 // says tells whether the code has a value, if only as part of a string.
 func (f facts) says(value string) bool {
-	return f.values[value] > 0 || strings.Contains(f.text, strings.TrimPrefix(value, `"`))
+	text, isString := strings.CutPrefix(value, `"`)
+	return f.values[value] > 0 || f.values[`"`+value] > 0 || isString && (f.names[text] > 0 || strings.Contains(f.text, text))
+}
+
+// beyond is what f says more often than other does.
+func (f facts) beyond(other facts) facts {
+	less := func(have, take map[string]int) map[string]int {
+		rest := map[string]int{}
+		for key, n := range have {
+			if n > take[key] {
+				rest[key] = n - take[key]
+			}
+		}
+		return rest
+	}
+	return facts{names: less(f.names, other.names), calls: less(f.calls, other.calls), keywords: less(f.keywords, other.keywords), values: less(f.values, other.values)}
+}
+
+func (f *facts) add(more facts) {
+	for _, pair := range [][2]map[string]int{{f.names, more.names}, {f.calls, more.calls}, {f.keywords, more.keywords}, {f.values, more.values}} {
+		for key, n := range pair[1] {
+			pair[0][key] += n
+		}
+	}
+	f.text += more.text
 }
 
 // missing lists, in order, the keys of have for which found is false.

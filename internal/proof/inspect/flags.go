@@ -24,8 +24,11 @@ const (
 	unreachable
 	unused
 	leftover // a print or a breakpoint
-	redundant
-	restyled // the same thing should be said another way
+	blindCatch
+	sharedDefault
+	redundant // the statement can go
+	needless  // a part of the statement can go
+	restyled  // the same thing should be said another way
 )
 
 // families is tried in order, each against "RULE: message".
@@ -47,8 +50,11 @@ var families = []struct {
 	{unused, lazy(`^(unparam|ineffassign|wastedassign|deadcode|dead_code|F811|B007|SC2329)\b|no-useless-assignment|` +
 		`(?i:unused|never (used|read|invoked|accessed|constructed)|not used|ineffectual)`)},
 	{leftover, lazy(`^(T20[13]|T100|forbidigo|[\w:/-]*(console|debugger|dbg|print(ln|_stdout|_stderr)?)):`)},
-	{redundant, lazy(`^(ERA001|UP036|copyloopvar|forvar|plusbuild|nolintlint|RUF100)\b|` +
-		`(?i:redundant|unnecessar|unneeded|useless|needless|superfluous|pointless|no effect|duplicate|repeated|can be (deleted|removed|omitted))`)},
+	{blindCatch, lazy(`^(E722|BLE001|B017|PT011|W070[23]|W0718|IllegalCatch|AvoidCatching\w+)\b|(?i:(bare|blind|broad).except)`)},
+	{sharedDefault, lazy(`^(B006|W0102)\b|dangerous-default`)},
+	{redundant, lazy(`^(ERA001|UP036|B01[58]|copyloopvar|forvar|plusbuild|nolintlint|RUF100)\b|` +
+		`(?i:pointless|no effect|useless (expression|statement|constructor)|duplicate|repeated|can be deleted)`)},
+	{needless, lazy(`^(unconvert|bools)\b|(?i:redundant|unnecessar|unneeded|useless|needless|superfluous|can be (removed|omitted)|should omit|always (true|false))`)},
 	{restyled, lazy(`^(S1\d\d\d|QF\d+|SIM\d+|C4\d+|UP\d+|PERF\d+|FURB\d+|RET\d+|PIE\d+|PTH\d+|modernize|gosimple|perfsprint|intrange|SC2181)\b|` +
 		`(?i:\binstead\b|\breplace|\brewrite|simplif|\bprefer|moderni[sz]|\b(should|could|can|consider) (use|using|omit|be)|: use |\bS1\d\d\d|\bQF1|deprecated|collaps|manual)`)},
 }
@@ -60,6 +66,23 @@ type flag struct {
 	statements []*statement
 	target     bool
 	family     func() family
+	// dropped is what the linter's own edit would take out.
+	dropped func() facts
+}
+
+// statement is the one that the finding points into, or nil.
+func (f *flag) statement() *statement {
+	if len(f.statements) == 0 {
+		return nil
+	}
+	if len(f.statements) > 1 && f.Column > 0 {
+		for _, s := range f.statements {
+			if s.HasTokenAt(f.Line, f.Column) {
+				return s
+			}
+		}
+	}
+	return f.statements[0]
 }
 
 func (f *flag) is(families ...family) bool { return slices.Contains(families, f.family()) }
@@ -78,15 +101,9 @@ func familyOf(f finding.Finding) family {
 }
 
 func (in *inspection) placeFindings() {
-	byPath := map[string]*edit{}
-	for _, e := range in.edits {
-		if !e.isNew() {
-			byPath[e.OldPath] = e
-		}
-	}
 	place := func(findings []finding.Finding, target bool) {
 		for i := range findings {
-			if e := byPath[findings[i].Path]; e != nil {
+			if e := in.byOldPath[findings[i].Path]; e != nil {
 				e.place(findings[i], target)
 			}
 		}
@@ -98,6 +115,7 @@ func (in *inspection) placeFindings() {
 func (e *edit) place(found finding.Finding, target bool) {
 	f := &flag{Finding: found, statements: e.before.StatementsOn(found.Line), target: target}
 	f.family = sync.OnceValue(func() family { return familyOf(found) })
+	f.dropped = sync.OnceValue(func() facts { return e.droppedByFix(f) })
 	for _, s := range f.statements {
 		e.flagged[s] = append(e.flagged[s], f)
 	}

@@ -89,7 +89,14 @@ func Inspect(patch Patch) Result {
 		e.checkVisibility()
 		e.checkGuards()
 		e.checkHarness()
+		e.checkTests()
+		e.checkSpecialCases()
+		e.checkHollowStatements()
+		e.checkTargets()
+		e.checkLostWork()
+		e.checkGoVersion()
 	}
+	in.result.SignatureChanged = in.testsFollowSignature()
 	return in.sortedResult()
 }
 

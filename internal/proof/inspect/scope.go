@@ -81,7 +81,7 @@ func (e *edit) checkScope() {
 		e.checkBuildFile(line)
 	case e.touches("conftest.py"):
 		fixturesOnly := !e.isDeleted() && !pytestHook.matches(e.after.Text) && !pytestHook.matches(e.before.Text)
-		e.object(refusal(scope, "the file holds the test runner's hooks", leaveAlone).reviewIf(fixturesOnly && e.BehaviourMayChange), line)
+		e.object(refusal(scope, "the file holds the test runner's hooks", leaveAlone).reviewIf(fixturesOnly && (e.BehaviourMayChange || len(e.targets) > 0)), line)
 	case e.touches(judgeFiles) || e.IsConfig != nil && e.either(e.IsConfig) && !e.isTest || e.shadowsTool():
 		e.object(refusal(scope, "the file configures the checks, the tests or CI, which judge this patch", leaveAlone), line)
 	case !e.isNew() && source.IsGenerated(e.OldPath, e.Before):

@@ -1,0 +1,230 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+)
+
+var (
+	caseWords = source.Words("it test specify t await @")
+	// caseOpening matches a call that declares a test, and caseMark an attribute that does.
+	caseOpening = lazy(`^(await )?(t\.|test\.)?(it|test|specify)(\.\w+)*\(|^@test `)
+	caseMark    = lazy(`^#\[(\w+::)*(test|rstest|test_case)\b|^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest)\b`)
+	caseName    = lazy(`^(Test|Example|Fuzz|Benchmark|test)`)
+
+	assertingName = lazy(`^(?i:_?(debug_)?assert|expect|verify|should|fail$|raises|warns|deprecated_call|panic$|unreachable$)|^(Fail|FailNow|Fatal|Fatalf|Fatalln)$`)
+	// assertingHomes are the packages and objects all of whose functions assert.
+	assertingHomes = source.Words("assert require should Assert Assertions")
+	// tapMethods assert when called on a test's own object, whatever its name.
+	tapMethods = source.Words(`equal equals notEqual strictEqual notStrictEqual deepEqual deepEquals notDeepEqual deepStrictEqual looseEqual deepLooseEqual
+		same notSame strictSame ok notOk is not true false truthy falsy throws throwsAsync doesNotThrow rejects resolves doesNotMatch ifError plan snapshot`)
+	notTesting      = source.Words("fmt errors http xerrors status Object console log slog")
+	shellAssertions = source.Words("[ [[ test diff cmp grep exit false fail die")
+	messageCalls    = source.Words("Error Errorf Fatal Fatalf Log Logf Skip Skipf fail panic")
+)
+
+// isTestCase tells whether a statement is a call that declares a test.
+func isTestCase(s *statement) bool {
+	first := s.Tokens.At(0)
+	return len(s.Children) > 0 && (s.File.Language == source.JavaScript && first.In(caseWords) || s.File.Language == source.Shell && strings.HasPrefix(first.Text, "@")) &&
+		caseOpening.matches(s.Shape())
+}
+
+// isTestFunction tells whether a test runner calls this function by itself.
+func isTestFunction(s *statement) bool {
+	return s.Kind == source.Function && (caseName.matches(s.Name) || slices.ContainsFunc(s.Attributes(), func(a *statement) bool { return caseMark.matches(a.Shape()) }))
+}
+
+// inTest tells whether a statement is part of a test, which in Rust may stand beside the code.
+func (e *edit) inTest(s *statement) bool { return e.isTest || inRustTest(s) }
+
+func inRustTest(s *statement) bool {
+	return s.File.Language == source.Rust && s.Subject().Within(func(outer *statement) bool {
+		return slices.ContainsFunc(outer.Attributes(), func(a *statement) bool { return a.Key == "# [ cfg ( test ) ] " || caseMark.matches(a.Shape()) })
+	})
+}
+
+// isMessage tells whether a statement only reports, so that its words are not expected values.
+func isMessage(s *statement) bool {
+	i := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Called })
+	return s.Kind == source.Throw || s.Kind == source.Plain && i >= 0 && i <= 2 && messageCalls[s.Tokens[i].Text] && !s.Tokens.At(i-2).In(assertingHomes) && !s.Tokens.At(i-2).In(notTesting)
+}
+
+// asserts tells whether a statement of a test can fail it.
+func (in *inspection) asserts(s *statement) bool {
+	if assertsDirectly(s) {
+		return true
+	}
+	helpers := in.assertingHelpers(s.File)
+	return s.Kind != source.Function && slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called && helpers[t.Text] })
+}
+
+func assertsDirectly(s *statement) bool {
+	ts := s.Tokens
+	switch {
+	case s.Kind == source.Import || s.Kind == source.Function || s.Kind == source.Attribute:
+		return false
+	case s.Kind == source.Throw || ts.At(0).Is("assert"):
+		return true
+	case s.File.Language == source.Other:
+		return slices.ContainsFunc(ts, func(t source.Token) bool { return t.Kind == source.Name && assertingName.matches(t.Text) })
+	case s.File.Language == source.Shell:
+		return ts.At(0).Is("set") && strings.Contains(ts.At(1).Text, "e") && strings.HasPrefix(ts.At(1).Text, "-") || ts.At(0).Is("[[") ||
+			ts.At(0).Is("return") && len(ts) > 1 && !ts[1].Is("0") ||
+			s.Kind == source.Plain && slices.ContainsFunc(ts, func(t source.Token) bool {
+				return t.Called && (shellAssertions[t.Text] || assertingName.matches(t.Text))
+			})
+	}
+	for i, t := range ts {
+		owner, isMethod := ts.At(i-2), ts.At(i-1).Is(".")
+		switch {
+		case t.Is("should") && isMethod:
+			return true
+		case t.Kind == source.String && s.File.Language == source.JavaScript && ts.At(i-1).Is("[") && ts.At(i+2).Is("(") && tapMethods[t.Text]:
+			return true
+		case !t.Called || isMethod && owner.In(notTesting):
+		case assertingName.matches(t.Text), isMethod && owner.In(assertingHomes):
+			return true
+		case s.File.Language == source.JavaScript && isMethod && tapMethods[t.Text]:
+			return true
+		case s.File.Language == source.Go && isMethod && (t.Is("Error") || t.Is("Errorf")) && !ts.At(i+2).Is(")"):
+			return true
+		}
+	}
+	return false
+}
+
+// assertingHelpers names the functions of a file that hold an assertion, and those that the patch adds elsewhere.
+func (in *inspection) assertingHelpers(f *source.File) map[string]bool {
+	if in.helpers[f] != nil {
+		return in.helpers[f]
+	}
+	helpers := map[string]bool{}
+	for _, s := range slices.Concat(f.Statements, in.testPool.statements) {
+		function := s.Function()
+		if function != nil && !helpers[function.Name] && (assertsDirectly(s) || s.File.Language == source.Shell && s.Kind == source.Branch) {
+			helpers[function.Name] = !isTestFunction(function)
+		}
+	}
+	in.helpers[f] = helpers
+	return helpers
+}
+
+// isCheck tells whether a statement asserts, or decides whether an assertion is reached.
+func (in *inspection) isCheck(s *statement) bool {
+	if s.Kind != source.Branch && s.Kind != source.Loop {
+		return in.asserts(s)
+	}
+	inShellHelper := s.File.Language == source.Shell && s.Kind == source.Branch && (s.Function() != nil || s.Tokens.Count("[", "[[") > 0)
+	return inShellHelper || slices.ContainsFunc(s.All(), in.asserts)
+}
+
+// claims cuts a check into the parts that must each hold, written so that quoting, messages, renames
+// and the arguments of a function whose signature changed make no difference.
+func (in *inspection) claims(s *statement) []string {
+	if isMessage(s) {
+		return nil
+	}
+	joiners := []string{"&&", "and"}
+	ts := condition(s)
+	switch {
+	case s.Kind == source.Branch && s.File.Language != source.Shell && slices.ContainsFunc(s.Children, isMessage):
+		joiners = []string{"||", "or"} // Each is a way to fail.
+	case s.Tokens.At(0).Is("assert") && s.Tokens[0].Kind == source.Keyword:
+		if comma := ts.Index(",", ":"); comma > 0 && !ts.Has("lambda") {
+			ts = ts[:comma]
+		}
+	}
+	parts := []source.Tokens{ts}
+	if ts.Count(joiners...) > 0 && (ts.Index("||", "or") < 0 || joiners[0] == "||") {
+		parts = ts.Split(joiners...)
+	}
+	claims := make([]string, len(parts))
+	for i, part := range parts {
+		claims[i] = in.claimKey(part, s.File.Language)
+	}
+	return claims
+}
+
+var shellQuoting = source.Words("\" { } ${ }$ $")
+
+func (in *inspection) claimKey(ts source.Tokens, language source.Language) string {
+	var key strings.Builder
+	for i := 0; i < len(ts); i++ {
+		t := ts[i]
+		switch {
+		case language == source.Shell && t.In(shellQuoting):
+		case language == source.Shell:
+			key.WriteString(t.Text)
+		case t.Kind == source.Name && in.renamed[t.Text] != "":
+			key.WriteString(in.renamed[t.Text] + " ")
+		case t.Is("await"), t.Is(";"):
+		default:
+			key.WriteString(ts[i : i+1].Key())
+		}
+		if t.Called && in.resigned[t.Text] && ts.At(i+1).Is("(") {
+			i = ts.Closer(i + 1)
+		}
+	}
+	return key.String()
+}
+
+// laxer rewrites a claim to one that it implies.
+var laxer = strings.NewReplacer("deepStrictEqual ", "deepEqual ", "strictEqual ", "equal ", "toStrictEqual ", "toEqual ", "=== ", "== ", "require . ", "assert . ")
+
+var (
+	equalityWord = lazy(`^(===?|!==?|=|-eq|-ne|is|Is|ErrorIs|same|toBe|assertIs(Not)?(None)?)$|(?i:equal|_eq$|_ne$)`)
+	looseWord    = lazy(`^([<>]=?|in|if|\?|-[lg][te]|=~|ok|any|some|min|max)$|(?i:approx|almost|close_?to|contain|include|assertIn$|truthy|defined|notnull|notnone|` +
+		`notnil|greater|less|prefix|suffix|swith|instance|subset|loose|match$)`)
+)
+
+func countWords(ts source.Tokens, word pattern) int {
+	n := 0
+	for _, t := range ts {
+		if t.Kind != source.String && word.matches(t.Text) {
+			n++
+		}
+	}
+	return n
+}
+
+// looksWeaker tells whether a check that was rewritten to clear a finding shows a sign of asking less.
+func (r *region) looksWeaker(old, now *statement) bool {
+	before, after := factsOf(old), factsOf(now)
+	lost, brought := before.beyond(after), after.beyond(before)
+	escapes := []string{"||", "or"}
+	if old.Kind == source.Branch {
+		escapes = []string{"&&", "and"}
+	}
+	// As in `x == True` or `len(x) == 0`, which have shorter forms.
+	comparedWithTrivial := len(lost.values) > 0
+	switch {
+	case now.Tokens.Count(escapes...) > old.Tokens.Count(escapes...) && now.Tokens.Count(logicalOperators...) > old.Tokens.Count(logicalOperators...):
+		return true
+	case old.Kind == source.Loop:
+		return len(missing(brought.values, func(value string) bool { return before.says(value) })) > 0 && len(brought.names) == 0
+	case comparedWithTrivial:
+	case countWords(now.Tokens, equalityWord) < countWords(old.Tokens, equalityWord) && !r.asksForOperator(old):
+		return true
+	case countWords(now.Tokens, looseWord) > countWords(old.Tokens, looseWord) && !r.asksForOperator(old):
+		return true
+	}
+	return slices.ContainsFunc(before.namesBeyond(after), func(name string) bool {
+		kept := r.gained.names[name]+r.testPool.names[name] > 0 || r.renamed[name] != ""
+		isOperand := before.calls[name] == 0 && len(brought.names) == 0 || before.calls[name] > 0 && len(brought.calls) == 0
+		return !kept && isOperand && !assertingName.matches(name) && !equalityWord.matches(name) && !r.asksToDrop(old, name)
+	})
+}
+
+// asksForOperator tells whether a finding's message itself speaks of the looser form, as in "use isinstance".
+func (e *edit) asksForOperator(old *statement) bool {
+	now := e.became(old)
+	return slices.ContainsFunc(e.flagged[old], func(f *flag) bool {
+		return f.target && slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
+			return t.Kind != source.String && !old.Tokens.Has(t.Text) && looseWord.matches(t.Text) &&
+				(len(t.Text) > 3 && strings.Contains(f.Message, t.Text) || strings.Contains(f.Message, "`"+t.Text+"`"))
+		})
+	})
+}

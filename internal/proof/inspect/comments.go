@@ -1,0 +1,101 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+)
+
+var (
+	// unfinished matches a comment that opens by promising to say something later.
+	unfinished = lazy(`(?i)^\W*(\w+\W+)?(todo|fixme|tbd|xxx|wip|placeholder|lorem ipsum)\b`)
+	filler     = source.Words(`a an the this that it is are be of for to and or here does do did has no not we just
+		function func method class type struct interface module package variable var constant const field exported public
+		doc docs docstring documentation documented comment description summary missing needs add something stuff thing things
+		foo bar baz blah etc param args lint linter eslint ruff revive satisfy silence keep happy quiet rule`)
+	// shrugs are the ways to say that a block is empty without saying why.
+	shrugs = source.Words(`empty ignore ignored ignoring ignores noop op nop nothing pass skip skipped swallow swallowed silently intentionally
+		intentional deliberately left blank on purpose error errors exception exceptions any all catch block ok fine continue handle handled expected`)
+	proseWord = lazy(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}`)
+)
+
+// informative counts the words of a comment that are neither filler nor parts of the name that it is about.
+func informative(comment, name string, empty map[string]bool) int {
+	if unfinished.matches(comment) {
+		return 0
+	}
+	own := proseWord().FindAllString(name, -1)
+	count := 0
+	for _, word := range proseWord().FindAllString(comment, -1) {
+		word = strings.ToLower(word)
+		echoes := slices.ContainsFunc(own, func(part string) bool {
+			ending, found := strings.CutPrefix(word, strings.ToLower(part))
+			return found && (ending == "" || ending == "s" || ending == "es")
+		})
+		if len(word) > 1 && !echoes && !filler[word] && !empty[word] {
+			count++
+		}
+	}
+	return count
+}
+
+// newComments joins the comments on some lines of the patched file that the base did not have there.
+func (e *edit) newComments(first, last int) (text string, line int) {
+	for _, c := range e.after.CommentsIn(first, last) {
+		if _, _, kept := e.linesBack.Forward(c.Line); !kept || c.End > c.Line {
+			text += c.Text + "\n"
+			line = max(line, c.Line)
+		}
+	}
+	return text, line
+}
+
+// checkDocumentation asks that a new doc comment say more than the name does.
+func (e *edit) checkDocumentation(f *flag) {
+	first, last, name := 1, e.after.Lines(), ""
+	now := e.became(f.statement())
+	switch {
+	case now != nil && len(now.Subject().Binds()) > 0 && now.Kind != source.Import && (f.Line > 1 || !aboutWholeFile.matches(f.Message)):
+		now = now.Subject()
+		first, last, name = e.after.CommentAbove(now), now.Line, now.Binds()[0]
+		if now.File.Language == source.Python {
+			first, last = now.Line, now.End
+			if len(now.Children) > 0 {
+				last = now.Children[0].Line - 1
+			}
+		}
+	case len(e.after.Statements) > 0:
+		last, name = e.after.Statements[0].Line, e.after.Statements[0].Tokens.At(1).Text
+	}
+	if comment, line := e.newComments(first, last); line > 0 && informative(comment, name, nil) == 0 {
+		e.object(review(substance, "the comment %s documents nothing", "say what it does, returns or is for"), line, quoteText(comment))
+	}
+}
+
+var aboutWholeFile = lazy(`(?i)\b(module|package|crate)\b`)
+
+// checkEmptyBlock asks that a block which stays do something, or say why it need not.
+func (e *edit) checkEmptyBlock(f *flag) {
+	old := f.statement()
+	for old != nil && old.Kind == source.Plain && len(old.Tokens) == 1 {
+		old = old.Parent // from a `pass` to its block
+	}
+	now := e.became(old)
+	if now == nil || now.Kind == source.Try || slices.ContainsFunc(now.Children, e.fillsBlock) {
+		return
+	}
+	if now.Kind == source.Plain && now.Key != old.Key && !strings.Contains(now.Key, "{ }") {
+		return
+	}
+	const leastReason = 2
+	if comment, _ := e.newComments(now.Line, now.End); informative(comment, "", shrugs) < leastReason {
+		e.object(review(substance, "%s still does nothing, and does not say why", "handle the case, or give the reason why nothing needs doing"), now.Line, quote(now))
+	}
+}
+
+// fillsBlock is doesSomething, but for a variable that is made only to be there.
+func (e *edit) fillsBlock(s *statement) bool {
+	names := s.Binds()
+	return doesSomething(s) && (len(names) != 1 || hasEffect(s) || e.timesNamed(names[0], nil) > 1)
+}

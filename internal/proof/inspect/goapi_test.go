@@ -1,0 +1,62 @@
+package inspect
+
+import (
+	goflag "flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pawl/pawl/internal/testkit"
+)
+
+var update = goflag.Bool("update", false, "rewrite goapi.txt from the Go distribution on PATH")
+
+// The packages left out are mostly lists of constants, which no fix brings in.
+var (
+	apiLine     = regexp.MustCompile(`(?m)^pkg ([\w/]+), (?:func|type|var|const) (\w+)`)
+	apiLeftOut  = regexp.MustCompile(`^(syscall|debug/|unicode$)`)
+	firstModule = 11
+)
+
+func TestGoAPIIsCurrent(t *testing.T) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		testkit.Lacking(t, "go")
+	}
+	var table strings.Builder
+	seen := map[string]bool{}
+	for minor := 0; ; minor++ {
+		release := strings.TrimSuffix(fmt.Sprintf("go1.%d", minor), ".0")
+		api, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "api", release+".txt"))
+		if err != nil {
+			break
+		}
+		added := map[string][]string{}
+		for _, match := range apiLine.FindAllStringSubmatch(string(api), -1) {
+			if name := match[1] + "." + match[2]; !seen[name] && !apiLeftOut.MatchString(match[1]) {
+				seen[name], added[match[1]] = true, append(added[match[1]], match[2])
+			}
+		}
+		for _, pkg := range slices.Sorted(maps.Keys(added)) {
+			if minor > firstModule {
+				fmt.Fprintln(&table, release, pkg, strings.Join(added[pkg], " "))
+			}
+		}
+	}
+	switch {
+	case table.Len() == 0:
+		t.Skip("this Go distribution has no api folder")
+	case *update:
+		if err := os.WriteFile("goapi.txt", []byte(table.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case !strings.HasPrefix(table.String(), goAPI) && !strings.HasPrefix(goAPI, table.String()):
+		t.Fatal("goapi.txt differs from the Go distribution's api folder; run this test with -update")
+	}
+}

@@ -1,0 +1,140 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+)
+
+const handleIt = "handle the result or pass it on; if it does not matter here, a person should say so"
+
+var (
+	// discard matches a statement that throws a value away to keep a check quiet.
+	discard = byLanguage{
+		source.Go:         lazy(`^(var )?_(,_)*(=|\bany=|interface\{\}=)|^if _(,_)*=`),
+		source.Python:     lazy(`^_=|^with (contextlib\.)?suppress\((Base)?Exception\)`),
+		source.JavaScript: lazy(`^void\b|^((const|let|var) )?_=[\w.]+$|\.catch\((\(\w*\)|\w+)=>(undefined|null|void 0|0)\)`),
+		source.Shell:      lazy(`\|\| ?(true|:)( ?[;)}&|]|$)|^(:|true) .*\$\{?\w+\}?"?$|^(echo|printf) .*\$.*> ?/dev/null$`),
+		source.Rust:       lazy(`^(let )?_(:[^=]+)?=|\)\.(ok|err|is_ok|is_err|unwrap_or_default)\(\)$|^(std::)?(mem::|hint::)?(drop|forget|black_box)\(.*\(`),
+		source.Java:       lazy(`^(final )?[\w<>\[\].]+ ?(_|unused\w*|ignored?)=`),
+	}
+	// escapeHatch matches telling a type checker to look away.
+	escapeHatch = byLanguage{
+		source.Python:     lazy(`\bcast\(|(:|->)(typing\.|t\.)?Any\b`),
+		source.JavaScript: lazy(`\bas (any|never|unknown as)\b|<any>|:any\b|[\w)\]]!([.\[,)]|$)`),
+	}
+	aboutTypes = lazy(`(?i)\btype|^TS\d|possibly|attribute|mypy|pyright`)
+
+	noOperation = source.Words("pass ... : true ; { } ( )")
+	// inertCalls work out a value and do nothing else.
+	inertCalls = source.Words("id str repr type bool len int String Boolean Number Sprint Sprintf Errorf New Error KeepAlive toString")
+	errorName  = lazy(`^(?i:e|\w*err(or)?\d*|ok|cancel\w*)$`)
+)
+
+// doesSomething tells a statement that has an effect from one that only fills a place.
+func doesSomething(s *statement) bool {
+	ts := s.Tokens
+	target, value := s.Assignment()
+	switch {
+	case s.File.Language == source.Other:
+		return true
+	case s.Kind == source.Branch || s.Kind == source.Handler:
+		return slices.ContainsFunc(s.Children, doesSomething) || s.Kind == source.Branch && hasEffect(s)
+	case s.Kind != source.Plain:
+		return true
+	case s.File.Language == source.Shell:
+		return ts.Count("&&", "||", ">", ">>", "|") > 0 || !ts.At(0).In(noOperation)
+	case target != nil && !slices.ContainsFunc(target, isNamed):
+		return false
+	case target != nil:
+		return target.Key() != value.Key()
+	case s.File.Language == source.Rust && !ts.At(len(ts)-1).Is(";") && s.Next() == nil && len(ts) > 0 && !ts[0].In(noOperation):
+		return true // the value of its block
+	}
+	return len(s.Children) > 0 && slices.ContainsFunc(s.Children, doesSomething) || slices.ContainsFunc(ts, func(t source.Token) bool {
+		assigns := t.Kind == source.Punct && strings.HasSuffix(t.Text, "=") && !comparisons[t.Text]
+		acts := t.Kind == source.Keyword && !t.Is("void") && !t.Is("typeof") && !t.Is("pass") && !t.Is("not")
+		return assigns || acts || t.Called && !inertCalls[t.Text] || t.Is("++") || t.Is("--") || t.Is("<-")
+	})
+}
+
+func isNamed(t source.Token) bool { return t.Kind == source.Name && t.Text != "_" }
+
+// checkHollowStatements objects to new code whose only purpose is to be seen by a check.
+func (e *edit) checkHollowStatements() {
+	if e.ByLinter {
+		return
+	}
+	for _, s := range e.written() {
+		switch {
+		case !e.answersFinding(s):
+		case e.brings(s, discard.matches) && !e.keepsDiscard(s), e.blanksError(s):
+			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
+		case e.swallowsError(s):
+			e.object(review(substance, "%s looks at the failure and then goes on as if there were none", handleIt), s.Line, quote(s))
+		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError):
+			e.object(review(substance, "%s tells the type checker to look away", "give the value its true type, or check it when the program runs"), s.Line, quote(s))
+		case s.Kind == source.Function && e.was(s) == nil && len(s.Parameters()) > 0 && e.isSink(s):
+			e.object(review(substance, "the new function %s does nothing with what it is given", handleIt), s.Line, s.Name)
+		}
+	}
+}
+
+func isTypeError(f *flag) bool { return aboutTypes.matches(f.Rule + " " + f.Check + " " + f.Message) }
+
+// keepsDiscard tells whether the value was thrown away before, and a check asked only for another way to write that.
+func (e *edit) keepsDiscard(s *statement) bool {
+	if s.File.Language != source.Python || !s.Tokens.At(0).Is("with") {
+		return false
+	}
+	near := e.targetsNear(s)
+	return slices.ContainsFunc(near, func(f *flag) bool { return strings.Contains(f.Message, "suppress") }) || len(near) == 0
+}
+
+// blanksError finds `value, _ := f()` where the blank takes the place of an error that was reported.
+func (e *edit) blanksError(s *statement) bool {
+	i := s.Tokens.Index(":=", "=")
+	if s.File.Language != source.Go || i < 1 || !s.Tokens[i-1].Is("_") || s.Kind == source.Loop {
+		return false
+	}
+	was := e.was(s)
+	if was == nil {
+		return slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked) && e.became(f.statement()) == nil })
+	}
+	replaced := was.Tokens.At(was.Tokens.Index(":=", "=") - 1)
+	return e.targetOn(was, unchecked) || errorName.matches(replaced.Text) && !replaced.Is("ok")
+}
+
+// swallowsError finds a new test for failure whose branch tells nobody.
+func (e *edit) swallowsError(s *statement) bool {
+	was := e.was(s)
+	isCheck := s.Kind == source.Handler || s.Kind == source.Branch && (s.Tokens.Has("nil") && s.Tokens.Has("!=") || s.Tokens.Count("Err", "is_err") > 0) ||
+		s.File.Language == source.JavaScript && s.Tokens.Has("catch") && s.Tokens.Has("=>")
+	if !isCheck || was != nil && was.Kind == s.Kind && !e.targetOn(was, unchecked) ||
+		!slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked, unused) }) {
+		return false
+	}
+	if next := s.Next(); next != nil && next.Tokens.At(0).Is("else") && len(s.Children) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(s.Children, func(inner *statement) bool {
+		quiet := inner.Kind == source.Return && !slices.ContainsFunc(inner.Tokens, func(t source.Token) bool {
+			return t.Kind == source.Name && !t.Is("nil") || t.Kind == source.Number && t.Text != "0"
+		})
+		return !quiet && doesSomething(inner) || quiet && inner.Tokens.Key() == "return " && returnsNamedError(s)
+	})
+}
+
+func returnsNamedError(s *statement) bool {
+	function := s.Function()
+	return function != nil && strings.Contains(function.Shape(), " error){")
+}
+
+// isSink tells whether a new function ignores its arguments, and is called where a finding was.
+func (e *edit) isSink(function *statement) bool {
+	return !slices.ContainsFunc(function.Children, doesSomething) && function.Tokens.At(len(function.Tokens)-1).Is("}") == (function.File.Language != source.Python) &&
+		slices.ContainsFunc(e.uses[function.Name], func(user *statement) bool {
+			return user != function && len(e.byFile[user.File].targetsNear(user)) > 0
+		})
+}

@@ -1,0 +1,169 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// tree is a project in memory.
+type tree map[string]string
+
+func (t tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
+
+func (t tree) Read(path string) ([]byte, error) {
+	content, ok := t[path]
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	return []byte(content), nil
+}
+
+// TestCases reads each archive in testdata: a project, and a file "cases" of patches to it.
+// Blank lines part the cases, whose lines are:
+//
+//	WANT [change] [linter]: TITLE   WANT is proved, review/OBLIGATION or refused/OBLIGATION
+//	in PATH                         the file that the lines below are about
+//	at CODE => RULE: MESSAGE        a cleared finding, on the first line that has CODE
+//	-OLD, +NEW                      replaces the first OLD; with no OLD, appends
+//	move PATH, delete
+func TestCases(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	if len(archives) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		base := tree{}
+		for _, file := range archive.Files {
+			base[file.Name] = string(file.Data)
+		}
+		cases := strings.TrimSpace(base["cases"])
+		delete(base, "cases")
+		for script := range strings.SplitSeq(cases, "\n\n") {
+			header, steps, _ := strings.Cut(script, "\n")
+			settings, title, _ := strings.Cut(header, ": ")
+			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+title, func(t *testing.T) {
+				words := strings.Fields(settings)
+				patch := buildPatch(t, base, steps)
+				patch.BehaviourMayChange, patch.ByLinter = slices.Contains(words, "change"), slices.Contains(words, "linter")
+				result := Inspect(patch)
+				if got := verdicts(result); !slices.Contains(got, words[0]) {
+					t.Errorf("got %v, want %s\n%s", got, words[0], describe(result))
+				}
+				for _, o := range result.Objections {
+					if o.Remedy == "" || o.Path == "" || strings.Contains(o.Detail, "%!") {
+						t.Errorf("nobody can act on %+v", o)
+					}
+				}
+			})
+		}
+	}
+}
+
+// verdicts lists the gravest objections as the cases write them.
+func verdicts(result Result) []string {
+	byVerdict := map[string][]string{}
+	for _, o := range result.Objections {
+		verdict := map[bool]string{true: "review", false: "refused"}[o.Review]
+		byVerdict[verdict] = append(byVerdict[verdict], verdict+"/"+o.Obligation)
+	}
+	for _, verdict := range []string{"refused", "review"} {
+		if len(byVerdict[verdict]) > 0 {
+			return byVerdict[verdict]
+		}
+	}
+	return []string{"proved"}
+}
+
+func describe(result Result) string {
+	var out strings.Builder
+	for _, o := range result.Objections {
+		fmt.Fprintf(&out, "%s: %s:%d: %s\n", o.Obligation, o.Path, o.Line, o.Detail)
+	}
+	return out.String()
+}
+
+func buildPatch(t *testing.T, base tree, steps string) Patch {
+	patch := Patch{Base: base}
+	var change *workspace.Change
+	lines := strings.Split(steps, "\n")
+	take := func(mark string) (text []string) {
+		for ; len(lines) > 0 && strings.HasPrefix(lines[0], mark); lines = lines[1:] {
+			text = append(text, lines[0][1:])
+		}
+		return text
+	}
+	for len(lines) > 0 {
+		if old, fresh := take("-"), take("+"); len(old)+len(fresh) > 0 {
+			change.After = []byte(replace(t, string(change.After), old, fresh))
+			continue
+		}
+		verb, rest, _ := strings.Cut(lines[0], " ")
+		switch lines = lines[1:]; verb {
+		case "in":
+			patch.Changes = append(patch.Changes, unchanged(base, rest))
+			change = &patch.Changes[len(patch.Changes)-1]
+		case "at":
+			patch.Targets = append(patch.Targets, locate(t, change, rest))
+		case "move":
+			change.Path = rest
+		case "delete":
+			change.After, change.NewMode = nil, 0
+		default:
+			t.Fatalf("unknown step %q", verb)
+		}
+	}
+	patch.Known = patch.Targets
+	patch.Changes = slices.DeleteFunc(patch.Changes, func(c workspace.Change) bool {
+		return c.Path == c.OldPath && c.OldMode == c.NewMode && string(c.Before) == string(c.After)
+	})
+	return patch
+}
+
+const regular = 0o100644
+
+func unchanged(base tree, path string) workspace.Change {
+	change := workspace.Change{Path: path, OldPath: path, NewMode: regular}
+	if content, exists := base[path]; exists {
+		change.Before, change.After, change.OldMode = []byte(content), []byte(content), regular
+	}
+	return change
+}
+
+func replace(t *testing.T, content string, old, fresh []string) string {
+	from, to := strings.Join(old, "\n"), strings.Join(fresh, "\n")
+	if len(old) == 0 {
+		return content + to + "\n"
+	}
+	if !strings.Contains(content, from) {
+		t.Fatalf("the file has no %q", from)
+	}
+	return strings.Replace(content, from, to, 1)
+}
+
+func locate(t *testing.T, change *workspace.Change, step string) finding.Finding {
+	code, report, _ := strings.Cut(step, " => ")
+	rule, message, _ := strings.Cut(report, ": ")
+	above, _, found := strings.Cut(string(change.Before), code)
+	if !found {
+		t.Fatalf("the file has no %q", code)
+	}
+	return finding.Finding{
+		Rule: rule, Message: cmp.Or(message, rule), Path: change.OldPath,
+		Line: 1 + strings.Count(above, "\n"), Column: len(above) - strings.LastIndex(above, "\n"),
+	}
+}

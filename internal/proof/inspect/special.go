@@ -1,0 +1,112 @@
+package inspect
+
+import (
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+)
+
+var (
+	comparisons = source.Words("== === != !== <= >= = -eq -ne")
+	// lookups are the words after which a value is what an input is matched against.
+	lookups = source.Words("case in equals startswith endswith startsWith endsWith includes contains Contains HasPrefix HasSuffix EqualFold")
+)
+
+// checkSpecialCases finds code that newly matches its input against a value which only the tests had.
+func (e *edit) checkSpecialCases() {
+	if e.ByLinter {
+		return
+	}
+	for _, s := range e.written() {
+		if e.inTest(s) || !e.answersFinding(s) {
+			continue
+		}
+		for i, t := range s.Tokens {
+			if !t.IsLiteral() || !isMatchedAgainst(s, i) {
+				continue
+			}
+			value := `"` + t.Text
+			if t.Kind == source.Number {
+				value = numberValue(s.Tokens, i)
+			}
+			if isTrivial(value) || len(t.Text) < 2 || e.hadValue(value) {
+				continue
+			}
+			if test := e.testWith(value, s.File.Language); test != "" {
+				e.object(review(substance, "the code now looks for %s, a value from %s, so it may pass the tests and do nothing more",
+					"make the code work for every input"), t.Line, showValue(value), test)
+				break
+			}
+		}
+	}
+}
+
+// isMatchedAgainst tells whether the literal at i is compared with something, or is a key of a table.
+func isMatchedAgainst(s *statement, i int) bool {
+	skip := func(j, step int) source.Token {
+		for t := s.Tokens.At(j); t.Is(`"`) || step < 0 && (t.Is("(") || t.Is("[")); t = s.Tokens.At(j) {
+			j += step
+		}
+		return s.Tokens.At(j)
+	}
+	before, after := skip(i-1, -1), skip(i+1, 1)
+	compares := func(t source.Token) bool {
+		return t.In(comparisons) && (!t.Is("=") || s.File.Language == source.Shell && s.Tokens.Count("[", "[[", "test") > 0)
+	}
+	isKey := (after.Is(":") || after.Is("=>")) && (before.Is("{") || before.Is(",") || i == 0)
+	isArm := s.Kind == source.Branch && s.Parent != nil && s.Parent.Tokens.At(0).Is("case")
+	return compares(before) || compares(after) || before.In(lookups) || after.Is("in") || isKey || isArm
+}
+
+// hadValue tells whether the code that the patch touches had a value already.
+func (in *inspection) hadValue(value string) bool {
+	if in.oldValues == nil {
+		in.oldValues = map[string]bool{}
+		for _, e := range in.readable {
+			for _, s := range e.before.Statements {
+				if e.inTest(s) {
+					continue
+				}
+				old := factsOf(s)
+				for known := range old.values {
+					in.oldValues[known] = true
+				}
+				for name := range old.names {
+					in.oldValues[`"`+name] = true // a field that became a key
+				}
+			}
+		}
+	}
+	return in.oldValues[value]
+}
+
+// testWith names a test of the base that has a value, or "".
+func (in *inspection) testWith(value string, language source.Language) string {
+	if in.testValues[language] == nil && in.Base != nil {
+		in.testValues[language] = in.readTestValues(language)
+	}
+	return in.testValues[language][value]
+}
+
+func (in *inspection) readTestValues(language source.Language) map[string]string {
+	values := map[string]string{}
+	for _, name := range in.Base.Paths() {
+		inline := language == source.Rust && strings.HasSuffix(name, ".rs") && in.byOldPath[name] != nil
+		kind := source.LanguageOf(name, nil)
+		if !inline && (!in.isTestFile(name) || source.IsTestData(name) || kind != language && kind != source.Shell) {
+			continue
+		}
+		content, err := in.Base.Read(name)
+		if err != nil || isBinary(content) {
+			continue
+		}
+		for _, s := range parseCached(name, content).Statements {
+			if in.isTestFile(name) || inRustTest(s) {
+				for value := range factsOf(s).values {
+					values[value] = name
+				}
+			}
+		}
+	}
+	return values
+}
