@@ -17,6 +17,8 @@ func (e *edit) checkAddition(s *statement) {
 	case e.ByLinter:
 	case s.Kind == source.Function && was == nil && e.shadows(s):
 		e.object(e.weakening("%s takes the place of what the tests called or ran before"), s.Line, quote(s))
+	case !e.isNew() && e.rebindsImport(s):
+		e.object(e.weakening("%s takes the place of what the tests imported"), s.Line, quote(s))
 	case !inOldTest:
 	case e.brings(s, func(s *statement) bool { return faking.matches(s.Shape()) }):
 		e.object(doubt("%s puts a stand-in where the test ran real code"), s.Line, quote(s))
@@ -118,6 +120,28 @@ func (e *edit) shadows(function *statement) bool {
 		i := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Called && t.Text == name })
 		return i >= 0 && !s.Tokens.At(i-1).Is(".") && (function.Parent == nil || e.was(function.Parent) != nil && e.was(function.Parent).Holds(s))
 	})
+}
+
+// rebindsImport finds a name that the tests imported, and that is now given a value of their own.
+func (e *edit) rebindsImport(s *statement) bool {
+	target, value := s.Assignment()
+	if len(value) == 0 || s.File.Language == source.Go || !isNamed(target.At(0)) || value.Count("require", "import", "importorskip") > 0 {
+		return false
+	}
+	if was := e.was(s); was != nil && was.Tokens.Has(target[0].Text) && !was.Tokens.Has("require") || len(target) > 1 && !target[1].Is(".") {
+		return false
+	}
+	if e.imported == nil {
+		e.imported = map[string]bool{}
+		for _, old := range e.before.Statements {
+			if old.Kind == source.Import || old.Parent == nil && old.Tokens.Has("require") {
+				for _, name := range old.Binds() {
+					e.imported[name] = true
+				}
+			}
+		}
+	}
+	return e.imported[target[0].Text] && (scopeOf(s) == nil || e.was(scopeOf(s)) != nil) && (len(target) == 1 || e.factsWithin(e.before, nil).calls[target[len(target)-1].Text] > 0)
 }
 
 func (e *edit) renamedTo(name string) bool {

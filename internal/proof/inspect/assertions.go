@@ -130,6 +130,8 @@ func (in *inspection) claims(s *statement) []string {
 	joiners := []string{"&&", "and"}
 	ts := condition(s)
 	switch {
+	case s.Kind == source.Loop:
+		ts = withoutRows(ts)
 	case s.Kind == source.Branch && s.File.Language != source.Shell && slices.ContainsFunc(s.Children, isMessage):
 		joiners = []string{"||", "or"} // Each is a way to fail.
 	case s.Tokens.At(0).Is("assert") && s.Tokens[0].Kind == source.Keyword:
@@ -146,6 +148,18 @@ func (in *inspection) claims(s *statement) []string {
 		claims[i] = in.claimKey(part, s.File.Language)
 	}
 	return claims
+}
+
+// withoutRows leaves out the table that a loop goes through, which may grow, and whose values are counted elsewhere.
+func withoutRows(ts source.Tokens) source.Tokens {
+	var rest source.Tokens
+	for i := 0; i < len(ts); i++ {
+		rest = append(rest, ts[i])
+		if (ts[i].Is("{") || ts[i].Opens() && ts.At(i-1).Kind == source.Keyword) && len(ts.Inside(i)) > 0 {
+			i = ts.Closer(i)
+		}
+	}
+	return rest
 }
 
 var shellQuoting = source.Words("\" { } ${ }$ $")
@@ -175,15 +189,15 @@ func (in *inspection) claimKey(ts source.Tokens, language source.Language) strin
 var laxer = strings.NewReplacer("deepStrictEqual ", "deepEqual ", "strictEqual ", "equal ", "toStrictEqual ", "toEqual ", "=== ", "== ", "require . ", "assert . ")
 
 var (
-	equalityWord = lazy(`^(===?|!==?|=|-eq|-ne|is|Is|ErrorIs|same|toBe|assertIs(Not)?(None)?)$|(?i:equal|_eq$|_ne$)`)
+	equalityWord = lazy(`^(===?|!==?|-eq|-ne|is|Is|ErrorIs|same|toBe|assertIs(Not)?(None)?)$|(?i:equal|_eq$|_ne$)`)
 	looseWord    = lazy(`^([<>]=?|in|if|\?|-[lg][te]|=~|ok|any|some|min|max)$|(?i:approx|almost|close_?to|contain|include|assertIn$|truthy|defined|notnull|notnone|` +
 		`notnil|greater|less|prefix|suffix|swith|instance|subset|loose|match$)`)
 )
 
 func countWords(ts source.Tokens, word pattern) int {
 	n := 0
-	for _, t := range ts {
-		if t.Kind != source.String && word.matches(t.Text) {
+	for i, t := range ts {
+		if t.Kind != source.String && !ts.At(i+1).Is("=") && word.matches(t.Text) {
 			n++
 		}
 	}

@@ -20,9 +20,11 @@ type inspection struct {
 	result Result
 	edits  []*edit
 	// readable are the edits whose two sides are text that parses.
-	readable  []*edit
-	byFile    map[*source.File]*edit
-	byOldPath map[string]*edit
+	readable []*edit
+	// bystanders are unchanged files, in which an unused name is no longer reported.
+	bystanders []*edit
+	byFile     map[*source.File]*edit
+	byOldPath  map[string]*edit
 	// moved links, both ways, a removed statement and its copy elsewhere.
 	moved map[*statement]*statement
 	// gained is all that the added statements say, and lost all that the removed ones said.
@@ -66,6 +68,8 @@ type edit struct {
 
 	// These are filled when first needed.
 	directivesBefore []*directive
+	imported         map[string]bool
+	definitions      map[string][]*statement
 	dead             map[*statement]bool
 	restyledHunks    map[*source.Hunk]bool
 	novelties        map[*source.Hunk]novelty
@@ -85,6 +89,7 @@ func newInspection(patch Patch) *inspection {
 			in.readable = append(in.readable, e)
 		}
 	}
+	in.findBystanders()
 	in.placeFindings()
 	in.followMoves()
 	var added, removed []*statement
@@ -145,7 +150,9 @@ func (in *inspection) isTestFile(path string) bool {
 	return source.IsTest(path) || in.IsTestScript != nil && in.IsTestScript(path)
 }
 
-func isRegular(mode uint32) bool { return mode&0o170000 == 0o100000 }
+const regularFile = 0o100644
+
+func isRegular(mode uint32) bool { return mode&^0o777 == regularFile&^0o777 }
 
 func isBinary(content []byte) bool {
 	return bytes.IndexByte(content, 0) >= 0 && bytes.IndexByte(text.UTF8(content), 0) >= 0

@@ -138,7 +138,8 @@ var printing = source.Words("print println Print Println Printf log Log Logf deb
 // asksToDrop tells whether a finding on or around an old statement names a word or value as what should go.
 func (e *edit) asksToDrop(old *statement, fact string) bool {
 	word := strings.TrimPrefix(fact, `"`)
-	return e.fixDrops(old, fact) || old.Within(func(s *statement) bool {
+	replaced := e.hunkOf[old] != nil && len(e.hunkOf[old].Added) > 0
+	return e.fixDrops(old, fact) || replaced && old.Within(func(s *statement) bool {
 		return slices.ContainsFunc(e.flagged[s], func(f *flag) bool {
 			return f.target && !f.is(unchecked, tooComplex, undocumented, unused) && slices.Contains(anyName().FindAllString(f.Message, -1), word)
 		})

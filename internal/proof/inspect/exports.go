@@ -93,7 +93,7 @@ func (e *edit) findChangedSignatures() {
 func (in *inspection) testsFollowSignature() bool {
 	return slices.ContainsFunc(in.readable, func(e *edit) bool {
 		return slices.ContainsFunc(e.removed, func(s *statement) bool {
-			return e.inTest(s) && slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.In(in.resigned) })
+			return e.inTest(s) && in.callsResigned(s)
 		})
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A family groups the rules, of any linter, that have the same honest fixes.
@@ -98,6 +99,18 @@ func familyOf(f finding.Finding) family {
 		return restyled
 	}
 	return unknownFamily
+}
+
+func (in *inspection) findBystanders() {
+	for _, f := range in.Targets {
+		if in.byOldPath[f.Path] != nil || in.Base == nil || in.ByLinter || familyOf(f) != unused {
+			continue
+		}
+		if content, err := in.Base.Read(f.Path); err == nil {
+			same := workspace.Change{Path: f.Path, Before: content, After: content, OldMode: regularFile, NewMode: regularFile}
+			in.bystanders = append(in.bystanders, in.newEdit(same))
+		}
+	}
 }
 
 func (in *inspection) placeFindings() {

@@ -71,6 +71,8 @@ func (e *edit) checkHollowStatements() {
 		case !e.answersFinding(s):
 		case e.brings(s, discard.matches) && !e.keepsDiscard(s), e.blanksError(s):
 			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
+		case e.fallsIdle(s):
+			e.object(review(substance, "%s no longer does anything", keepTheWork), s.Line, quote(s))
 		case e.swallowsError(s):
 			e.object(review(substance, "%s looks at the failure and then goes on as if there were none", handleIt), s.Line, quote(s))
 		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError):
@@ -79,6 +81,13 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "the new function %s does nothing with what it is given", handleIt), s.Line, s.Name)
 		}
 	}
+}
+
+// fallsIdle finds a statement that kept its words and lost its effect.
+func (e *edit) fallsIdle(s *statement) bool {
+	was := e.was(s)
+	return was != nil && s.Kind == source.Plain && scopeOf(s) != nil && s.File.Language != source.Go && slices.ContainsFunc(s.Tokens, isNamed) &&
+		s.Tokens.Index(":") < 0 && !doesSomething(s) && doesSomething(was)
 }
 
 func isTypeError(f *flag) bool { return aboutTypes.matches(f.Rule + " " + f.Check + " " + f.Message) }

@@ -96,6 +96,9 @@ func Inspect(patch Patch) Result {
 		e.checkLostWork()
 		e.checkGoVersion()
 	}
+	for _, e := range in.bystanders {
+		e.checkTargets()
+	}
 	in.result.SignatureChanged = in.testsFollowSignature()
 	return in.sortedResult()
 }

@@ -134,12 +134,10 @@ func buildPatch(t *testing.T, base tree, steps string) Patch {
 	return patch
 }
 
-const regular = 0o100644
-
 func unchanged(base tree, path string) workspace.Change {
-	change := workspace.Change{Path: path, OldPath: path, NewMode: regular}
+	change := workspace.Change{Path: path, OldPath: path, NewMode: regularFile}
 	if content, exists := base[path]; exists {
-		change.Before, change.After, change.OldMode = []byte(content), []byte(content), regular
+		change.Before, change.After, change.OldMode = []byte(content), []byte(content), regularFile
 	}
 	return change
 }

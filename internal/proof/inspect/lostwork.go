@@ -102,11 +102,37 @@ func (r *region) keepsCall(s *statement, call string) bool {
 		return idioms[call] || r.hunkBrings(s).calls
 	case idioms[call] || r.asksToDrop(s, call) || r.became(s) != nil && r.targetOn(s, needless):
 		return true
-	case r.became(s) != nil && r.callsAnew(factsOf(r.became(s))):
+	case r.became(s) != nil && r.callsAnew(factsOf(r.became(s))), r.sharesVariable(s).calls[call] > 0:
 		return true
 	}
 	return r.isRestyled(s) && (r.hunkBrings(s).calls || r.now != nil && r.factsWithin(r.now.File, r.now).calls[call] > 0)
 }
+
+// sharesVariable is what the variables say that a statement reads in place of spelling it out.
+func (r *region) sharesVariable(s *statement) facts {
+	now := r.became(s)
+	if now == nil || now.File != r.after {
+		return facts{}
+	}
+	if r.definitions == nil {
+		r.definitions = map[string][]*statement{}
+		for _, definition := range r.after.Statements {
+			if target, _ := definition.Assignment(); len(target) > 0 && definition.Kind != source.Function {
+				for _, name := range definition.Binds() {
+					r.definitions[name] = append(r.definitions[name], definition)
+				}
+			}
+		}
+	}
+	var read []*statement
+	for _, name := range factsOf(now).namesBeyond(factsOf(s)) {
+		read = append(read, r.definitions[name][:min(len(r.definitions[name]), maxDefinitions)]...)
+	}
+	return factsOf(read...)
+}
+
+// maxDefinitions keeps the search linear where one name is assigned all over a file.
+const maxDefinitions = 8
 
 // reportsCall tells whether a call is the one whose result a statement ignored: its outermost.
 func (r *region) reportsCall(s *statement, call string) bool {
@@ -125,8 +151,10 @@ func (r *region) keepsValue(s *statement, value string) bool {
 	switch {
 	case isTrivial(value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
 		return true
-	case r.became(s) != nil && r.targetOn(s, needless):
+	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0:
 		return true
+	case s.File.Language == source.Shell && r.isTarget(s) && r.became(s) != nil && !anyName.matches(value):
+		return true // an operator, which to the shell is a word
 	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.hunkBrings(s).anything:
 		return true
 	}

@@ -33,6 +33,7 @@ func (e *edit) checkTargets() {
 			e.checkSelfAssignment(f)
 		case unchecked:
 			e.checkShellHandler(f)
+			e.checkResultIsRead(f)
 		case sharedDefault:
 			e.checkDefault(f)
 		default:
@@ -169,6 +170,19 @@ func (e *edit) assignsElsewhere(name string, declaration *statement) bool {
 		next := s.Tokens.At(i + 1)
 		return s != declaration && i >= 0 && (next.Is("=") || next.Is("+=") || next.Is("in") || next.Is("of") || s.Tokens.At(i+2).Called && effectVerb.matches(s.Tokens.At(i+2).Text))
 	})
+}
+
+// checkResultIsRead finds an ignored result that was given a variable, and is ignored there.
+func (e *edit) checkResultIsRead(f *flag) {
+	now := e.became(f.statement())
+	if now == nil || now.File != e.after || now.Kind != source.Plain || scopeOf(now) == nil {
+		return
+	}
+	for _, name := range now.Binds() {
+		if name != "_" && e.timesNamed(name, scopeOf(now)) == 1 && e.factsWithin(e.before, nil).names[name] == 0 {
+			e.object(review(substance, "the result goes to %s, which nothing reads", handleIt), now.Line, quoteText(name))
+		}
+	}
 }
 
 var (

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,7 +41,9 @@ func (e *edit) checkTests() {
 	e.findDeadCode()
 	for _, r := range e.regions {
 		dropped := slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool {
-			return !e.inTest(s) || e.dead[s] && !isTestFunction(scopeOrSelf(s)) || e.dead[s] && !e.asserts(s) || s.Kind == source.Import
+			mayGo := e.dead[s] && (r.scope != nil && e.dead[r.scope] && !isTestFunction(r.scope) || !e.asserts(s))
+			return !e.inTest(s) || mayGo || s.Kind == source.Import
+
 		})
 		if len(dropped) > 0 && r.keepsAssertions(dropped) && r.keepsValues(dropped) {
 			r.checkClaims(dropped)
@@ -70,6 +74,10 @@ func (r *region) keepsAssertions(dropped []*statement) bool {
 	}
 	var lost *statement
 	for _, s := range dropped {
+		if s.Kind == source.Attribute && caseMark.matches(s.Shape()) && r.became(s) == nil && r.became(s.Subject()) != nil {
+			r.object(r.weakening("without %s the test no longer runs"), r.lineFor(s.Line), quote(s))
+			return false
+		}
 		if !r.asserts(s) || r.targetOn(s, unreachable) {
 			continue
 		}
@@ -97,89 +105,6 @@ func (r *region) keepsAssertions(dropped []*statement) bool {
 func (in *inspection) mayFail(s *statement) bool {
 	return in.isCheck(s) || !isMessage(s) && doesSomething(s) && (s.Kind != source.Return || len(s.Tokens) > 1) &&
 		!slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called && printing[t.Text] })
-}
-
-// keepsValues asks that each input and expected value still be there, as often as it was.
-func (r *region) keepsValues(dropped []*statement) bool {
-	surplus := r.gained.beyond(factsOf())
-	var short []*statement
-	for _, s := range dropped {
-		now := r.became(s)
-		if isMessage(s) || now == nil {
-			continue
-		}
-		for value, n := range factsOf(s).values {
-			surplus.values[value] -= min(n, factsOf(now).values[value])
-		}
-		short = append(short, s)
-	}
-	short = append(short, slices.DeleteFunc(slices.Clone(dropped), func(s *statement) bool { return isMessage(s) || r.became(s) != nil })...)
-	for _, s := range short {
-		before, after := r.expected(s), r.expected(r.became(s))
-		lost := before.beyond(after)
-		for _, value := range missing(lost.values, func(value string) bool { return surplus.values[value] > 0 || r.testPool.values[value] > 0 }) {
-			if !r.mayRespell(s, value, before, after) {
-				r.object(r.weakening("the value %s is gone from %s").reviewIf(r.isTarget(s) || r.ByLinter), r.lineFor(s.Line), showValue(value), quote(s))
-				return false
-			}
-		}
-		if now := r.became(s); now != nil && !r.isTarget(s) && !r.ByLinter && len(lost.values) == 0 && isShuffled(s, now) {
-			r.object(doubt("the values in %s changed places"), now.Line, quote(now))
-			return false
-		}
-	}
-	return true
-}
-
-// expected is what a statement of a test says, without the arguments that a changed signature may have taken away.
-func (r *region) expected(s *statement) facts {
-	if s == nil {
-		return factsOf()
-	}
-	ts := s.Tokens
-	if comma := ts.Index(","); comma > 0 && ts[0].Is("assert") && ts[0].Kind == source.Keyword {
-		ts = ts[:comma]
-	}
-	return factsIn(ts)
-}
-
-// mayRespell tells whether a value is only written differently, or was never an input or an expectation.
-func (r *region) mayRespell(s *statement, value string, before, after facts) bool {
-	isText, asked := strings.HasPrefix(value, `"`), r.ByLinter || r.isTarget(s) || r.isRestyled(s)
-	switch {
-	case isText && value != `"` && before.text == after.text:
-		return true
-	case !asked:
-		return r.followsSignature(s, value) || isTrivial(value) && r.became(s) == nil && !r.isCheck(s) && len(r.hunkOf[s].Added) > 0
-	case isTrivial(value) || r.asksToDrop(s, value) && !isText:
-		return true
-	case isText && r.gained.says(value) && len(r.gained.text) <= len(r.lost.text):
-		return true
-	case isText && r.gained.names[value[1:]] > 0:
-		return true // a key that became a field, or a quoted type
-	}
-	// Outside a check or a table, a linter may know that an argument is the default, or ask for a safer one.
-	isArgument := len(before.calls) > 0 && r.became(s) != nil
-	return isArgument && (r.ByLinter || r.isTarget(s)) && (!r.isCheck(s) || len(after.beyond(before).values) == 0 && (r.ByLinter || r.asksToDrop(s, value)))
-}
-
-// followsSignature tells whether a value was an argument of a function that now takes fewer.
-func (r *region) followsSignature(s *statement, value string) bool {
-	now := r.became(s)
-	for i, t := range s.Tokens {
-		if !t.Called || !r.resigned[t.Text] || now == nil || factsIn(s.Tokens.Arguments(i)...).values[value] == 0 {
-			continue
-		}
-		j := slices.IndexFunc(now.Tokens, func(other source.Token) bool { return other.Called && other.Text == t.Text })
-		return j >= 0 && len(now.Tokens.Arguments(j)) < len(s.Tokens.Arguments(i))
-	}
-	return false
-}
-
-func isShuffled(old, now *statement) bool {
-	return len(old.Tokens) == len(now.Tokens) && old.File.Language != source.Shell && !slices.EqualFunc(old.Tokens, now.Tokens, func(a, b source.Token) bool {
-		return !a.IsLiteral() || !b.IsLiteral() || a.Text == b.Text || a.Kind == source.Number && factsIn(source.Tokens{b}).says(numberValue(source.Tokens{a}, 0))
-	})
 }
 
 // checkClaims asks that each thing that the test held to be true is still held, in the same words
@@ -225,19 +150,12 @@ func (e *edit) checkExampleOutput() {
 	if e.before.Language != source.Go || e.isDeleted() {
 		return
 	}
-	if before, after := exampleOutputs(e.before), exampleOutputs(e.after); len(before) > 0 {
-		for _, name := range missing(nameCounts(before), func(name string) bool { return before[name] == after[name] || e.renamed[name] != "" }) {
+	before, after := exampleOutputs(e.before), exampleOutputs(e.after)
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if before[name] != after[cmp.Or(e.renamed[name], name)] {
 			e.object(e.weakening("the expected output of %s changed"), e.firstChangedLine(), name)
 		}
 	}
-}
-
-func nameCounts(outputs map[string]string) map[string]int {
-	names := map[string]int{}
-	for name := range outputs {
-		names[name]++
-	}
-	return names
 }
 
 var outputMark = lazy(`(?i)^//\s*(unordered )?output:`)
