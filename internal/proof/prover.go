@@ -40,6 +40,8 @@ type Prover struct {
 	flakyRules, flakyTests map[string]bool
 	// steadyTests failed on a patch again after passing on its base again.
 	steadyTests map[string]bool
+	// failingTests fail on a base, so what they run is no evidence.
+	failingTests map[string]bool
 }
 
 // Effort counts how often the checks and the test suite were started.
@@ -121,7 +123,10 @@ func (p *Prover) test(ctx context.Context, tree workspace.Tree) (*testrun.Report
 	if report, ok := p.testReports.get(tree); ok {
 		return report, nil
 	}
-	report, err := p.runTests(ctx, tree, testrun.Options{Coverage: true})
+	p.mu.Lock()
+	tolerated := slices.Sorted(maps.Keys(p.failingTests))
+	p.mu.Unlock()
+	report, err := p.runTests(ctx, tree, testrun.Options{Coverage: true, Tolerated: tolerated})
 	if err == nil && report.Undecided == "" {
 		p.testReports.put(tree, report)
 	}

@@ -29,6 +29,9 @@ func (t *trial) judgeTests(ctx context.Context) error {
 		t.object(Tests, undecided("on the base, "+before.Undecided))
 		return nil
 	}
+	for _, name := range namesWith(before, testrun.Failed) {
+		t.mark(&t.failingTests, name)
+	}
 	if t.tested, err = t.judgeRun(ctx, before, t.claim.Tree, ""); err != nil || t.testsObjected() {
 		return err
 	}

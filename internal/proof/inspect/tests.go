@@ -43,7 +43,6 @@ func (e *edit) checkTests() {
 		dropped := slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool {
 			mayGo := e.dead[s] && (r.scope != nil && e.dead[r.scope] && !isTestFunction(r.scope) || !e.asserts(s))
 			return !e.inTest(s) || mayGo || s.Kind == source.Import
-
 		})
 		if len(dropped) > 0 && r.keepsAssertions(dropped) && r.keepsValues(dropped) {
 			r.checkClaims(dropped)
