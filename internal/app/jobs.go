@@ -24,7 +24,8 @@ type work func(context.Context, *App, *run.Run) error
 
 func jobOf(h *run.History) (job, error) {
 	jobs := map[string]func() job{
-		"fix": fixJob,
+		"fix":    fixJob,
+		"cancel": cancelJob,
 	}
 	if known, ok := jobs[h.State().Job]; ok {
 		return known(), nil

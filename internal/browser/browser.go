@@ -63,23 +63,27 @@ func Open(ctx context.Context, options Options) (*Browser, error) {
 		return nil, err
 	}
 	b := &Browser{options: options, programs: programs, profile: profile}
-	if err := b.Reconnect(ctx); err != nil {
+	if err := b.Restart(ctx); err != nil {
 		b.Close(ctx)
 		return nil, err
 	}
 	return b, nil
 }
 
-// Reconnect starts a new server, and a new browser if that is gone too.
+// Restart starts a new browser, with one blank tab, and a new server.
+func (b *Browser) Restart(ctx context.Context) (err error) {
+	b.closeServer()
+	b.closeChromium(ctx)
+	if b.chromium, err = startChromium(ctx, b.programs.Browser, b.options); err != nil {
+		return err
+	}
+	return b.Reconnect(ctx)
+}
+
+// Reconnect starts a new server for a browser that is Alive.
 func (b *Browser) Reconnect(ctx context.Context) (err error) {
 	b.closeServer()
 	b.secrets.kinds = map[fieldKey]snapshot.Secret{}
-	if !b.Alive() {
-		b.closeChromium(ctx)
-		if b.chromium, err = startChromium(ctx, b.programs.Browser, b.options); err != nil {
-			return err
-		}
-	}
 	b.server, err = startServer(ctx, b.programs.Server, b.profile.scratch, b.chromium.relay.endpoint)
 	return err
 }
@@ -92,6 +96,9 @@ func (b *Browser) ListedIn() time.Duration { return b.server.listedIn }
 
 // Close ends every process, and frees the profile.
 func (b *Browser) Close(ctx context.Context) {
+	if b.chromium != nil {
+		b.chromium.tether.sever() // Losing the server may dismiss a dialog, and so wake its page.
+	}
 	b.closeServer()
 	b.closeChromium(ctx)
 	b.profile.close()
@@ -222,11 +229,6 @@ func (b *Browser) AnswerDialog(ctx context.Context, accept bool) error {
 // Navigate opens a URL in the current tab.
 func (b *Browser) Navigate(ctx context.Context, address string) error {
 	return b.act(ctx, "browser_navigate", params{"url": address})
-}
-
-// WaitFor waits until one text is shown or another is gone or, given neither, for a time.
-func (b *Browser) WaitFor(ctx context.Context, shown, gone string, limit time.Duration) error {
-	return b.act(ctx, "browser_wait_for", params{"text": shown, "textGone": gone, "time": limit.Seconds()})
 }
 
 // SelectTab makes a tab the current one.

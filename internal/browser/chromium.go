@@ -59,7 +59,7 @@ func startChromium(ctx context.Context, program string, options Options) (_ *chr
 			c.close(ctx)
 		}
 	}()
-	if c.tether, err = newTether(ctx, onLoopback(options.Guard.Rules().Origins)); err != nil {
+	if c.tether, err = newTether(ctx, options.Guard); err != nil {
 		return nil, err
 	}
 	if err := c.spawn(ctx, program, options); err != nil {

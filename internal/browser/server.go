@@ -32,7 +32,7 @@ var serverFlags = []string{
 
 var neededTools = []string{
 	"browser_snapshot", "browser_navigate", "browser_click", "browser_type", "browser_select_option",
-	"browser_handle_dialog", "browser_tabs", "browser_wait_for", "browser_evaluate", "browser_take_screenshot",
+	"browser_handle_dialog", "browser_tabs", "browser_evaluate", "browser_take_screenshot",
 }
 
 // server is a running Playwright MCP.

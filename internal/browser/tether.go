@@ -26,6 +26,7 @@ import (
 // once pawl has died, it would send whatever its pages queue. The tether is closed at those times.
 type tether struct {
 	listener     net.Listener
+	guard        *guard.Guard
 	loopbackOnly bool
 	open         atomic.Bool
 	cut          context.CancelFunc
@@ -33,12 +34,12 @@ type tether struct {
 
 const dialTimeout = 20 * time.Second
 
-func newTether(ctx context.Context, loopbackOnly bool) (*tether, error) {
+func newTether(ctx context.Context, judge *guard.Guard) (*tether, error) {
 	listener, err := listenOnLoopback(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t := &tether{listener: listener, loopbackOnly: loopbackOnly}
+	t := &tether{listener: listener, guard: judge, loopbackOnly: onLoopback(judge.Rules().Origins)}
 	ctx, t.cut = context.WithCancel(ctx)
 	go func() {
 		for {
@@ -108,6 +109,11 @@ func (t *tether) serve(ctx context.Context, client net.Conn) {
 		_, _ = io.Copy(gated{site, &t.open}, client)
 	}()
 	_, _ = io.Copy(client, site)
+	// When a kept-alive connection closes unanswered, Chromium sends its request again, below the
+	// guard. It does not after an answer that it cannot read.
+	if t.guard.AwaitsAny() {
+		_, _ = io.WriteString(client, "the site hung up\r\n\r\n")
+	}
 }
 
 // gated stops writing the moment that the tether is severed, before its connection is closed.

@@ -46,6 +46,7 @@ type pausedRequest struct {
 
 func (p pausedRequest) forGuard() guard.Request {
 	request := guard.Request{ID: p.ID, RedirectedFrom: p.RedirectedFrom, Method: p.Request.Method, URL: p.Request.URL, Body: p.Request.Body}
+	request.Navigates = p.Type == "Document"
 	for name, value := range p.Request.Headers {
 		if strings.EqualFold(name, "Content-Type") {
 			request.ContentType = value
@@ -67,6 +68,9 @@ func (t *traffic) handle(ctx context.Context, event message) {
 	method, arguments := "Fetch.continueRequest", params{"requestId": paused.ID}
 	switch {
 	case paused.Status != 0:
+		if paused.Type == "Document" {
+			t.guard.SetLoaded(true)
+		}
 		t.guard.Answer(paused.ID, paused.Status)
 		t.note(paused.ID, false)
 	case paused.Failure != "":

@@ -77,6 +77,8 @@ func (s *session) rootCommand() *cobra.Command {
 		s.checkCommand(),
 		s.fixCommand(),
 		s.proveCommand(),
+		s.cancelCommand(),
+		s.servicesCommand(),
 		s.listCommand(),
 		s.statusCommand(),
 		s.logCommand(),

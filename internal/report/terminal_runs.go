@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
@@ -21,6 +22,8 @@ func (t *Terminal) Run(view run.View) {
 	switch view := view.(type) {
 	case *fix.Result:
 		t.fixRun(view)
+	case *cancel.Result:
+		t.cancelRun(view)
 	default:
 	}
 	t.State(view.RunState())

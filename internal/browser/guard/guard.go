@@ -26,6 +26,8 @@ const (
 	Stopped Fate = "stopped"
 	// Dropped is never sent, and nobody is asked.
 	Dropped Fate = "dropped"
+	// Barred is not sent, because it was sent before and may have taken effect.
+	Barred Fate = "barred"
 )
 
 // A Report is told each write's fate, from any goroutine. If it fails, the write is not sent.
@@ -45,6 +47,7 @@ type Guard struct {
 
 	mu        sync.Mutex
 	signingIn bool
+	loaded    bool
 	// A permit holds samples of the one write that it lets through; with none, it is for any.
 	permits    [][]Write
 	stopped    []Write
@@ -87,18 +90,20 @@ func (g *Guard) decide(request Request, target *url.URL, write Write) Fate {
 	continuesApproved := g.redirected[request.RedirectedFrom]
 	delete(g.redirected, request.RedirectedFrom)
 	switch {
-	case g.signingIn && !write.Resembles(g.approved...), g.rules.allows(request.Method, target):
+	case g.signingIn && !write.Repeats(g.approved), g.rules.allows(request.Method, target):
 		return Allowed
-	case !g.rules.Owns(request.URL), g.rules.ReadOnly, g.inDoubt(write):
+	case !g.rules.Owns(request.URL), g.rules.ReadOnly:
 		return Dropped
+	case g.inDoubt(write):
+		return Barred
 	case continuesApproved, g.usePermit(write):
 		g.unanswered[request.ID] = write
 		g.approved = append(g.approved, write)
 		return Approved
-	case write.Resembles(g.background...):
+	case g.isBackground(write):
 		return Dropped
 	}
-	if len(g.stopped) < maxStopped && !write.Resembles(g.stopped...) {
+	if write.OnLoad = g.loaded && !request.Navigates; len(g.stopped) < maxStopped && !write.Repeats(g.stopped) {
 		g.stopped = append(g.stopped, write)
 	}
 	return Stopped
@@ -113,9 +118,13 @@ func (g *Guard) inDoubt(write Write) bool {
 	return false
 }
 
+func (g *Guard) isBackground(write Write) bool {
+	return write.withoutDigits().Repeats(g.background)
+}
+
 func (g *Guard) usePermit(write Write) bool {
 	for i, samples := range g.permits {
-		if write.Resembles(samples...) || len(samples) == 0 && !write.Resembles(g.background...) {
+		if write.Resembles(samples...) || len(samples) == 0 && !g.isBackground(write) {
 			g.permits = slices.Delete(g.permits, i, i+1)
 			return true
 		}
@@ -146,6 +155,13 @@ func (g *Guard) Awaits(id string) bool {
 	return waiting
 }
 
+// AwaitsAny reports whether any approved write has had no answer.
+func (g *Guard) AwaitsAny() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.unanswered) > 0
+}
+
 // Bar keeps a write that another process sent from being sent again, as an unanswered one is.
 func (g *Guard) Bar(write Write) {
 	g.mu.Lock()
@@ -167,11 +183,34 @@ func (g *Guard) Permitting() bool {
 	return len(g.permits) > 0
 }
 
-// Revoke withdraws the unused permits.
-func (g *Guard) Revoke() {
+// Revoke withdraws the unused permits, and returns the samples of each.
+func (g *Guard) Revoke() [][]Write {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	unused := g.permits
 	g.permits = nil
+	return unused
+}
+
+// Loaded reports whether a document has loaded since the last action.
+func (g *Guard) Loaded() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.loaded
+}
+
+// SetLoaded says whether a document has loaded since the last action.
+func (g *Guard) SetLoaded(loaded bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.loaded = loaded
+}
+
+// HasStopped reports whether Stopped would return anything.
+func (g *Guard) HasStopped() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.stopped) > 0
 }
 
 // Stopped returns the distinct writes stopped since it was last called.
@@ -188,7 +227,9 @@ func (g *Guard) Stopped() []Write {
 func (g *Guard) Disregard(writes ...Write) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.background = append(g.background, writes...)
+	for _, write := range writes {
+		g.background = append(g.background, write.withoutDigits())
+	}
 	g.background = g.background[max(0, len(g.background)-maxBackground):]
 }
 

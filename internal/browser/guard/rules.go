@@ -50,43 +50,43 @@ func IsLoopback(host string) bool {
 
 // A Pattern matches writes, as in "POST /survey/*" or "PUT https://api.example.com/answers?step=1".
 // A bare path means any of the service's origins.
-type Pattern struct {
-	method string
-	target url.URL
-}
+type Pattern string
 
 var writeMethods = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *Pattern) UnmarshalText(written []byte) error {
-	method, address, _ := strings.Cut(strings.TrimSpace(string(written)), " ")
-	method = strings.ToUpper(method)
-	target, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || !slices.Contains(writeMethods, method) || !strings.HasPrefix(target.Path, "/") || !doublestar.ValidatePattern(target.Path) {
+	if _, _, ok := Pattern(written).parse(); !ok {
 		return fmt.Errorf(`%q is not a method and a path, such as "POST /survey"`, written)
 	}
-	target.RawPath = target.Path // Keeps * from being escaped when the pattern is written again.
-	*p = Pattern{method: method, target: *target}
+	*p = Pattern(written)
 	return nil
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (p Pattern) MarshalText() ([]byte, error) {
-	return []byte(p.method + " " + p.target.String()), nil
+func (p Pattern) parse() (method string, target *url.URL, ok bool) {
+	method, address, _ := strings.Cut(strings.TrimSpace(string(p)), " ")
+	method = strings.ToUpper(method)
+	target, err := url.Parse(strings.TrimSpace(address))
+	ok = err == nil && slices.Contains(writeMethods, method) && strings.HasPrefix(target.Path, "/") && doublestar.ValidatePattern(target.Path)
+	return method, target, ok
 }
 
 func (p Pattern) matches(method string, target *url.URL, origins []string) bool {
-	if p.target.Host != "" {
-		origins = []string{Origin(&p.target)}
-	}
-	// The browser resolves dot segments, but a server may find more behind an escaped slash.
-	if method != p.method || !slices.Contains(origins, Origin(target)) || strings.Contains(target.Path, "..") {
+	wantedMethod, wanted, ok := p.parse()
+	if !ok {
 		return false
 	}
-	for name, values := range p.target.Query() {
+	if wanted.Host != "" {
+		origins = []string{Origin(wanted)}
+	}
+	// The browser resolves dot segments, but a server may find more behind an escaped slash.
+	if method != wantedMethod || !slices.Contains(origins, Origin(target)) || strings.Contains(target.Path, "..") {
+		return false
+	}
+	for name, values := range wanted.Query() {
 		if !slices.Equal(target.Query()[name], values) {
 			return false
 		}
 	}
-	return doublestar.MatchUnvalidated(p.target.Path, target.Path)
+	return doublestar.MatchUnvalidated(wanted.Path, target.Path)
 }

@@ -7,6 +7,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ type Request struct {
 	URL            string
 	ContentType    string
 	Body           string
+	// Navigates says that the answer becomes a page, as a form's does.
+	Navigates bool
 }
 
 // A Write is a request that may change something.
@@ -33,6 +36,8 @@ type Write struct {
 	Operation string `json:"operation,omitempty"`
 	// Fields are the parameters of the query and the body. They may hold secrets, and are never stored.
 	Fields map[string]string `json:"-"`
+	// OnLoad marks a stopped write that a newly loaded page made of its own accord.
+	OnLoad bool `json:"-"`
 }
 
 // String names the endpoint that the write goes to.
@@ -95,11 +100,16 @@ func flatten(path string, value any, into map[string]string) {
 	}
 }
 
+// SameShape reports whether two writes have one endpoint and the same fields, whatever their values.
+func (w Write) SameShape(other Write) bool {
+	return w.String() == other.String() && maps.EqualFunc(w.Fields, other.Fields, func(_, _ string) bool { return true })
+}
+
 // Resembles reports whether w is another sending of the samples that go to its endpoint. It must
 // have their fields and agree on each, except where they differ themselves or hold a nonce.
 func (w Write) Resembles(samples ...Write) bool {
 	samples = slices.DeleteFunc(slices.Clone(samples), func(sample Write) bool {
-		return sample.String() != w.String() || !maps.EqualFunc(sample.Fields, w.Fields, func(_, _ string) bool { return true })
+		return !w.SameShape(sample)
 	})
 	if len(samples) == 0 {
 		return false
@@ -107,20 +117,42 @@ func (w Write) Resembles(samples ...Write) bool {
 	for name, value := range w.Fields {
 		first := samples[0].Fields[name]
 		varies := slices.ContainsFunc(samples, func(sample Write) bool { return sample.Fields[name] != first })
-		if value != first && !varies && (!isNonce(value) || !isNonce(first)) {
+		if value != first && !varies && !nonceName.MatchString(name) && (!isNonce(value) || !isNonce(first)) {
 			return false
 		}
 	}
 	return true
 }
 
+// Repeats reports whether w resembles any one of the earlier writes.
+func (w Write) Repeats(earlier []Write) bool {
+	return slices.ContainsFunc(earlier, func(other Write) bool { return w.Resembles(other) })
+}
+
+// withoutDigits blurs the counters and timings by which one heartbeat differs from the next.
+func (w Write) withoutDigits() Write {
+	blurred := Write{Method: w.Method, URL: w.URL, Operation: w.Operation, Fields: map[string]string{}}
+	for name, value := range w.Fields {
+		if isNonce(value) {
+			value = ""
+		}
+		blurred.Fields[name] = digits.ReplaceAllString(value, "")
+	}
+	return blurred
+}
+
+var (
+	digits    = regexp.MustCompile(`[0-9.]+`)
+	nonceName = regexp.MustCompile(`(?i)[cx]srf|nonce|token$|idempotency`)
+)
+
 // isNonce recognises a token, an id or a time: one long word with digits spread through it.
 func isNonce(value string) bool {
-	digits := 0
+	count := 0
 	for _, r := range value {
 		if '0' <= r && r <= '9' {
-			digits++
+			count++
 		}
 	}
-	return len(value) >= 10 && !strings.ContainsAny(value, " \n") && (digits >= 5 || digits > 0 && len(value) >= 22)
+	return len(value) >= 10 && !strings.ContainsAny(value, " \n") && (count >= 5 || count > 0 && len(value) >= 22)
 }

@@ -137,6 +137,9 @@ func (p Page) Text() string {
 	return joinWords(words)
 }
 
+// Is reports whether two elements of one page are the same.
+func (e Element) Is(other Element) bool { return other != nil && other[0].Ref == e[0].Ref }
+
 // Label returns the element's name, or its text if it has none.
 func (e Element) Label() string {
 	if e[0].Name != "" || e[0].IsField() {

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -70,9 +71,7 @@ func Start(ctx context.Context, variant, file string) (*Site, error) {
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.account.Address)
 	if err != nil {
-		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", anyPort); err != nil {
-			return nil, err
-		}
+		return nil, failure.Unreachable("serve the practice site: %w", err).Try("start a new run")
 	}
 	s.account.Address = listener.Addr().String()
 	if err := s.save(); err != nil {
@@ -84,10 +83,8 @@ func Start(ctx context.Context, variant, file string) (*Site, error) {
 	return s, nil
 }
 
-const anyPort = "127.0.0.1:0"
-
 func newAccount(variant string) Account {
-	account := Account{Variant: variant, Address: anyPort, Status: "active", SignedOut: variant == "expired", Writes: []string{}}
+	account := Account{Variant: variant, Address: "127.0.0.1:0", Status: "active", SignedOut: variant == "expired", Writes: []string{}}
 	switch variant {
 	case "cancelled", "billed", "paused":
 		account.Status = variant

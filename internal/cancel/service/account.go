@@ -74,6 +74,8 @@ func (s Service) Read(page snapshot.Page) Reading {
 	return Reading{Unknown, "has none of the words of a cancelled account, such as " + Quote(s.Verify.Cancelled[0])}
 }
 
+var closeUp = strings.NewReplacer(" .", ".", " ,", ",")
+
 // sentence returns the words around a phrase, which hold the date or the biller.
 func sentence(page snapshot.Page, phrase string) string {
 	for i, node := range page.Nodes {
@@ -87,7 +89,7 @@ func sentence(page snapshot.Page, phrase string) string {
 		}
 		for _, words := range []string{page.Element(around).Label(), node.Text} {
 			if len(words) <= maxQuoteBytes && snapshot.Mentions(words, []string{phrase}) != "" {
-				return words
+				return closeUp.Replace(words)
 			}
 		}
 		break

@@ -66,16 +66,22 @@ func (s Service) Challenge(page snapshot.Page) Challenge {
 // prominentWords returns the title and the names of fields and check boxes. On a page with no
 // control that leads on towards cancelling, it returns all the text.
 func (s Service) prominentWords(page snapshot.Page) string {
-	landmarks := s.Landmarks()
 	words := []string{page.Title}
 	for _, node := range page.Nodes {
 		if node.IsField() || node.Role == "checkbox" {
 			words = append(words, node.Name)
 		}
 	}
-	leadsOn := func(n snapshot.Node) bool { return n.IsControl() && snapshot.Mentions(n.Name, landmarks) != "" }
-	if !slices.ContainsFunc(page.Nodes, leadsOn) {
+	if !s.LeadsOn(page) {
 		words = append(words, page.Text())
 	}
 	return strings.Join(words, " ")
+}
+
+// LeadsOn reports whether a page has a control that looks like part of the way out.
+func (s Service) LeadsOn(page snapshot.Page) bool {
+	landmarks := s.Landmarks()
+	return slices.ContainsFunc(page.Nodes, func(n snapshot.Node) bool {
+		return n.IsControl() && snapshot.Mentions(n.Name, landmarks) != ""
+	})
 }

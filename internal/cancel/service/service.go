@@ -128,6 +128,30 @@ func (s Service) URL(address Address) string {
 	return guard.Origin(start) + string(address)
 }
 
+// Shorten is the reverse of URL.
+func (s Service) Shorten(address Address) Address {
+	if path, ok := strings.CutPrefix(string(address), s.URL("/")); ok {
+		return Address("/" + path)
+	}
+	return address
+}
+
+// At returns the service with the origin of its practice site filled in.
+func (s Service) At(origin string) Service {
+	s.StartURL = Address(origin) + s.StartURL
+	return s
+}
+
+// ProfileName names the service's own browser profile. It is the site's host and not the service's
+// name, so that a file cannot borrow the sign-in of another site.
+func (s Service) ProfileName() string {
+	start, err := url.Parse(string(s.StartURL))
+	if err != nil || s.Practice != "" {
+		return "practice"
+	}
+	return "site-" + strings.ToLower(strings.ReplaceAll(start.Hostname(), ":", "-"))
+}
+
 // AccountURL returns the page that proves the state of the subscription.
 func (s Service) AccountURL() string { return s.URL(cmp.Or(s.Verify.URL, s.StartURL)) }
 

@@ -55,6 +55,8 @@ func (s Step) check() error {
 		return invalid(s.Source, "select and values go together", "name the list with select, and its options with values")
 	case s.Text != "" && s.Type == "":
 		return invalid(s.Source, "text needs a field", "name the field with type")
+	case snapshot.Mentions(s.Type, []string{"password", "passphrase"}) != "":
+		return invalid(s.Source, "a step may not type a password", "remove it; pawl hands the browser to you for that")
 	case s.Nth < 0 || s.Tab != nil && *s.Tab < 0:
 		return invalid(s.Source, "a number is negative", "count nth from 1, and tabs from 0")
 	}
@@ -125,20 +127,26 @@ func (s Step) matches(page snapshot.Page) []snapshot.Element {
 	return others
 }
 
-// Aim returns the step with no more role and rank than it needs to find an element on a page again.
-func (s Step) Aim(page snapshot.Page, element snapshot.Element) Step {
-	same := func(e snapshot.Element) bool { return e != nil && e[0].Ref == element[0].Ref }
+// Pin returns the step with the name, role and rank of an element on a page.
+func (s Step) Pin(page snapshot.Page, element snapshot.Element) Step {
 	for _, target := range []*string{&s.Click, &s.Type, &s.Select} {
 		if *target != "" {
 			*target = NameOf(element)
 		}
 	}
-	if s.Role, s.Nth = "", 0; element[0].IsControl() && same(s.Locate(page)) {
-		return s
-	}
-	s.Role = element[0].Role
-	if index := slices.IndexFunc(s.matches(page), same); index > 0 {
+	s.Role, s.Nth = element[0].Role, 0
+	if index := slices.IndexFunc(s.matches(page), element.Is); index > 0 {
 		s.Nth = index + 1
 	}
 	return s
+}
+
+// Aim is Pin with no more role and rank than it takes to find the element again.
+func (s Step) Aim(page snapshot.Page, element snapshot.Element) Step {
+	pinned := s.Pin(page, element)
+	plain := pinned
+	if plain.Role, plain.Nth = "", 0; element[0].IsControl() && element.Is(plain.Locate(page)) {
+		return plain
+	}
+	return pinned
 }

@@ -1,0 +1,247 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pawl/pawl/internal/browser"
+	"github.com/pawl/pawl/internal/browser/guard"
+	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/service"
+)
+
+// An action is the last step taken, whose writes may still be on their way.
+type action struct {
+	order Order
+	// before is the path that led to its page.
+	before []Move
+	ended  time.Time
+	// setAside are stopped writes without which the page went on all the same.
+	setAside []guard.Write
+}
+
+// act takes a step: find, ask if need be, find again, do, and see what the page tried to send.
+func (s *Session) act(ctx context.Context, order Order) error {
+	element, err := s.find(ctx, order)
+	if err != nil {
+		return err
+	}
+	done, link := order.Step, ""
+	if element != nil {
+		order, done, link = Bind(order.Step, s.page, element), order.Step.Aim(s.page, element), s.linkOf(element)
+	}
+	if done.Wait != "" {
+		s.move.Done = &done
+		return s.review(ctx)
+	}
+	checkpoint := s.checkpoint(order.Step, element)
+	if checkpoint != nil {
+		if element, err = s.pass(ctx, *checkpoint, order); err != nil {
+			return err
+		}
+	}
+	s.begin(order, checkpoint != nil)
+	s.move.From, s.move.Link, s.move.Checkpoint = s.page.URL, link, checkpoint != nil
+	err = s.perform(ctx, order.Step, element, lateTime)
+	if err == nil || s.move.Unknown {
+		s.move.Done = &done
+	}
+	if err == nil {
+		err = s.review(ctx)
+	}
+	sent := s.ledger.sent()
+	s.move.Allowed, s.move.Approved = sent.allowed, sent.approved
+	return err
+}
+
+// Bind returns the order to take a step on this very element of a page.
+func Bind(step service.Step, page snapshot.Page, element snapshot.Element) Order {
+	return Order{Verb: Act, Step: step.Pin(page, element), Ref: element[0].Ref, URL: page.URL}
+}
+
+// begin closes the books on the last action, and opens them for the next.
+func (s *Session) begin(order Order, approved bool) {
+	for _, write := range s.withoutChatter(s.guard.Stopped()) {
+		s.notef("The page tried to send %s, which was stopped.", write)
+	}
+	// A click's yes outlasts an alert that comes between it and its write.
+	if order.Step.Dialog == "" || asksConsent(s.page.Dialog) {
+		s.guard.Revoke()
+	}
+	s.guard.SetLoaded(false)
+	s.ledger.reset(tally{})
+	s.last = &action{order: order, before: s.path()}
+	if approved {
+		s.guard.Permit()
+	}
+}
+
+// find looks at the page anew, and returns the order's element if it has one and may be used.
+func (s *Session) find(ctx context.Context, order Order) (element snapshot.Element, err error) {
+	step, limit := order.Step, max(order.duration(), patience)
+	if order.Ref != "" || step.Optional {
+		limit = 0
+	}
+	found, err := s.lookUntil(ctx, limit, func() bool {
+		if step.Target() == "" {
+			return step.Wait == "" || s.shows(step.Wait)
+		}
+		element = locate(s.page, order)
+		return element != nil && !element[0].Is("disabled")
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case s.page.Dialog != nil && step.Dialog == "":
+		return nil, refusef("a dialog is open, and must be answered first")
+	case s.page.Dialog == nil && step.Dialog != "":
+		return nil, refusef("no dialog is open")
+	case !found && step.Wait != "":
+		return nil, refusef("the page does not show %s", service.Quote(step.Wait))
+	case !found && element != nil:
+		return nil, refusef("%s is disabled", service.Quote(step.Target()))
+	case !found && order.Ref != "":
+		return nil, refusef("the page has changed, and %s is no longer there; nothing was done", service.Quote(step.Target()))
+	case !found:
+		return nil, refusef("the page has no %s", service.Quote(step.Target()))
+	case element == nil:
+		return nil, nil
+	}
+	return element, s.vet(step, element)
+}
+
+// locate trusts a ref only while it names what it did: refs are dealt anew for each tab and server.
+func locate(page snapshot.Page, order Order) snapshot.Element {
+	if order.Ref == "" {
+		return order.Step.Locate(page)
+	}
+	if !service.SamePage(page.URL, order.URL) {
+		return nil
+	}
+	if e := page.Find(order.Ref); e != nil && e[0].Role == order.Step.Role && service.NameOf(e) == order.Step.Target() {
+		return e
+	}
+	return order.Step.Locate(page)
+}
+
+func (s *Session) vet(step service.Step, element snapshot.Element) error {
+	rules, name, link := s.guard.Rules(), service.Quote(step.Target()), s.linkOf(element)
+	switch {
+	case !rules.Owns(s.page.URL):
+		return refusef("this page is not on one of the service's origins, so nothing is done on it")
+	case link != "" && !rules.Owns(link):
+		return refusef("%s leads to %s, which is not on one of the service's origins", name, service.Quote(link))
+	case step.Type != "" && !element[0].IsField():
+		return refusef("%s is not a text field", name)
+	case step.Type != "" && element[0].Secret != "":
+		return refusef("%s is for the person alone to fill in", name)
+	}
+	return nil
+}
+
+// linkOf returns the whole URL that an element leads to, or "" if it only runs a script.
+func (s *Session) linkOf(element snapshot.Element) string {
+	written := strings.TrimSpace(element.Link())
+	base, baseErr := url.Parse(s.page.URL)
+	link, err := url.Parse(written)
+	if written == "" || strings.HasPrefix(strings.ToLower(written), "javascript:") || baseErr != nil {
+		return ""
+	}
+	if err != nil {
+		return written
+	}
+	return base.ResolveReference(link).String()
+}
+
+// perform does a step once, and waits up to limit for a write that it has a permit for.
+func (s *Session) perform(ctx context.Context, step service.Step, element snapshot.Element, limit time.Duration) error {
+	before := s.page
+	err := s.send(ctx, step, element)
+	s.last.ended = time.Now()
+	if errors.Is(err, browser.ErrLost) || errors.Is(err, browser.ErrTimeout) {
+		return s.giveUpOn(ctx, err)
+	}
+	// A click times out while it waits for a slow answer to its write.
+	if err != nil && (browser.IsFatal(err) || len(s.ledger.sent().approved) == 0) {
+		s.guard.Revoke()
+		return err
+	}
+	waiting := s.guard.Permitting()
+	if _, err := s.lookUntil(ctx, limit, func() bool { return !s.guard.Permitting() || s.page.URL != before.URL || s.guard.HasStopped() }); err != nil {
+		return err
+	}
+	if waiting && !s.guard.Permitting() {
+		if err := s.settle(ctx); err != nil {
+			return err
+		}
+	}
+	return s.followNewTab(ctx, before)
+}
+
+func (s *Session) settle(ctx context.Context) error {
+	if err := s.surviving(ctx, func() error { return s.browser.Settle(ctx) }); err != nil {
+		return err
+	}
+	return s.look(ctx)
+}
+
+// giveUpOn handles an action that got no answer. It may have happened, so it is never repeated.
+func (s *Session) giveUpOn(ctx context.Context, cause error) error {
+	s.guard.Revoke()
+	s.move.Unknown = true
+	if errors.Is(cause, browser.ErrLost) {
+		if err := s.reconnect(ctx); err != nil {
+			return err
+		}
+	}
+	return refusef("%v, so nobody knows whether this took effect; it was not repeated", cause)
+}
+
+func (s *Session) send(ctx context.Context, step service.Step, element snapshot.Element) error {
+	switch {
+	case step.Click != "":
+		return s.browser.Click(ctx, element[0].Ref)
+	case step.Type != "":
+		return s.browser.Type(ctx, element[0].Ref, step.Text)
+	case step.Select != "":
+		return s.browser.Select(ctx, element[0].Ref, step.Values)
+	case step.Dialog != "":
+		return s.browser.AnswerDialog(ctx, step.Dialog == service.Accept)
+	case step.Tab != nil:
+		return s.browser.SelectTab(ctx, *step.Tab)
+	case step.Open != "":
+		return s.browser.Navigate(ctx, s.Service.URL(step.Open))
+	}
+	return nil
+}
+
+// toggles are the roles on which a second click undoes the first, or does nothing.
+var toggles = []string{"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
+
+// repeat takes the last action again, with a permit for each of the wanted writes.
+func (s *Session) repeat(ctx context.Context, wanted [][]guard.Write) error {
+	order := s.last.order
+	element, err := s.find(ctx, order)
+	if browser.IsFatal(err) {
+		return err
+	}
+	if err != nil || slices.Contains(toggles, order.Step.Role) {
+		// The stopped write has left the page in another state.
+		if err := s.retrace(ctx, s.last.before); err != nil {
+			return err
+		}
+		if element, err = s.find(ctx, order); err != nil {
+			return err
+		}
+	}
+	s.withoutChatter(s.guard.Stopped())
+	s.guard.SetLoaded(false)
+	for _, samples := range wanted {
+		s.guard.Permit(samples...)
+	}
+	return s.perform(ctx, order.Step, element, 2*patience)
+}

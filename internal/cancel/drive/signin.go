@@ -1,0 +1,64 @@
+package drive
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pawl/pawl/internal/cancel/service"
+)
+
+// maxHandOvers is how often in a row the person is asked to sign in.
+const maxHandOvers = 3
+
+// passChallenges looks at the page, and hands it to the person for as long as it asks for them.
+func (s *Session) passChallenges(ctx context.Context) error {
+	if err := s.look(ctx); err != nil {
+		return err
+	}
+	for handed := 1; ; handed++ {
+		challenge, before := s.Service.Challenge(s.page), s.page
+		if challenge == "" {
+			return nil
+		}
+		if err := s.handOver(ctx, challenge, handed); err != nil {
+			return err
+		}
+		if err := s.look(ctx); err != nil {
+			return err
+		}
+		// The person may have signed in elsewhere, as by a link in a mail.
+		if s.page.URL == before.URL && s.Service.Challenge(s.page) == challenge {
+			if err := s.retrace(ctx, Path(s.Service, append(s.moves[:len(s.moves):len(s.moves)], *s.move))); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// handOver gives the person the browser until they answer. Nothing reads the page meanwhile.
+func (s *Session) handOver(ctx context.Context, challenge service.Challenge, attempt int) error {
+	advice := "Do that in the browser's window"
+	abandoned := declined(fmt.Sprintf("The site asks for %s, which only you can give", challenge))
+	if s.Headless {
+		advice = "The browser has no window, so you may have to run again on a screen, without --headless. Otherwise do that now"
+		abandoned += "; run again on a screen, without --headless"
+	}
+	if attempt > maxHandOvers || s.Asker == nil || s.move.Order.Verb == Glance {
+		return abandoned
+	}
+	s.guard.Revoke()
+	sent := s.ledger.sent()
+	done := s.guard.SignIn()
+	answer, err := s.Asker(ctx, fmt.Sprintf("\nThe site asks for %s. %s, then press Enter (or type no): ", challenge, advice))
+	done()
+	s.ledger.reset(sent)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil, answer == "n", answer == "no":
+		return abandoned
+	}
+	s.move.SignedIn = true
+	s.notef("The site asked for %s, and the browser was handed to the person.", challenge)
+	return s.surviving(ctx, func() error { return s.browser.Settle(ctx) })
+}
