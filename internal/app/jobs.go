@@ -26,6 +26,7 @@ func jobOf(h *run.History) (job, error) {
 	jobs := map[string]func() job{
 		"fix":    fixJob,
 		"cancel": cancelJob,
+		"build":  buildJob,
 	}
 	if known, ok := jobs[h.State().Job]; ok {
 		return known(), nil

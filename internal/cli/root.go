@@ -38,7 +38,7 @@ type session struct {
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	s := &session{stdin: bufio.NewReader(stdin), stdout: stdout, stderr: stderr}
 	root := s.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(withBuildInputs(root, args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
@@ -79,6 +79,8 @@ func (s *session) rootCommand() *cobra.Command {
 		s.proveCommand(),
 		s.cancelCommand(),
 		s.servicesCommand(),
+		s.buildCommand(),
+		s.profilesCommand(),
 		s.listCommand(),
 		s.statusCommand(),
 		s.logCommand(),

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
@@ -24,6 +25,8 @@ func (t *Terminal) Run(view run.View) {
 		t.fixRun(view)
 	case *cancel.Result:
 		t.cancelRun(view)
+	case *build.Result:
+		t.buildRun(view)
 	default:
 	}
 	t.State(view.RunState())

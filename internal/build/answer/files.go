@@ -144,6 +144,9 @@ func isProse(file string) bool {
 	return slices.Contains([]string{".md", ".markdown", ".mdx", ".txt"}, strings.ToLower(path.Ext(file)))
 }
 
+// Trimmed returns a file's text as Files would read it from a block.
+func Trimmed(text string) string { return content(strings.Split(text, "\n"), "") }
+
 func content(lines []string, indent string) string {
 	var out strings.Builder
 	for _, line := range lines {

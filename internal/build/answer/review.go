@@ -57,6 +57,13 @@ func Review(review string) (Verdict, error) {
 	return verdict, nil
 }
 
+var wholeBlock = regexp.MustCompile(`(?ims)^[^\n\pL]*@@@REVIEW\\?_META.*?^[^\n\pL]*@@@[^\n\pL]*$`)
+
+// Findings returns a review without its verdict blocks.
+func Findings(review string) string {
+	return strings.TrimSpace(wholeBlock.ReplaceAllString(review, ""))
+}
+
 func (b verdictBlock) failsOutright() bool {
 	return !b.quoted && strings.EqualFold(b.values["verdict"], "FAIL")
 }

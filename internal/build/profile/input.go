@@ -44,9 +44,6 @@ func (i Input) Flag() string { return flagOf(i.Name) }
 
 func flagOf(name string) string { return "--" + strings.ReplaceAll(name, "_", "-") }
 
-// Key returns the name of the input that a flag or a key of --set stands for.
-func Key(typed string) string { return strings.ReplaceAll(strings.TrimSpace(typed), "-", "_") }
-
 func (i Input) validate() error {
 	if !inputName.MatchString(i.Name) {
 		return failure.Usage("%s: an input cannot be named %q", i.Source, i.Name).Try("use small letters, digits and _")
@@ -94,6 +91,9 @@ func (p *Profile) values(request Request) (map[string]string, error) {
 	var flags []string
 	values := map[string]string{}
 	for _, input := range p.Inputs {
+		if request.bare[input.Name] && input.Type != boolType {
+			return nil, failure.Usage("%s needs a value", input.Flag()).Try("give it %s", cmp.Or(input.Help, "one"))
+		}
 		flags = append(flags, input.Flag())
 		values[input.Name] = cmp.Or(strings.TrimSpace(request.Given[input.Name]), request.Config.Inputs[input.Name], input.Default)
 		if err := p.input(input.Name).check(values[input.Name]); err != nil {

@@ -12,13 +12,34 @@ import (
 	"github.com/pawl/pawl/internal/failure"
 )
 
-// A Request is one use of a profile on a project.
-type Request struct {
-	// Given are the inputs that the user typed, in the folder Dir.
+// Typed are the inputs on a command line.
+type Typed struct {
 	Given map[string]string
-	Dir   string
+	// bare are those that came with no value, as only a bool may.
+	bare map[string]bool
 	// OtherFlags are what an unknown input may have been meant as.
 	OtherFlags []string
+}
+
+// ParseInputs reads entries of the form KEY=VALUE, or a bare KEY. In a key, - stands for _.
+func ParseInputs(entries []string) Typed {
+	typed := Typed{Given: map[string]string{}, bare: map[string]bool{}}
+	for _, entry := range entries {
+		key, value, hasValue := strings.Cut(entry, "=")
+		key = strings.ReplaceAll(strings.TrimSpace(key), "-", "_")
+		if typed.bare[key] = !hasValue; !hasValue {
+			value = "true"
+		}
+		typed.Given[key] = value
+	}
+	return typed
+}
+
+// A Request is one use of a profile on a project.
+type Request struct {
+	// Typed is what the user gave, in the folder Dir.
+	Typed
+	Dir string
 
 	// Files is the project, which is in ProjectDir.
 	Files      standards.Files

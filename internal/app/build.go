@@ -1,0 +1,208 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/pawl/pawl/internal/build"
+	"github.com/pawl/pawl/internal/build/profile"
+	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/providers"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+const defaultProfile = "feature"
+
+// BuildOptions are what the user asks of a build. What is unset comes from the config.
+type BuildOptions struct {
+	build.Choices
+	// Profile is a name or a folder.
+	Profile string
+	profile.Typed
+	MaxIterations  int
+	Budget         float64
+	Sandbox        string
+	Branch         string
+	TaskID         string
+	Apply          bool
+	SkipValidation bool
+}
+
+// Build starts a build, and carries it on until it ends or a person is needed.
+// No run is made unless the inputs, the standards and every model are in order.
+func (a *App) Build(ctx context.Context, options BuildOptions) (run.View, error) {
+	settings, dir, err := a.buildSettings(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range settings.Workflow.Models() {
+		model, err := a.readyModel(ctx, spec, settings.Budget, options.SkipValidation)
+		if err = errors.Join(err, model.Close()); err != nil {
+			return nil, err
+		}
+	}
+	r, err := a.Store.Create(build.Job, dir, settings)
+	if err != nil {
+		return nil, err
+	}
+	return a.drive(ctx, r, buildWork(build.Resume))
+}
+
+func (a *App) buildSettings(ctx context.Context, options BuildOptions) (settings build.Settings, dir string, err error) {
+	workflow, err := build.NewWorkflow(options.Choices, a.User)
+	if err != nil {
+		return settings, "", err
+	}
+	project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: options.Sandbox})
+	if err != nil {
+		return settings, "", err
+	}
+	defer project.Close()
+	dir, defaults := project.Repo.Dir, project.Config.Build
+	chosen, err := a.findProfile(dir, options.Profile, defaults.Profile)
+	if err != nil {
+		return settings, "", err
+	}
+	brief, err := chosen.Prepare(profile.Request{Typed: options.Typed, Dir: a.Dir, Files: project.Base, ProjectDir: dir, Config: defaults})
+	if err != nil {
+		return settings, "", err
+	}
+	settings = build.Settings{
+		Brief: brief, Snapshot: project.Snapshot, Config: project.Config, Workflow: workflow,
+		MaxIterations: cmp.Or(options.MaxIterations, defaults.MaxIterations, build.DefaultMaxIterations),
+		Budget:        cmp.Or(options.Budget, a.User.Budget), Sandbox: options.Sandbox,
+		Branch: options.Branch, Apply: options.Apply, TaskID: options.TaskID,
+	}
+	settings.Config.Rules = slices.Concat(project.Config.Rules, brief.Rules)
+	settings.Config.Protect = slices.Concat(project.Config.Protect, brief.Protect)
+	if project.Checks.Empty() && project.Tests.Empty() {
+		settings.Warnings = []string{"the project has no checks and no tests, so nothing will compile or run the code"}
+	}
+	return settings, dir, checkBuildSettings(ctx, project, settings)
+}
+
+func checkBuildSettings(ctx context.Context, project *Project, settings build.Settings) error {
+	if settings.MaxIterations < 1 {
+		return failure.Usage("max_iterations is %d", settings.MaxIterations).Try("allow 1 or more")
+	}
+	if settings.Budget < 0 {
+		return failure.Usage("the budget is negative").Try("give it in US dollars")
+	}
+	if _, err := check.Load(project.Base, &settings.Config); err != nil || settings.Branch == "" {
+		return err
+	}
+	if tip, err := project.Repo.Branch(ctx, settings.Branch); err != nil {
+		return err
+	} else if tip != "" {
+		return failure.Usage("the branch %q exists already", settings.Branch).Try("pick another name with --branch")
+	}
+	return project.Repo.CheckBranchName(ctx, settings.Branch)
+}
+
+// findProfile takes a folder only from the user, since a repository could name any of theirs.
+func (a *App) findProfile(projectDir, typed, configured string) (*profile.Profile, error) {
+	library := profile.NewLibrary(projectDir)
+	if typed != "" && !slices.Contains(library.Names(), typed) && profile.IsFolder(a.Path(typed)) {
+		return profile.Open(a.Path(typed))
+	}
+	return library.Find(cmp.Or(typed, configured, defaultProfile))
+}
+
+// Profiles loads every profile that a build here could name.
+func (a *App) Profiles(ctx context.Context) ([]*profile.Profile, error) {
+	library := profile.NewLibrary(a.profileDir(ctx))
+	var all []*profile.Profile
+	for _, name := range library.Names() {
+		found, err := library.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found)
+	}
+	return all, nil
+}
+
+// Profile loads one profile, by its name or its folder.
+func (a *App) Profile(ctx context.Context, name string) (*profile.Profile, error) {
+	return a.findProfile(a.profileDir(ctx), name, "")
+}
+
+// profileDir is the project's folder, or the app's where there is no project.
+func (a *App) profileDir(ctx context.Context) string {
+	project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: "off"})
+	if err != nil {
+		return a.Dir
+	}
+	defer project.Close()
+	return project.Repo.Dir
+}
+
+func buildJob() job {
+	return job{
+		view:   func(h *run.History) (run.View, error) { return build.View(h) },
+		resume: buildWork(build.Resume),
+		answer: func(_ context.Context, _ *App, r *run.Run, given Answer) (work, error) {
+			if given.All || len(given.Findings) > 0 {
+				return nil, failure.Usage("a build has gates, not findings").Try("leave out --finding and --all")
+			}
+			answer := build.Answer{Approve: given.Approve, Feedback: given.Feedback, Response: given.Response}
+			return buildWork(answer.Give), answer.Check(r.History)
+		},
+		replay: func(ctx context.Context, a *App, scratch *run.Run) (difference string, err error) {
+			err = buildWork(func(ctx context.Context, r *run.Run, parts build.Parts) (err error) {
+				difference, err = build.Replay(ctx, r, parts)
+				return err
+			})(ctx, a, scratch)
+			return difference, err
+		},
+	}
+}
+
+// buildWork gives do the parts of a build, made from the run's own settings.
+func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
+	return func(ctx context.Context, a *App, r *run.Run) (err error) {
+		var settings build.Settings
+		if err := r.Settings(&settings); err != nil {
+			return err
+		}
+		project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: settings.Sandbox, Dir: r.State().Project, Snapshot: &settings.Snapshot, Config: &settings.Config})
+		if err != nil {
+			return err
+		}
+		defer project.Close()
+		var opened []*providers.Model
+		defer func() {
+			for _, model := range opened {
+				err = errors.Join(err, model.Close())
+			}
+		}()
+		var embeddings *codetools.Embeddings
+		if r.Replaying() == nil {
+			embedder, err := providers.OpenEmbedder(a.User)
+			if err != nil {
+				return err
+			}
+			opened, embeddings = append(opened, embedder), codetools.NewEmbeddings(embedder, a.Store.ProjectDir(project.Repo.ID()))
+		}
+		return do(ctx, r, build.Parts{
+			Repo: project.Repo, Observer: a.Observer,
+			Prove: func(ctx context.Context, tree workspace.Tree) (*proof.Proof, error) {
+				return project.Prover.Prove(ctx, proof.Claim{Base: settings.Snapshot.Tree, Tree: tree, Policy: proof.Change})
+			},
+			Tools: func(files *workspace.Files) codetools.Project {
+				return codetools.Project{Files: files, Embeddings: embeddings}
+			},
+			Model: func(spec string) (*providers.Model, error) {
+				model, err := a.openModel(spec)
+				opened = append(opened, model)
+				return model, err
+			},
+		})
+	}
+}

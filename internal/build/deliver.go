@@ -1,0 +1,89 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+func (j *job) keep(ctx context.Context, name string, tree workspace.Tree) error {
+	if j.run.Replaying() != nil {
+		return nil
+	}
+	return j.Repo.Keep(ctx, j.run.ID, name, string(tree))
+}
+
+// deliver takes a step for each effect: the commit, the branch, the working tree. The commit is
+// recorded before the branch points at it, so that a resumed run makes no second one.
+func (j *job) deliver(ctx context.Context) (err error) {
+	if last := j.lastRound(); j.Plan == "" || last.Proved != proof.Proved && !last.Waived || last.Verdict == nil || !last.Verdict.Pass {
+		return errors.New("the build came to its end without an approved plan, proved code and a passing review, which is a bug in pawl")
+	}
+	isLive := j.run.Replaying() == nil
+	switch {
+	case j.Watched != nil:
+		j.emit(run.PhaseEntered, "")
+		j.Watched = nil
+		if isLive {
+			j.Commit, err = j.commit(ctx)
+		}
+	case j.Branch == "":
+		j.Branch = cmp.Or(j.settings.Branch, "pawl/build-"+j.run.ID)
+		if isLive {
+			err = j.Repo.SetBranch(ctx, j.Branch, j.Commit, "")
+		}
+	default:
+		j.Ended = run.Done
+		if isLive && j.settings.Apply {
+			err = j.Repo.Apply(ctx, j.settings.Snapshot.Tree, j.code())
+		}
+	}
+	return err
+}
+
+func (j *job) commit(ctx context.Context) (string, error) {
+	parent, err := j.Repo.CommitSnapshot(ctx, j.settings.Snapshot)
+	if err != nil {
+		return "", err
+	}
+	judged, err := proofOf(j.run.History, j.Iteration, j.code())
+	if err != nil {
+		return "", err
+	}
+	commit, err := j.Repo.Commit(ctx, j.code(), parent, j.commitMessage(judged))
+	if err != nil {
+		return "", err
+	}
+	return commit, j.Repo.Keep(ctx, j.run.ID, "commit", commit)
+}
+
+func (j *job) commitMessage(judged *proof.Proof) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s\n\nBuilt with the %s profile in %s.\n", j.settings.Brief.Title, j.settings.Brief.Profile, text.Count(j.Iteration, "iteration"))
+	fmt.Fprintf(&out, "Proof: %s, with the evidence %s.\n", judged.Verdict, judged.Evidence)
+	if j.lastRound().Waived {
+		out.WriteString("A person accepted what the proof wanted reviewed.\n")
+	}
+	fmt.Fprintf(&out, "Review: PASS, with %s.\n\n", text.Count(j.lastRound().Verdict.IssuesTotal, "issue"))
+	if j.settings.TaskID != "" {
+		fmt.Fprintf(&out, "Refs: %s\n", text.Line(j.settings.TaskID))
+	}
+	fmt.Fprintf(&out, "Pawl-Run: %s\nPawl-Tree: %s\n", j.run.ID, j.code())
+	return out.String()
+}
+
+func proofOf(h *run.History, iteration int, tree workspace.Tree) (*proof.Proof, error) {
+	var judged proof.Proof
+	found, err := h.Find(kindProof, proofKey(iteration, tree), &judged)
+	if err == nil && !found {
+		err = fmt.Errorf("run %s holds no proof of iteration %d", h.ID, iteration)
+	}
+	return &judged, err
+}

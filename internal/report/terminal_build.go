@@ -1,0 +1,138 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/pawl/pawl/internal/build"
+	"github.com/pawl/pawl/internal/build/profile"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
+)
+
+func (t *Terminal) buildRun(r *build.Result) {
+	t.warnings(r.Warnings)
+	t.Heading("%s", text.Line(r.Title))
+	if r.Plan != "" {
+		t.Item(Good, "The plan is approved.")
+	}
+	for _, iteration := range r.Iterations {
+		t.iteration(iteration, iteration.Number == len(r.Iterations))
+	}
+	if r.Status == run.Waiting {
+		t.Item(Caution, "%s", text.Line(awaited(r)))
+	}
+	t.Gap()
+	if r.Phase != build.Complete {
+		t.Field("Stage", fmt.Sprintf("%s.%s, iteration %d of at most %d", r.Phase, r.Stage, r.Iteration, r.MaxIterations))
+	}
+	if r.Status == run.Waiting {
+		t.path("Changed", r.ChangedFile)
+		t.path("Prompt", r.PromptFile)
+		t.path("Response", r.ResponseFile)
+	}
+	if r.Branch != nil {
+		t.Field("Branch", text.Line(*r.Branch))
+	}
+	if r.Applied {
+		t.Field("Applied", "to your working tree")
+	}
+}
+
+// path is never wrapped, so that it can be copied.
+func (t *Terminal) path(label, name string) {
+	if name != "" {
+		t.Printf("%s%s\n", t.label(label), text.Line(name))
+	}
+}
+
+// iteration draws the details of the proof only for the latest, which is all that still matters.
+func (t *Terminal) iteration(i build.Iteration, isLatest bool) {
+	tone, account := Good, fmt.Sprintf("proved, and %s", i.Proof.Evidence)
+	switch {
+	case i.Waived:
+		account = "accepted by a person where the proof wanted a review"
+	case i.Proof.Verdict != proof.Proved:
+		tone, account = Bad, string(i.Proof.Verdict)
+	}
+	if v := i.Verdict; v != nil && v.Pass {
+		account += "; the review passed it with " + text.Count(v.IssuesTotal, "issue")
+	} else if v != nil {
+		tone, account = Bad, account+"; the review failed it with "+text.Count(v.IssuesTotal, "issue")
+	}
+	t.Item(tone, "Iteration %d, %s: %s.", i.Number, text.Count(len(i.Files), "file"), account)
+	if !isLatest {
+		return
+	}
+	t.Block(i.Proof.Explain(), maxOutputLines)
+	for _, warning := range i.Proof.Warnings {
+		t.Item(Caution, "%s", text.Line(warning))
+	}
+	if i.Proof.Verdict != proof.Refused && !i.Proof.Sandbox.Active {
+		t.Item(Caution, "Sandbox: %s", sandbox(i.Proof.Sandbox))
+	}
+}
+
+// awaited says what a person is to do before they approve.
+func awaited(r *build.Result) string {
+	role := r.Workflow[r.Phase]
+	switch {
+	case r.ChangedFile != "":
+		return "An approved file has changed, and needs approval again."
+	case r.Stage == build.Prompt && role.Provider == build.Manual:
+		return fmt.Sprintf("The %s's prompt is ready. Edit it if you like, then approve it, or give its answer at once with --response FILE.", r.Phase.Role())
+	case r.Stage == build.Prompt:
+		return fmt.Sprintf("The %s's prompt is ready. Edit it if you like; approving sends it to %s.", r.Phase.Role(), role.Provider)
+	case r.LastError != "":
+		return "The response stays at its gate. Mend it and approve, or reject it with -f TEXT for a new one."
+	case role.Provider == build.Manual:
+		return "Give the prompt to a model, and save its answer as the response, or pass it with --response FILE."
+	}
+	return fmt.Sprintf("The %s has answered. Read or edit the response, then approve it, or reject it with -f TEXT.", r.Phase.Role())
+}
+
+// Profiles draws a list of profiles.
+func (t *Terminal) Profiles(profiles []*profile.Profile) {
+	rows := make([][]string, len(profiles))
+	for i, p := range profiles {
+		rows[i] = []string{text.Line(p.Name), text.Line(p.Origin), text.Line(p.Description)}
+	}
+	t.Table([]string{"profile", "from", "builds"}, rows)
+	t.Gap()
+	t.Next("pawl profiles NAME")
+}
+
+// Profile draws what a profile asks for and builds.
+func (t *Terminal) Profile(p *profile.Profile) {
+	t.Heading("%s", text.Line(p.Name))
+	t.Hang("", text.Line(p.Description))
+	t.Gap()
+	t.Field("Stack", text.Line(p.Stack))
+	t.Field("From", text.Line(p.Origin))
+	t.Field("Checks", text.Line(strings.Join(p.Checks, ", ")))
+	var inputs, scopes [][]string
+	for _, input := range p.Inputs {
+		usual := input.Default
+		if input.Required {
+			usual = cmp.Or(usual, "required")
+		}
+		help := input.Help
+		if len(input.Choices) > 0 {
+			help += " (" + strings.Join(input.Choices, ", ") + ")"
+		}
+		inputs = append(inputs, []string{input.Flag(), text.Line(usual), text.Line(help)})
+	}
+	for _, name := range p.ScopeNames() {
+		scopes = append(scopes, []string{text.Line(name), text.Line(p.Scopes[name].Description)})
+	}
+	if inputs != nil {
+		t.Heading("Inputs")
+		t.Table(nil, inputs)
+	}
+	if scopes != nil {
+		t.Heading("Scopes")
+		t.Table(nil, scopes)
+	}
+}
