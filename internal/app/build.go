@@ -191,12 +191,18 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 			opened, embeddings = append(opened, embedder), codetools.NewEmbeddings(embedder, a.Store.ProjectDir(project.Repo.ID()))
 		}
 		return do(ctx, r, build.Parts{
-			Repo: project.Repo, Observer: a.Observer,
+			Repo: project.Repo, Observer: a.Observer, Embeddings: embeddings,
 			Prove: func(ctx context.Context, tree workspace.Tree) (*proof.Proof, error) {
 				return project.Prover.Prove(ctx, proof.Claim{Base: settings.Snapshot.Tree, Tree: tree, Policy: proof.Change})
 			},
-			Tools: func(files *workspace.Files) codetools.Project {
-				return codetools.Project{Files: files, Embeddings: embeddings}
+			RunCheck: func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+				return project.Prover.TryChecks(ctx, project.Base, edits, path, nil)
+			},
+			RunTests: func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+				return project.Prover.TryTests(ctx, project.Base, edits, path)
+			},
+			Repair: func(ctx context.Context, files *workspace.Files, edits workspace.Edits) (workspace.Edits, error) {
+				return project.Checks.Repair(ctx, project.Pool, files, edits)
 			},
 			Model: func(spec string) (*providers.Model, error) {
 				model, err := a.openModel(spec)

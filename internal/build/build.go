@@ -20,8 +20,11 @@ type Parts struct {
 	Repo *workspace.Repo
 	// Prove judges a tree against the snapshot, under the change policy.
 	Prove func(context.Context, workspace.Tree) (*proof.Proof, error)
-	// Tools returns what a model's tools work on, for edits to these files.
-	Tools func(*workspace.Files) codetools.Project
+	// RunCheck and RunTests serve a model's tools. They take edits to the snapshot.
+	RunCheck, RunTests codetools.Runner
+	// Repair mends the imports and formatting of what a model did with tools.
+	Repair     func(context.Context, *workspace.Files, workspace.Edits) (workspace.Edits, error)
+	Embeddings *codetools.Embeddings
 	// Model opens one of the workflow's models. A replay never calls it.
 	Model    func(spec string) (*providers.Model, error)
 	Observer run.Observer

@@ -115,7 +115,13 @@ func (j *job) converse(ctx context.Context, prompt string) (response, shortfall 
 	}
 	response, shortfall = j.readEnding(ending, session.Ending())
 	j.Visit.Draft.Stands = j.Phase == Revise && ending.Reason == agent.Stopped && shortfall == ""
-	blocks, err := j.blocks(session.Edits())
+	edits := session.Edits()
+	if len(edits) > 0 {
+		if edits, err = j.Repair(ctx, files, edits); err != nil {
+			return "", "", err
+		}
+	}
+	blocks, err := j.blocks(edits)
 	return strings.TrimSpace(response) + "\n" + blocks, shortfall, err
 }
 
@@ -139,23 +145,40 @@ func (j *job) readEnding(ending agent.Ending, said codetools.Ending) (response, 
 	return account, fmt.Sprintf("%s called %s: %s", who, said.Tool, account)
 }
 
-// toolProject lets run_check show what the profile's checks would say, too.
+// toolProject has the tools judge all the code so far, as the proof will, and not only the latest edits.
 func (j *job) toolProject(files *workspace.Files) codetools.Project {
-	project := j.Tools(files)
-	projectChecks := project.RunCheck
-	project.RunCheck = func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
-		tree, err := j.Repo.Write(ctx, files.Tree(), edits)
-		if err != nil {
-			return err.Error(), false
+	onAllCode := func(runner codetools.Runner, withProfile bool) codetools.Runner {
+		return func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+			all, faults, err := j.sinceSnapshot(ctx, edits)
+			switch {
+			case err != nil:
+				return err.Error(), false
+			case withProfile && faults != "":
+				return faults, false
+			}
+			return runner(ctx, all, path)
 		}
-		obligation, err := j.checkProfile(ctx, tree)
-		if err != nil {
-			return err.Error(), false
-		}
-		if len(obligation.Faults) > 0 {
-			return listFaults(obligation), false
-		}
-		return projectChecks(ctx, edits, path)
 	}
-	return project
+	return codetools.Project{Files: files, Embeddings: j.Embeddings, RunCheck: onAllCode(j.RunCheck, true), RunTests: onAllCode(j.RunTests, false)}
+}
+
+// sinceSnapshot restates edits to the code so far as edits to the snapshot, with what the profile's checks say of them.
+func (j *job) sinceSnapshot(ctx context.Context, edits workspace.Edits) (all workspace.Edits, faults string, err error) {
+	tree, err := j.Repo.Write(ctx, j.code(), edits)
+	if err != nil {
+		return nil, "", err
+	}
+	changes, err := j.changes(ctx, tree)
+	if err != nil {
+		return nil, "", err
+	}
+	all = workspace.Edits{}
+	for _, change := range changes {
+		if _, isReused := all[change.OldPath]; !isReused {
+			all[change.OldPath] = nil
+		}
+		all[change.Path] = change.After
+	}
+	obligation, err := j.checkProfile(ctx, tree)
+	return all, listFaults(obligation), err
 }
