@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
@@ -41,18 +42,21 @@ func oneOf[T ~string](flag string, value T, known ...T) error {
 
 func (s *session) listCommand() *cobra.Command {
 	var status string
+	var filter app.ListOptions
 	command := &cobra.Command{Use: "list", Short: "List runs, newest first", Args: cobra.NoArgs}
 	command.Flags().StringVar(&status, "status", "", "only runs with this `STATUS`")
+	command.Flags().StringVar(&filter.Profile, "profile", "", "only builds with this `PROFILE`")
+	command.Flags().UintVar(&filter.Limit, "limit", 0, "only the newest `N`")
 	command.RunE = s.action(func(context.Context, []string) error {
 		err := oneOf("status", run.Status(status), run.Running, run.Waiting, run.Done, run.Failed, run.Error, run.Interrupted, run.Aborted, run.Damaged)
 		if err != nil {
 			return err
 		}
-		runs, err := s.app.Store.List()
+		filter.Status = run.Status(status)
+		runs, err := s.app.List(filter)
 		if err != nil {
 			return err
 		}
-		runs = slices.DeleteFunc(runs, func(r run.State) bool { return status != "" && r.Status != run.Status(status) })
 		return s.print(map[string]any{"runs": runs}, func(t *report.Terminal) { t.Runs(runs) })
 	})
 	return command
