@@ -41,13 +41,6 @@ func (t *Terminal) buildRun(r *build.Result) {
 	}
 }
 
-// path is never wrapped, so that it can be copied.
-func (t *Terminal) path(label, name string) {
-	if name != "" {
-		t.Printf("%s%s\n", t.label(label), text.Line(name))
-	}
-}
-
 // iteration draws the details of the proof only for the latest, which is all that still matters.
 func (t *Terminal) iteration(i build.Iteration, isLatest bool) {
 	tone, account := Good, fmt.Sprintf("proved, and %s", i.Proof.Evidence)
