@@ -92,6 +92,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.resumeCommand(),
 		s.replayCommand(),
 		s.abortCommand(),
+		s.pruneCommand(),
 		s.providersCommand(),
 	)
 	s.addCompletions(root)

@@ -173,6 +173,7 @@ func (j *Job) standOnBranch(ctx context.Context) error {
 		}
 		l.Commit = commit
 	}
+	l.Onto, l.OntoTree = l.Commit, tip
 	now, err := j.Prover.Baseline(ctx, tip)
 	if err != nil {
 		return err

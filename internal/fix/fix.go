@@ -173,7 +173,9 @@ func (j *Job) takeBaseline(ctx context.Context) error {
 			e.close(Failed, "undecided on the base: "+b.Undecided)
 		}
 	}
-	j.Observer.Logf(run.Info, "fix", "run %s: %s", j.Run.ID, text.Count(len(chosen), "finding"))
+	if j.Run.Replaying() == nil {
+		j.Observer.Logf(run.Info, "fix", "run %s: %s", j.Run.ID, text.Count(len(chosen), "finding"))
+	}
 	return j.recordAccount()
 }
 

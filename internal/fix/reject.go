@@ -25,7 +25,6 @@ func (j *Job) reject(ctx context.Context, answer Answer) (declined []string, err
 		if err := j.standOnBranch(ctx); err != nil {
 			return nil, err
 		}
-		l.Onto, l.OntoTree = l.Commit, l.Tip
 	}
 	for _, number := range undo {
 		why, err := j.takeBack(ctx, number)

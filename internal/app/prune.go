@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+// PruneOptions say what counts as old.
+type PruneOptions struct {
+	OlderThan time.Duration
+	// Unfinished adds the runs that could still be resumed or answered.
+	Unfinished bool
+	DryRun     bool
+}
+
+// Pruned is what Prune removed, or would remove.
+type Pruned struct {
+	DryRun bool     `json:"dry_run"`
+	Runs   []string `json:"removed"`
+	Kept   int      `json:"kept"`
+	// FreedBytes counts checkouts and caches.
+	FreedBytes int64    `json:"freed_bytes"`
+	Warnings   []string `json:"warnings"`
+}
+
+// Prune removes old runs with their refs, and the checkouts and caches of projects that are not in use.
+// It never removes a live or damaged run, a branch, or what people have rejected.
+func (a *App) Prune(ctx context.Context, options PruneOptions) (*Pruned, error) {
+	states, err := a.Store.List()
+	if err != nil {
+		return nil, err
+	}
+	pruned := &Pruned{DryRun: options.DryRun, Runs: []string{}, Kept: len(states), Warnings: []string{}}
+	for _, state := range states {
+		switch {
+		case state.Status == run.Damaged:
+			pruned.Warnings = append(pruned.Warnings, state.LastError)
+			continue
+		case state.Status == run.Running, time.Since(state.Updated) < options.OlderThan, !state.Status.Ended() && !options.Unfinished:
+			continue
+		case !options.DryRun:
+			if err := a.removeRun(ctx, state); errors.Is(err, run.ErrBusy) {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		pruned.Runs, pruned.Kept = append(pruned.Runs, state.ID), pruned.Kept-1
+	}
+	if !options.DryRun {
+		if err := a.Store.Sweep(); err != nil {
+			return nil, err
+		}
+	}
+	return pruned, a.pruneCheckouts(pruned)
+}
+
+// removeRun removes the run before its refs, so that no run is ever left without its trees.
+func (a *App) removeRun(ctx context.Context, state run.State) error {
+	if err := a.Store.Remove(state.ID); err != nil || state.Project == "" {
+		return err
+	}
+	if repo, err := workspace.Open(ctx, state.Project); err == nil { // A repository that is gone has no refs.
+		defer repo.Close()
+		return repo.Forget(ctx, state.ID)
+	}
+	return nil
+}
+
+func (a *App) pruneCheckouts(pruned *Pruned) error {
+	parent := a.Store.ProjectDir("")
+	projects, _ := os.ReadDir(parent) // There may be none yet.
+	for _, project := range projects {
+		dir := filepath.Join(parent, project.Name())
+		if pruned.DryRun {
+			pruned.FreedBytes += workspace.DiskUse(dir)
+			continue
+		}
+		freed, _, err := workspace.Prune(dir)
+		if err != nil {
+			return err
+		}
+		pruned.FreedBytes += freed
+	}
+	return nil
+}
