@@ -29,16 +29,24 @@ const (
 
 // jsonRoots are the types that people's programs and files depend on, each under a name that outlives it.
 var jsonRoots = map[string]string{
-	"pawl.yaml":   "config.Project",
-	"config.yaml": "config.User",
-	"run":         "run.State",
-	"log":         "app.Log",
-	"replay":      "app.Replay",
-	"fix":         "fix.Result",
-	"dry-run":     "fix.Plan",
-	"prove":       "proof.Proof",
-	"report":      "cli.writtenReport",
-	"review":      "cli.reviewed",
+	"pawl.yaml":       "config.Project",
+	"config.yaml":     "config.User",
+	"run":             "run.State",
+	"log":             "app.Log",
+	"replay":          "app.Replay",
+	"fix":             "fix.Result",
+	"dry-run":         "fix.Plan",
+	"prove":           "proof.Proof",
+	"report":          "cli.writtenReport",
+	"pr":              "cli.published",
+	"check":           "check.Result",
+	"mcp-check":       "mcpserver.checkOutput",
+	"mcp-prove":       "mcpserver.proveOutput",
+	"mcp-fix":         "mcpserver.fixOutput",
+	"mcp-check-input": "mcpserver.checkInput",
+	"mcp-prove-input": "mcpserver.proveInput",
+	"mcp-fix-input":   "mcpserver.fixInput",
+	"review":          "cli.reviewed",
 }
 
 // TestSurfaceOnlyGrows compares the exported API, the flags and the JSON fields with api.txt.

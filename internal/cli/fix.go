@@ -13,12 +13,15 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/report"
+	"github.com/pawl/pawl/internal/run"
 )
 
 func (s *session) fixCommand() *cobra.Command {
 	var options app.FixOptions
-	var dryRun bool
+	var dryRun, publish bool
+	var destination pullrequest.Options
 	command := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Turn a linter's backlog into a branch of proved commits",
@@ -35,9 +38,14 @@ Your files change only with --apply.`,
 	flags.StringVar(&options.From, "from", "", "take the findings and their edits from a saved `REPORT`")
 	flags.BoolVar(&options.Apply, "apply", false, "bring the fixes into your working tree too")
 	flags.BoolVar(&dryRun, "dry-run", false, "show what a run would try and cost, and change nothing")
+	flags.BoolVar(&publish, "pr", false, "push the fixes, and open or update one pull request through gh")
+	addPullRequestFlags(flags, &destination)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		options.Paths = args
 		if err := checkFixFlags(flags, options); err != nil {
+			return err
+		}
+		if err := s.checkPullRequest(ctx, publish, destination); err != nil {
 			return err
 		}
 		if dryRun {
@@ -50,6 +58,10 @@ Your files change only with --apply.`,
 		result, err := s.app.Fix(ctx, options)
 		if result == nil {
 			return err
+		}
+		if publish && err == nil && result.Status == run.Done {
+			s.exit = result.ExitCode()
+			return s.publish(ctx, result.ID, destination, func(t *report.Terminal) { t.Run(result) })
 		}
 		return s.printRun(result, err)
 	})

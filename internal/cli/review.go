@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +61,7 @@ func (s *session) review(ctx context.Context, prefix string) error {
 }
 
 func (s *session) questions(prefix string, outcome *reviewed) ([]report.Question, error) {
+	s.app.Started = time.Now() // The next answer is to the run as it is read here.
 	result, history, err := s.app.FinishedFix(prefix)
 	if err != nil {
 		return nil, err

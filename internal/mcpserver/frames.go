@@ -8,25 +8,38 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/text"
 )
 
-const maxMessageBytes = 4 << 20
+const (
+	maxMessageBytes = 4 << 20
+	// closingGrace lets calls that are nearly done be answered after the client has closed its end.
+	closingGrace = 2 * time.Second
+)
 
 // newTransport returns the SDK's stdio transport behind a filter. The SDK ends the session at the first
 // line that is not a message; the filter answers such a line with an error and reads on.
 func newTransport(in io.Reader, out io.Writer) mcp.Transport {
 	messages, sound := io.Pipe()
 	replies := &sharedWriter{out: out}
-	go func() { _ = sound.CloseWithError(filter(bufio.NewReaderSize(in, maxMessageBytes), sound, replies)) }()
+	go func() {
+		err := filter(bufio.NewReaderSize(in, maxMessageBytes), sound, replies)
+		for end := time.Now().Add(closingGrace); replies.owed.Load() > 0 && time.Now().Before(end); {
+			time.Sleep(10 * time.Millisecond)
+		}
+		_ = sound.CloseWithError(err)
+	}()
 	return &mcp.IOTransport{Reader: messages, Writer: replies}
 }
 
-func filter(in *bufio.Reader, sound, replies io.Writer) error {
+func filter(in *bufio.Reader, sound io.Writer, replies *sharedWriter) error {
 	for {
 		line, err := in.ReadSlice('\n')
 		var refusal *jsonrpc.Error
@@ -36,7 +49,10 @@ func filter(in *bufio.Reader, sound, replies io.Writer) error {
 			_, err = in.ReadSlice('\n')
 		}
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
-			refusal = fault(line)
+			refusal = refusalOf(line)
+		}
+		if refusal != nil || hasField(line, "method") && hasField(line, "id") {
+			replies.owed.Add(1)
 		}
 		var failed error
 		if refusal != nil {
@@ -53,8 +69,8 @@ func filter(in *bufio.Reader, sound, replies io.Writer) error {
 	}
 }
 
-// fault says what keeps a line from being one JSON-RPC message. Batches are no part of MCP any more.
-func fault(line []byte) *jsonrpc.Error {
+// refusalOf says what keeps a line from being one JSON-RPC message. Batches are no part of MCP any more.
+func refusalOf(line []byte) *jsonrpc.Error {
 	if !json.Valid(line) {
 		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON; send one message a line"}
 	}
@@ -82,12 +98,19 @@ func idOf(line []byte) any {
 type sharedWriter struct {
 	mu  sync.Mutex
 	out io.Writer
+	// owed counts the requests that have had no response.
+	owed atomic.Int64
 }
+
+func hasField(message []byte, name string) bool { return gjson.GetBytes(message, name).Exists() }
 
 func (w *sharedWriter) Write(message []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, err := w.out.Write(text.SafeJSON(message))
+	if !hasField(message, "method") {
+		w.owed.Add(-1)
+	}
 	return len(message), err
 }
 

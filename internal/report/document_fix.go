@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/proof"
@@ -102,7 +103,7 @@ func (c fixCards) attempt(attempt fix.Case) Card {
 			prose("Alternatives", attempt.Alternatives...),
 			code("Examined", attempt.FilesExamined...),
 		),
-		Blocks: blocks(Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true}, Block{Title: "What the proof said", Text: attempt.Output}),
+		Blocks: blocks(Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true}, Block{Title: "What the proof said", Text: strings.TrimPrefix(attempt.Output, attempt.Reason+"\n")}),
 	}
 	if attempt.Rejected {
 		card.Tags = []Tag{{"rejected", Bad}}

@@ -30,7 +30,7 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 		}
 	}
 	for _, patch := range patches {
-		if patch.Evidence == proof.Untested && len(patch.Findings) > 0 {
+		if patch.Evidence == proof.Untested && len(patch.Findings) > 0 && !cards.entries[patch.Findings[0]].Approved {
 			questions = append(questions, Question{patch.Findings, true, patch.Rule + ": an untested fix is on the branch", cards.patch(patch)})
 		}
 	}
