@@ -97,6 +97,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.abortCommand(),
 		s.pruneCommand(),
 		s.providersCommand(),
+		s.validateCommand(),
 	)
 	s.addCompletions(root)
 	return root
