@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/provider"
 )
@@ -39,28 +40,12 @@ func (m *Model) askPerson(key string, request provider.Request) (provider.Reply,
 	if answer := text.Decode(saved); strings.TrimSpace(answer) != "" {
 		return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: answer}, Stop: provider.Finished}, nil
 	}
-	promptFile, err := m.run.WriteFile(stem+"-prompt.md", []byte(transcript(withToolsAsText(request))))
+	request = withToolsAsText(request)
+	promptFile, err := m.run.WriteFile(stem+"-prompt.md", []byte(wire.Transcript(request.System, request.Messages)))
 	if err != nil {
 		return provider.Reply{}, err
 	}
 	return provider.Reply{}, &PendingError{PromptFile: promptFile, ResponseFile: responseFile}
-}
-
-// transcript writes a request as one text that can be pasted into a new chat.
-func transcript(request provider.Request) string {
-	var out strings.Builder
-	out.WriteString(request.System)
-	for i, message := range request.Messages {
-		heading := "Result"
-		switch {
-		case i == 0:
-			heading = "Task"
-		case message.From == provider.Assistant:
-			heading = "You replied"
-		}
-		fmt.Fprintf(&out, "\n\n# %s\n\n%s", heading, strings.TrimSpace(message.Text))
-	}
-	return strings.TrimSpace(out.String()) + "\n"
 }
 
 // withToolsAsText describes the tools in the system prompt, for a model that has no tool calls.
