@@ -46,6 +46,9 @@ var jsonRoots = map[string]string{
 	"mcp-check-input": "mcpserver.checkInput",
 	"mcp-prove-input": "mcpserver.proveInput",
 	"mcp-fix-input":   "mcpserver.fixInput",
+	"build":           "build.Result",
+	"cancel":          "cancel.Result",
+	"hook-install":    "cli.hookSettings",
 	"review":          "cli.reviewed",
 }
 

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
+
+	"golang.org/x/term"
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/report"
@@ -105,6 +108,9 @@ func (s *session) ask(ctx context.Context, question string) (string, error) {
 		if line == "" {
 			_, _ = fmt.Fprintln(s.stderr)
 			return "", io.EOF
+		}
+		if !term.IsTerminal(int(os.Stdin.Fd())) {
+			_, _ = fmt.Fprintln(s.stderr) // No terminal echoed the end of the line.
 		}
 		return strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")), nil
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pawl/pawl/internal/build"
+	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
 )
@@ -51,7 +53,9 @@ type Card struct {
 	Open              bool
 	Facts             []Fact
 	Blocks            []Block
-	Cards             []Card
+	// Picture is the path of a screenshot.
+	Picture string
+	Cards   []Card
 }
 
 // A Tag is a word that sorts a card.
@@ -77,6 +81,10 @@ func NewDocument(view run.View, h *run.History) (*Document, error) {
 			return nil, err
 		}
 		d.addFix(view, patches)
+	case *build.Result:
+		d.addBuild(view)
+	case *cancel.Result:
+		d.addCancel(view)
 	default:
 		d.Summary = fmt.Sprintf("The run is %s.", state.Status)
 	}
@@ -90,7 +98,7 @@ func (d *Document) addState(state run.State) {
 	}
 	d.Facts = append(d.Facts, facts(
 		prose("Cost", cost(state.Usage)),
-		prose("Started", state.Started.UTC().Format("2006-01-02 15:04 UTC")),
+		prose("Started", moment(state.Started)),
 		code("Next", state.Next),
 	)...)
 }

@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"net/http"
+	"os"
 
 	"github.com/pawl/pawl/internal/text"
 )
@@ -27,6 +29,7 @@ func (d *Document) WriteHTML(w io.Writer) error {
 	page, err := template.New("report").Funcs(template.FuncMap{
 		"safe":  text.Safe,
 		"class": func(tone Tone) string { return toneClasses[tone] },
+		"embed": embedPicture,
 		"minus": func(a, b int) int { return a - b },
 	}).Parse(pageTemplate)
 	if err != nil {
@@ -39,4 +42,13 @@ func (d *Document) WriteHTML(w io.Writer) error {
 		Script     template.JS
 		ScriptHash string
 	}{d, template.CSS(pageStyle), template.JS(pageScript), base64.StdEncoding.EncodeToString(hash[:])})
+}
+
+// embedPicture returns a PNG or JPEG file as an address that holds it, or "" if it is gone or is neither.
+func embedPicture(path string) template.URL {
+	content, _ := os.ReadFile(path)
+	if kind := http.DetectContentType(content); kind == "image/png" || kind == "image/jpeg" {
+		return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(content))
+	}
+	return ""
 }

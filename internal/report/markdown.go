@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
@@ -112,7 +113,7 @@ func (w *markdownWriter) cards(all []Card, level string) {
 			w.printf(" · %s", w.text(tag.Text))
 		}
 		w.printf("\n")
-		w.facts(card.Facts)
+		w.facts(slices.Concat(card.Facts, facts(code("Screenshot", card.Picture))))
 		w.blocks(card.Blocks)
 		w.cards(card.Cards, level+"#")
 	}

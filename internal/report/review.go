@@ -5,11 +5,10 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
-	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"
 )
 
-// A Question is an escalation's case, or an untested fix, that no person has answered yet.
+// A Question is an escalation's case, or a fix worth reading, that no person has answered yet.
 type Question struct {
 	Findings []string
 	// Approvable is false where there is no patch that a person's approval could land.
@@ -18,7 +17,7 @@ type Question struct {
 	card       Card
 }
 
-// Questions returns what a review steps through: escalations, then untested fixes.
+// Questions returns what a review steps through: escalations, then the fixes to read first.
 func Questions(r *fix.Result, patches []fix.Landed) []Question {
 	cards := fixCards{r, entriesByID(r)}
 	var questions []Question
@@ -29,9 +28,15 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 			}
 		}
 	}
+	byFinding := map[string]fix.Landed{}
 	for _, patch := range patches {
-		if patch.Evidence == proof.Untested && len(patch.Findings) > 0 && !cards.entries[patch.Findings[0]].Approved {
-			questions = append(questions, Question{patch.Findings, true, patch.Rule + ": an untested fix is on the branch", cards.patch(patch)})
+		for _, id := range patch.Findings {
+			byFinding[id] = patch
+		}
+	}
+	for _, reading := range r.ReadFirst {
+		if len(reading.Findings) > 0 {
+			questions = append(questions, Question{reading.Findings, true, reading.Rule + ": on the branch, but " + reading.Why, cards.patch(byFinding[reading.Findings[0]])})
 		}
 	}
 	return questions
