@@ -83,7 +83,7 @@ func TestAMissingToolIsAUsageErrorUnlessItWasOnlyGuessed(t *testing.T) {
 	}
 	report := open(t, files{"mypy.ini": "", "a.py": "", "pawl.yaml": "rules: [{id: a, forbid: a}]"}).run(nil)
 	same(t, "skipped", report.Skipped, []string{"mypy"})
-	contains(t, "the warning", strings.Join(report.Dropped, ""), "mypy is configured but not installed")
+	contains(t, "the warning", strings.Join(report.Dropped, ""), "mypy is not installed")
 }
 
 func TestRealToolsThroughTheCommonFormats(t *testing.T) {
@@ -93,7 +93,7 @@ func TestRealToolsThroughTheCommonFormats(t *testing.T) {
 		settings, finds string
 		fixed           files
 	}{
-		{"run: ruff check --output-format sarif | sed s/ruff/other/, format: sarif, columns: codepoints", "F541@a.py:1", files{"a.py": fixed}},
+		{"run: ruff check --output-format sarif | sed /uri/!s/ruff/other/, format: sarif, columns: codepoints", "F541@a.py:1", files{"a.py": fixed}},
 		{"run: ruff check --output-format json", "F541@a.py:1", files{"a.py": fixed}},
 		{"run: ruff check --output-format sarif", "F541@a.py:1", files{"a.py": fixed}},
 		{"run: ruff check --output-format rdjson", "F541@a.py:1", files{"a.py": fixed}},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/pawl/pawl/internal/check/gosource"
 	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/parse"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/workspace"
@@ -40,6 +42,9 @@ func (p *pass) runPreset(ctx context.Context, c *check) error {
 		}
 		located := c.locate(p.project, report)
 		p.take(located)
+		if c.linter.Seen == "report" && len(p.Paths)+len(report.Diagnostics)+len(p.known(c, report.Seen)) == 0 {
+			p.Dropped = append(p.Dropped, fmt.Sprintf("%s read no file in %s, so it can find nothing; give it `args` or `dir` in pawl.yaml", c.name, c.dir))
+		}
 		if err := p.audit(ctx, c, sources, targets, report, located); err != nil {
 			return err
 		}
@@ -67,7 +72,7 @@ func (c *check) batches(files *workspace.Files, sources, paths []string) [][]str
 		return slices.ContainsFunc(paths, func(dir string) bool { return preset.Within(dir, name) })
 	}
 	switch {
-	case c.argsNameTargets(files):
+	case c.argsNameTargets(files), preset.Marked(files, c.dir, c.linter.OwnTargets):
 		return [][]string{nil}
 	case len(paths) > 0 && c.linter.Scope != "" && !named(c.dir):
 		sources = slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return !named(name) })
@@ -130,6 +135,10 @@ func (p *pass) command(c *check, extra, targets []string) (command proc.Command,
 		command.Env = append(command.Env, "GOWORK=off")
 	}
 	command.Args = slices.Concat(command.Args, c.defaults(p.checkout.Files), extra, c.args, targets)
+	if len(c.linter.Passed) > 0 && !slices.Contains(c.args, "--") {
+		command.Args = append(command.Args, "--")
+	}
+	command.Args = append(command.Args, c.linter.Passed...)
 	return command, reportFile, nil
 }
 
@@ -153,11 +162,18 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 	if err != nil || p.stopped(c, result) {
 		return nil, err
 	}
-	report, unreadable := p.read(c, result.Stdout, reportFile)
+	if result.ExitCode != 0 && c.linter.TooOld.Matches(string(result.Stderr)) {
+		return nil, exec.ErrNotFound
+	}
+	printed := result.Stdout
+	if c.linter.Stderr {
+		printed = slices.Concat(printed, []byte("\n"), result.Stderr)
+	}
+	report, unreadable := p.read(c, printed, reportFile)
 	found := unreadable == nil && len(report.Diagnostics) > 0 && slices.Contains(c.linter.Found, result.ExitCode)
 	switch {
 	case !found && !slices.Contains(c.linter.Clean, result.ExitCode):
-		if broken := p.project.ProblemsIn(c.name, string(result.Stderr), c.dir); len(broken) > 0 && !crashed(result) && workspace.DownloadHint(result.Output()) == "" {
+		if broken := p.loadErrors(c, result); len(broken) > 0 {
 			p.Broken = append(p.Broken, broken...)
 			return report, nil
 		}
@@ -170,4 +186,17 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 		return report, nil
 	}
 	return nil, nil
+}
+
+// loadErrors returns the faults in the code for which a tool gave up, if that is why it did.
+func (p *pass) loadErrors(c *check, result proc.Result) []finding.Problem {
+	if crashed(result) || workspace.DownloadHint(result.Output()) != "" {
+		return nil
+	}
+	stderr := string(result.Stderr)
+	problems := p.project.ProblemsIn(c.name, stderr, c.dir)
+	if len(problems) == 0 && c.linter.Unloadable.Matches(stderr) {
+		return []finding.Problem{{Tool: c.name, Message: strings.TrimSpace(c.linter.Unloadable.FindString(stderr))}}
+	}
+	return problems
 }

@@ -81,22 +81,37 @@ type formatJob struct {
 	names     []string
 }
 
+// findStyles returns the linters whose formatters the project uses. Behind a command of its own may be any that it configures.
+func (s *Suite) findStyles(files *workspace.Files) []preset.Detection {
+	var styles []preset.Detection
+	for _, c := range s.checks {
+		if c.linter != nil {
+			styles = append(styles, preset.Detection{Linter: c.linter, Dirs: []string{c.dir}})
+		}
+	}
+	if len(styles) < len(s.checks) || len(s.checks) == 0 {
+		return append(styles, preset.Detect(files)...)
+	}
+	return styles
+}
+
 func (s *Suite) formatJobs(base *workspace.Files, edits workspace.Edits) []formatJob {
 	var jobs []formatJob
 	taken := map[[2]string]bool{}
-	for _, c := range s.checks {
-		if c.linter == nil {
-			continue
-		}
-		for _, formatter := range c.linter.Companions() {
-			job := formatJob{formatter: formatter, dir: c.dir}
-			for _, name := range slices.Sorted(maps.Keys(edits)) {
-				if key := [2]string{formatter.Name, name}; !taken[key] && edits[name] != nil && job.covers(base, name) {
-					job.names, taken[key] = append(job.names, name), true
-				}
+	add := func(job formatJob) {
+		for _, name := range slices.Sorted(maps.Keys(edits)) {
+			if key := [2]string{job.formatter.Name, name}; !taken[key] && edits[name] != nil && job.covers(base, name) {
+				job.names, taken[key] = append(job.names, name), true
 			}
-			if len(job.names) > 0 {
-				jobs = append(jobs, job)
+		}
+		if len(job.names) > 0 {
+			jobs = append(jobs, job)
+		}
+	}
+	for _, style := range s.styles {
+		for _, dir := range style.Dirs {
+			for _, formatter := range style.Linter.Companions() {
+				add(formatJob{formatter: formatter, dir: dir})
 			}
 		}
 	}

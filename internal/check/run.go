@@ -80,7 +80,7 @@ func (p *pass) runPresets(ctx context.Context, s *Suite) error {
 				return c.missing()
 			}
 			p.Skipped = append(p.Skipped, c.name)
-			p.Dropped = append(p.Dropped, fmt.Sprintf("%s is configured but not installed, so it did not run; %s", c.name, c.linter.Install))
+			p.Dropped = append(p.Dropped, fmt.Sprintf("%s is not installed, or too old, so it did not run; %s", c.name, c.linter.Install))
 		} else if err != nil {
 			return err
 		}
@@ -89,7 +89,7 @@ func (p *pass) runPresets(ctx context.Context, s *Suite) error {
 }
 
 func (c *check) missing() error {
-	return failure.Usage("the check %s needs %s, which is neither in the project nor on PATH", c.name, c.linter.Command[0]).
+	return failure.Usage("the check %s needs %s, which is not installed, or too old", c.name, c.linter.Command[0]).
 		Try("%s, or list the checks that you want in pawl.yaml", c.linter.Install)
 }
 

@@ -22,6 +22,8 @@ type Suite struct {
 	baseline   *Baseline
 	// config holds globs of the files that the checks take their orders from.
 	config []string
+	// styles say whose formatters to use where.
+	styles []preset.Detection
 	// notices are about the config itself, and come with every report.
 	notices []string
 
@@ -44,7 +46,7 @@ func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
 	if s.baseline, err = loadBaseline(files); err != nil {
 		return nil, err
 	}
-	s.config = s.findConfig(files)
+	s.config, s.styles = s.findConfig(files), s.findStyles(files)
 	return s, nil
 }
 

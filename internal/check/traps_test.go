@@ -3,6 +3,7 @@ package check_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -52,6 +53,27 @@ func TestOneGoFileIsCheckedWithItsPackage(t *testing.T) {
 	report := must(p.tryRun(nil, check.Options{Paths: []string{"a/a.go"}}))
 	same(t, "findings", selectors(report.Findings), []string{"assign@a/a.go:3"})
 	same(t, "broken", report.Broken, nil)
+}
+
+func TestAnImportCycleIsBrokenCode(t *testing.T) {
+	testkit.Need(t, "go")
+	t.Parallel()
+	report := open(t, files{"go.mod": goModule, "a.go": "package a\n\nimport _ \"example.com/a\"\n"}).run(nil)
+	contains(t, "broken", fmt.Sprint(report.Broken), "import cycle")
+}
+
+// Before 1.26, go vet printed its JSON on stderr and still exited 0, and go fix had none.
+func TestAnOlderGoIsNotTakenForClean(t *testing.T) {
+	bin := t.TempDir()
+	testkit.Write(t, bin, files{"go": `#!/bin/sh
+case $1 in
+vet) printf '# a\n{"a": {"assign": [{"posn": "a.go:1:1", "message": "m"}]}}' >&2 ;;
+fix) echo 'flag provided but not defined: -json' >&2; exit 2 ;;
+esac`})
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	report := must(tryOpen(t, testkit.Repo(t, files{"go.mod": goModule, "a.go": "package a\n"}), "off")).run(nil)
+	same(t, "findings", selectors(report.Findings), []string{"assign@a.go:1"})
+	same(t, "skipped", report.Skipped, []string{"go-fix"})
 }
 
 func TestGoCodeMovedOutOfSightIsNotSeen(t *testing.T) {

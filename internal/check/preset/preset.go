@@ -47,6 +47,10 @@ type Linter struct {
 	Defaults []Default `json:"defaults"`
 	// Targets end the command, unless the user's arguments name some. {sources} is every source file.
 	Targets []string `json:"targets"`
+	// OwnTargets holds the signs that the tool's config names what to read, so that Targets are left out.
+	OwnTargets []Marker `json:"own_targets"`
+	// Passed are arguments for the program that the tool drives, which go after "--".
+	Passed []string `json:"passed"`
 	// Scope is what the tool can be narrowed to: "files", "packages", or nothing.
 	Scope string `json:"scope"`
 	// Clean and Found are the exit codes of a run without findings, and the further ones of a run with some.
@@ -59,6 +63,12 @@ type Linter struct {
 	Columns string `json:"columns"`
 	// Broken matches the rules that stand for a syntax or load error.
 	Broken Pattern `json:"broken"`
+	// Stderr says that the report may come on stderr.
+	Stderr bool `json:"stderr"`
+	// Unloadable matches, on stderr, a load error that names no line.
+	Unloadable Pattern `json:"unloadable"`
+	// TooOld matches what a version that cannot serve says on stderr. It counts as missing.
+	TooOld Pattern `json:"too_old"`
 	// Failed matches output on stderr that voids the report, whatever the exit code.
 	Failed Pattern `json:"failed"`
 

@@ -4,11 +4,13 @@ detect: [{files: [Cargo.toml]}]
 config: [clippy.toml, .clippy.toml]
 sources: {extensions: [.rs]}
 command: [cargo, clippy, --message-format=json, --keep-going]
-# A denied lint would stop the crates that depend on its own from being read.
 env: ["CARGO_TARGET_DIR={cache}", "CLIPPY_DISABLE_DOCS_LINKS=1"]
 defaults:
   - {args: [--workspace], unless: '^(-p|--package|--workspace|--all$)'}
   - {args: [--all-targets], unless: '^--(lib|bins?|tests?|examples?|bench(es)?|all-targets)\b'}
+# A denied lint would keep whatever depends on its crate from being read.
+passed: [--cap-lints=warn]
+too_old: no such command.*clippy|'cargo-clippy' is not installed
 found: [101]
 format: cargo
 explain: [cargo, clippy, --explain, "{rule}"]

@@ -8,5 +8,8 @@ command: [go, vet, -json]
 targets: [./...]
 scope: packages
 format: go-analysis
+# Before Go 1.26 it does.
+stderr: true
+unloadable: '.*(import cycle not allowed|found packages ).*'
 seen: go
 explain: [go, tool, vet, help, "{rule}"]

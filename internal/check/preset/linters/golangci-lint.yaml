@@ -30,6 +30,7 @@ scope: packages
 found: [1]
 format: golangci-lint
 broken: ^typecheck$
+too_old: 'unknown flag: --(output\.json\.path|path-mode)'
 failed: Can't run linter|Can't process results
 seen: go
 directives: ['nolint\b']

@@ -9,6 +9,9 @@ config: [mypy.ini, .mypy.ini]
 sources: {extensions: [.py, .pyi]}
 command: [mypy, --output=json, "--cache-dir={cache}"]
 targets: [.]
+own_targets:
+  - {files: [mypy.ini, .mypy.ini], containing: '(?m)^(files|packages|modules)\s*='}
+  - {files: [pyproject.toml, setup.cfg], containing: '(?m)^\[(tool\.)?mypy\].*\n(([^\[\n].*)?\n)*(files|packages|modules)\s*='}
 found: [1, 2]
 format: mypy
 broken: ^syntax$
