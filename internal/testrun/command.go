@@ -93,13 +93,14 @@ func namedFiles(files *workspace.Files, top, script string) []string {
 			dir = path.Join(dir, words[1])
 		}
 		isProgram := true
-		for _, word := range words {
+		for i, word := range words {
 			isFlag := strings.HasPrefix(word, "-")
+			isOption := isFlag || i > 0 && strings.HasPrefix(words[i-1], "-")
 			if _, value, ok := strings.Cut(word, "="); ok {
 				word = value
 			}
 			name := path.Join(dir, word)
-			if files.Mode(name) != 0 && (isProgram || source.IsTest(name) || isFlag && matchesAny(settingsFiles, path.Base(name))) {
+			if files.Mode(name) != 0 && (isProgram || source.IsTest(name) || isOption && matchesAny(settingsFiles, path.Base(name))) {
 				named = append(named, name)
 			}
 			isProgram = isProgram && isFlag || slices.Contains(interpreters, path.Base(word))
