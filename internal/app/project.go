@@ -97,6 +97,7 @@ func (a *App) openProjectAt(ctx context.Context, dir string, options ProjectOpti
 	if err = p.load(ctx, options, a.User); err == nil {
 		p.Pool, err = workspace.NewPool(ctx, repo, workspace.PoolOptions{
 			Dir: a.Store.ProjectDir(repo.ID()), Sandbox: options.Sandbox, Network: a.User.Sandbox.Network, Env: a.User.Sandbox.Env,
+			Paths: a.User.Sandbox.Paths,
 		})
 	}
 	if err != nil {

@@ -32,6 +32,9 @@ func (a *App) Prove(ctx context.Context, options ProveOptions) (*proof.Proof, er
 	}
 	a.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "prove", Message: "Running the checks and tests, before and after"})
 	claim := proof.Claim{Base: project.Base.Tree(), Tree: project.Snapshot.Tree, Policy: proof.Change}
+	if claim.Tree, err = project.Repo.MarkChangedSubmodules(ctx, claim.Tree); err != nil {
+		return nil, err
+	}
 	if len(options.Findings) > 0 {
 		baseline, err := project.Prover.Baseline(ctx, claim.Base)
 		if err != nil {

@@ -49,6 +49,8 @@ type Sandbox struct {
 	Network bool `json:"network,omitempty"`
 	// Env names the variables that pass into the sandbox.
 	Env List `json:"env,omitempty"`
+	// Paths names more that commands may read: absolute paths, or globs of files that git ignores.
+	Paths List `json:"paths,omitempty"`
 }
 
 // A Provider configures a model provider under a name.

@@ -109,11 +109,7 @@ func (p *Pool) survey(ctx context.Context) error {
 	if p.sandbox != nil {
 		objects = sandboxObjects
 	}
-	head, err := p.repo.Resolve(ctx, "HEAD")
-	if err != nil {
-		return err
-	}
-	p.Trust(head)
+	var err error
 	p.gitView, err = newGitView(ctx, p.repo, objects)
 	return err
 }
@@ -140,7 +136,7 @@ func (p *Pool) Sandboxed() (ok bool, why string) { return p.sandbox != nil, p.wh
 // SandboxRemedy says how to get a sandbox, if there is none.
 func (p *Pool) SandboxRemedy() string { return p.remedy }
 
-// Trust marks a tree as the user's own work, as that of HEAD is from the start.
+// Trust marks a tree as the user's own work, and no patch that is yet to be judged.
 // Only the tests of such a tree may add to the caches that later commands read.
 func (p *Pool) Trust(tree Tree) {
 	p.mu.Lock()

@@ -132,20 +132,24 @@ func (x privateIndex) addUntracked(ctx context.Context) error {
 	return x.update(ctx, names, "--add", "--remove", "--replace")
 }
 
-// ChangedSubmodules lists the submodules with uncommitted work inside. No tree
-// holds that work, so no Diff shows it, yet every checkout has it.
-func (r *Repo) ChangedSubmodules(ctx context.Context) ([]string, error) {
+// MarkChangedSubmodules returns tree with each submodule that has uncommitted
+// work inside set to a commit that does not exist. No tree holds that work, yet
+// every checkout has it, so without the mark a proof would pass over it.
+func (r *Repo) MarkChangedSubmodules(ctx context.Context, tree Tree) (Tree, error) {
 	if !exists(r.onDisk(".gitmodules")) {
-		return nil, nil
+		return tree, nil
 	}
-	out, err := r.Git(ctx, nil, "status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none")
-	var changed []string
+	out, err := r.Git(ctx, nil, "status", "--porcelain=v2", "-z", "--no-renames")
+	var marks []byte
 	for _, record := range records(out) {
 		// "1 XY Scmu ... PATH", where m and u are dots unless files are modified or untracked.
 		fields := strings.SplitN(record, " ", 9)
 		if len(fields) == 9 && fields[0] == "1" && fields[2][0] == 'S' && !strings.HasSuffix(fields[2], "..") {
-			changed = append(changed, r.fromProject(fields[8]))
+			marks = fmt.Appendf(marks, "M %o %s %s\n", ModeSubmodule, strings.Repeat("d", len(tree)), quotePath(fields[8]))
 		}
 	}
-	return changed, err
+	if err != nil || marks == nil {
+		return tree, err
+	}
+	return r.importTree(ctx, tree, marks)
 }

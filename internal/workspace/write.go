@@ -48,9 +48,14 @@ func (r *Repo) Write(ctx context.Context, base Tree, edits Edits) (Tree, error) 
 		}
 		fmt.Fprintf(&writes, "M %o inline %s\ndata %d\n%s\n", old.mode, quotePath(name), len(content), content)
 	}
-	// One process for any number of files. Resetting the ref keeps it from being written.
-	script := fmt.Appendf(nil, "commit %[1]s\ncommitter pawl <> 0 +0000\ndata 0\nM 040000 %[2]s \"\"\n%[3]s%[4]sls \"\"\n\nreset %[1]s\n\ndone\n",
-		scratchRef, base, deletions.Bytes(), writes.Bytes())
+	return r.importTree(ctx, base, append(deletions.Bytes(), writes.Bytes()...))
+}
+
+// importTree applies fast-import's file commands to base, in one process for any number of files.
+func (r *Repo) importTree(ctx context.Context, base Tree, commands []byte) (Tree, error) {
+	// Resetting the ref keeps it from being written.
+	script := fmt.Appendf(nil, "commit %[1]s\ncommitter pawl <> 0 +0000\ndata 0\nM 040000 %[2]s \"\"\n%[3]sls \"\"\n\nreset %[1]s\n\ndone\n",
+		scratchRef, base, commands)
 	out, err := r.Git(ctx, script, "fast-import", "--quiet", "--done")
 	if err != nil {
 		return "", err
