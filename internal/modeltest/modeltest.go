@@ -90,6 +90,8 @@ func render(messages []Message) string {
 type Reply struct {
 	Text  string
 	Calls []Call // ids are filled in
+	// Freeform sends the calls as those of Responses' custom tools, whose arguments are any text.
+	Freeform bool
 	// Reasoning is sent signed, in the API's own way; see Signature.
 	Reasoning string
 	// Usage defaults to a token for every four bytes.

@@ -30,13 +30,13 @@ func readResponses(body gjson.Result, req *Request) {
 		switch kind, role := item.Get("type").Str, item.Get("role").Str; {
 		case kind == "additional_tools":
 			req.Tools = append(req.Tools, responsesTools(item.Get("tools"), "")...)
-		case kind == "function_call":
+		case kind == "function_call", kind == "custom_tool_call":
 			if n := len(req.Messages); n == 0 || req.Messages[n-1].Role != "assistant" {
 				req.Messages = append(req.Messages, Message{Role: "assistant"})
 			}
 			last := &req.Messages[len(req.Messages)-1]
-			last.Calls = append(last.Calls, Call{item.Get("call_id").Str, item.Get("name").Str, item.Get("arguments").Str})
-		case kind == "function_call_output":
+			last.Calls = append(last.Calls, Call{item.Get("call_id").Str, item.Get("name").Str, item.Get("arguments").Str + item.Get("input").Str})
+		case kind == "function_call_output", kind == "custom_tool_call_output":
 			req.Messages = append(req.Messages, Message{Role: "tool", CallID: item.Get("call_id").Str, Text: textOf(item.Get("output"))})
 		case role == "system", role == "developer":
 			req.System += textOf(item.Get("content"))
@@ -72,6 +72,10 @@ func responsesOutput(reply Reply) []object {
 	}
 	for _, c := range reply.Calls {
 		item := object{"type": "function_call", "id": "fc_" + c.ID, "call_id": c.ID, "name": c.Name, "arguments": c.Arguments, "status": "completed"}
+		if reply.Freeform {
+			item["type"], item["input"] = "custom_tool_call", c.Arguments
+			delete(item, "arguments")
+		}
 		if namespace, name, ok := strings.Cut(c.Name, namespaceMark); ok {
 			item["namespace"], item["name"] = namespace, name
 		}
