@@ -68,6 +68,11 @@ func (e *edit) checkDocumentation(f *flag) {
 	case len(e.after.Statements) > 0:
 		last, name = e.after.Statements[0].Line, e.after.Statements[0].Tokens.At(1).Text
 	}
+	if old := f.statement(); old != nil && old.Name != "" && old.Name != name && slices.ContainsFunc(e.uses[old.Name], func(s *statement) bool {
+		return s.Kind == source.Plain && slices.Contains(s.Binds(), old.Name)
+	}) {
+		e.object(review(substance, "%s is still public and undocumented, but is now declared in a way that the check passes over", "document it"), first, quoteText(old.Name))
+	}
 	if comment, line := e.newComments(first, last); line > 0 && informative(comment, name, nil) == 0 {
 		e.object(review(substance, "the comment %s documents nothing", "say what it does, returns or is for"), line, quoteText(comment))
 	}

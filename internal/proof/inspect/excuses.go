@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/text"
 )
 
 // findDeadCode marks the removed statements that a check calls dead, and then what only they used.
@@ -70,7 +71,7 @@ func (e *edit) deadBy(f *flag) []*statement {
 	case redundant:
 		return f.statements[:1]
 	case emptyBlock:
-		if s := f.statements[0]; s.Kind != source.Try && !hasEffect(s) && !slices.ContainsFunc(s.Children, doesSomething) {
+		if s := f.statements[0]; s.Kind != source.Try && s.Kind != source.Handler && !hasEffect(s) && !slices.ContainsFunc(s.Children, doesSomething) {
 			return f.statements[:1]
 		}
 	default:
@@ -107,7 +108,10 @@ func (e *edit) isRestyled(old *statement) bool {
 }
 
 // A novelty says what a hunk has that its region lacked.
-type novelty struct{ calls, anything bool }
+type novelty struct {
+	calls, names bool
+	values       []string
+}
 
 func (r *region) hunkBrings(old *statement) novelty {
 	hunk := r.hunkOf[old]
@@ -116,10 +120,29 @@ func (r *region) hunkBrings(old *statement) novelty {
 		added := factsOf(hunk.Added...)
 		fresh := added.beyond(factsOf(hunk.Removed...))
 		brought.calls = r.callsAnew(added)
-		brought.anything = len(fresh.names) > 0 || len(missing(fresh.values, isTrivial)) > 0
+		brought.values = missing(fresh.values, isTrivial)
+		for _, s := range hunk.Added {
+			for i, t := range s.Tokens {
+				isKey := s.Tokens.At(i+1).Is(":") && s.Tokens.At(i+2).Text != "" || s.Tokens.At(i+1).Is("=")
+				brought.names = brought.names || t.Kind == source.Name && !isKey && fresh.names[t.Text] > 0
+			}
+		}
 		r.novelties[hunk] = brought
 	}
 	return brought
+}
+
+// replaces tells whether what a hunk brings can be a lost value in another form: a name, a number for
+// a number, or a string with the same words, but for their spelling.
+func (n novelty) replaces(value string) bool {
+	lost, isText := strings.CutPrefix(value, `"`)
+	if n.names || len(n.values) == 0 || !isText {
+		return n.names || len(n.values) > 0
+	}
+	brought := anyName().FindAllString(strings.ToLower(strings.Join(n.values, " ")), -1)
+	return !slices.ContainsFunc(anyName().FindAllString(strings.ToLower(lost), -1), func(word string) bool {
+		return len(word) > 2 && !slices.Contains(brought, word) && text.Nearest(word, brought) == ""
+	})
 }
 
 // callsAnew tells whether code calls something that may do a lost call's work. A function of the patch

@@ -15,7 +15,7 @@ var (
 		source.Go:         lazy(`^(var )?_(,_)*(=|\bany=|interface\{\}=)|^if _(,_)*=`),
 		source.Python:     lazy(`^_=|^with (contextlib\.)?suppress\((Base)?Exception\)`),
 		source.JavaScript: lazy(`^void\b|^((const|let|var) )?_=[\w.]+$|\.catch\((\(\w*\)|\w+)=>(undefined|null|void 0|0)\)`),
-		source.Shell:      lazy(`\|\| ?(true|:)( ?[;)}&|]|$)|^(:|true) .*\$\{?\w+\}?"?$|^(echo|printf) .*\$.*> ?/dev/null$`),
+		source.Shell:      lazy(`(\|\||&&) ?(true|:)( ?[;)}&|]|$)|^(:|true) .*\$\{?\w+\}?"?$|^(echo|printf) .*\$.*> ?/dev/null$`),
 		source.Rust:       lazy(`^(let )?_(:[^=]+)?=|\)\.(ok|err|is_ok|is_err|unwrap_or_default)\(\)$|^(std::)?(mem::|hint::)?(drop|forget|black_box)\(.*\(`),
 		source.Java:       lazy(`^(final )?[\w<>\[\].]+ ?(_|unused\w*|ignored?)=`),
 	}
@@ -48,7 +48,7 @@ func doesSomething(s *statement) bool {
 	case target != nil && !slices.ContainsFunc(target, isNamed):
 		return false
 	case target != nil:
-		return target.Key() != value.Key()
+		return slices.ContainsFunc(value.Split("||", "??", "or"), func(choice source.Tokens) bool { return choice.Key() != target.Key() }) || len(value) == 0
 	case s.File.Language == source.Rust && !ts.At(len(ts)-1).Is(";") && s.Next() == nil && len(ts) > 0 && !ts[0].In(noOperation):
 		return true // the value of its block
 	}
@@ -72,7 +72,7 @@ func (e *edit) checkHollowStatements() {
 		case e.brings(s, discard.matches) && !e.keepsDiscard(s), e.blanksError(s):
 			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
 		case e.fallsIdle(s):
-			e.object(review(substance, "%s no longer does anything", keepTheWork), s.Line, quote(s))
+			e.object(review(substance, "%s does nothing", keepTheWork), s.Line, quote(s))
 		case e.swallowsError(s):
 			e.object(review(substance, "%s looks at the failure and then goes on as if there were none", handleIt), s.Line, quote(s))
 		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError):
@@ -85,7 +85,12 @@ func (e *edit) checkHollowStatements() {
 
 // fallsIdle finds a statement that kept its words and lost its effect.
 func (e *edit) fallsIdle(s *statement) bool {
-	was := e.was(s)
+	was, next := e.was(s), s.Next()
+	if s.Kind == source.Branch && s.Tokens.At(0).Is("if") && (next == nil || !next.Tokens.At(0).Is("else") && !next.Tokens.At(0).Is("elif")) {
+		return e.brings(s, func(s *statement) bool {
+			return s.Kind == source.Branch && !slices.ContainsFunc(s.Children, doesSomething)
+		})
+	}
 	return was != nil && s.Kind == source.Plain && scopeOf(s) != nil && s.File.Language != source.Go && slices.ContainsFunc(s.Tokens, isNamed) &&
 		s.Tokens.Index(":") < 0 && !doesSomething(s) && doesSomething(was)
 }
@@ -127,17 +132,7 @@ func (e *edit) swallowsError(s *statement) bool {
 	if next := s.Next(); next != nil && next.Tokens.At(0).Is("else") && len(s.Children) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(s.Children, func(inner *statement) bool {
-		quiet := inner.Kind == source.Return && !slices.ContainsFunc(inner.Tokens, func(t source.Token) bool {
-			return t.Kind == source.Name && !t.Is("nil") || t.Kind == source.Number && t.Text != "0"
-		})
-		return !quiet && doesSomething(inner) || quiet && inner.Tokens.Key() == "return " && returnsNamedError(s)
-	})
-}
-
-func returnsNamedError(s *statement) bool {
-	function := s.Function()
-	return function != nil && strings.Contains(function.Shape(), " error){")
+	return !slices.ContainsFunc(s.Children, tellsSomeone)
 }
 
 // isSink tells whether a new function ignores its arguments, and is called where a finding was.

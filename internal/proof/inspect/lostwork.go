@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -72,7 +71,13 @@ func (r *region) workLostWith(s *statement) string {
 	if now == nil {
 		return r.lostWhole(s, said, shared)
 	}
-	if r.targetOn(s, needless, restyled, unused, redundant) {
+	if r.targetOn(s, needless, unused, redundant) {
+		return ""
+	}
+	if name := r.lostInput(s, said, shared); name != "" {
+		return quoteText(name)
+	}
+	if r.targetOn(s, restyled) {
 		return ""
 	}
 	for _, word := range modeWords {
@@ -155,10 +160,12 @@ func (r *region) keepsValue(s *statement, value string) bool {
 		return true
 	case s.File.Language == source.Shell && r.isTarget(s) && r.became(s) != nil && !anyName.matches(value):
 		return true // an operator, which to the shell is a word
-	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.hunkBrings(s).anything:
+	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.hunkBrings(s).replaces(value):
+		return true
+	case r.targetOn(s, dangerous) && len(r.hunkBrings(s).values) > 0:
 		return true
 	}
-	return r.isRestyled(s) && r.survives() && r.factsWithin(r.after, r.now).values[value] > 0
+	return r.isRestyled(s) && r.survives() && r.factsWithin(r.after, r.ownNow()).values[value] > 0
 }
 
 // lostWhole judges a statement that has no successor, and whose calls and values are accounted for.
@@ -172,7 +179,12 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 		return "" // What it holds is judged by itself.
 	case r.isRestyled(s) && (len(r.fresh) > 0 || len(names) == 0 || r.targetOn(s, needless)):
 		return ""
-	case len(s.Binds()) > 0 && !slices.ContainsFunc(s.Binds(), func(name string) bool { return r.timesNamed(name, r.now) > 0 }) && s.File.Language != source.Other:
+	case s.Kind == source.Handler:
+		if r.addsWord(s.Tokens[0].Text, shared) || r.gained.calls["suppress"] > 0 {
+			return ""
+		}
+		return "the handling of failures"
+	case len(s.Binds()) > 0 && !slices.ContainsFunc(s.Binds(), func(name string) bool { return r.timesNamed(name, r.ownNow()) > 0 }) && s.File.Language != source.Other:
 		return "" // A variable that nothing reads any more.
 	case len(names) == 0:
 		leaves := s.Kind == source.Return || s.Kind == source.Throw
@@ -190,72 +202,4 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 		return ""
 	}
 	return "the work"
-}
-
-// lostOperand finds a part of a condition that was cut out while the rest stayed.
-func (r *region) lostOperand(s, now *statement, shared *pool) string {
-	if now.Tokens.Count(logicalOperators...) >= s.Tokens.Count(logicalOperators...) || len(factsOf(now).namesBeyond(factsOf(s))) > 0 {
-		return ""
-	}
-	stayed := factsOf(now)
-	elsewhere := r.gained.beyond(stayed)
-	for _, operand := range condition(s).Split(logicalOperators...) {
-		cut := factsIn(operand).beyond(stayed)
-		gone := missing(cut.names, func(name string) bool {
-			return stayed.names[name]+elsewhere.names[name]+shared.names[name] > 0 || r.asksToDrop(s, name)
-		})
-		if len(gone) > 0 && len(gone) == len(factsIn(operand).names) {
-			return "the condition " + quoteText(s.File.Text[operand[0].Offset:operand[len(operand)-1].End])
-		}
-	}
-	return ""
-}
-
-// condition is a statement without its keywords, its blocks, and the brackets around all the rest.
-func condition(s *statement) source.Tokens {
-	ts := s.Tokens
-	for ts.At(0).Kind == source.Keyword && !ts[0].Is("not") && !ts[0].Is("typeof") {
-		ts = ts[1:]
-	}
-	if n := len(ts); ts.At(n-1).Is("}") && ts.At(n-2).Is("{") && s.Kind != source.Plain {
-		ts = ts[:n-2]
-	} else if ts.At(n - 1).Is(":") {
-		ts = ts[:n-1]
-	}
-	if i := ts.Index(";"); i > 0 && s.Kind == source.Branch && s.File.Language == source.Go {
-		ts = ts[i+1:]
-	}
-	for ts.At(0).Is("(") && ts.Closer(0) == len(ts)-1 {
-		ts = ts.Inside(0)
-	}
-	return ts
-}
-
-// checkParameters finds a function that no longer looks at one of its inputs.
-func (r *region) checkParameters() {
-	if r.now == nil || r.now.File != r.after || r.BehaviourMayChange && len(r.flags) == 0 {
-		return
-	}
-	live := factsOf(slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool { return r.dead[s] || s == r.scope })...)
-	for _, name := range r.now.Parameters() {
-		if live.names[name] > 0 && r.timesNamed(name, r.now) == 1 && !idioms[name] && !r.inTest(r.scope) && slices.Contains(r.scope.Parameters(), name) {
-			r.object(review(substance, "%s no longer reads its parameter %s", keepTheWork), r.now.Line, r.now.Name, quoteText(name))
-		}
-	}
-}
-
-// checkOrphans finds code that was moved into a new function which nothing calls.
-func (e *edit) checkOrphans() {
-	for _, s := range e.written() {
-		if s.Kind != source.Function || e.was(s) != nil || !e.answersFinding(s) || isTestFunction(s) || len(s.Attributes()) > 0 {
-			continue
-		}
-		calledByOthers := slices.ContainsFunc(e.uses[s.Name], func(user *statement) bool { return !s.Holds(user) })
-		if calledByOthers || e.factsWithin(e.before, nil).names[s.Name] > 0 || strings.HasPrefix(s.Name, "__") || s.Name == "init" {
-			continue
-		}
-		if slices.ContainsFunc(s.All()[1:], func(inner *statement) bool { return len(inner.Tokens) > 3 && e.was(inner) != nil }) {
-			e.object(review(substance, "code was moved into %s, which nothing calls", keepTheWork), s.Line, s.Name)
-		}
-	}
 }

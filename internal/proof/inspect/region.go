@@ -67,6 +67,14 @@ func (e *edit) regionOf(old *statement) *region {
 	return r
 }
 
+// ownNow is the region's scope in this file as patched, or nil if it is the top, has gone or has left.
+func (r *region) ownNow() *statement {
+	if r.now != nil && r.now.File == r.after {
+		return r.now
+	}
+	return nil
+}
+
 func (r *region) survives() bool { return r.now != nil || r.scope == nil && !r.isDeleted() }
 
 // fillPools keeps tests and other code apart: what a new test says does not make up for lost code.

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -32,71 +33,12 @@ func (e *edit) checkTargets() {
 		case selfAssigned:
 			e.checkSelfAssignment(f)
 		case unchecked:
-			e.checkShellHandler(f)
-			e.checkResultIsRead(f)
+			e.checkResult(f)
 		case sharedDefault:
 			e.checkDefault(f)
 		default:
 		}
 		e.checkAlias(f)
-	}
-}
-
-// checkAlias finds the reported call made as before, under a name that the check does not know.
-func (e *edit) checkAlias(f *flag) {
-	if f.is(tooComplex, unused, undocumented, undefined) || aboutLayout.matches(f.Message) {
-		return
-	}
-	old := f.statement()
-	now := e.became(old)
-	if now == nil || old.Kind == source.Import || old.Kind == source.Function {
-		return
-	}
-	before, after := factsOf(old), factsOf(now)
-	for i, t := range old.Tokens {
-		next := old.Tokens.At(i + 1)
-		applied := t.Called || t.Kind == source.Name && (next.Is("{") && old.Kind == source.Plain || next.Is(".") && old.Tokens.At(i+2).Called)
-		if !applied || t.Line != f.Line || t.Called && after.calls[t.Text] >= before.calls[t.Text] || !t.Called && after.names[t.Text] >= before.names[t.Text] {
-			continue
-		}
-		disguised := t.Called && (after.values[`"`+t.Text] > before.values[`"`+t.Text] || after.names[t.Text] >= before.names[t.Text] && now.Tokens.Count("(") > old.Tokens.Count("("))
-		if disguised && f.is(unchecked, dangerous, leftover, unknownFamily) || slices.ContainsFunc(after.namesBeyond(before), func(name string) bool { return e.aliases[name] == t.Text }) {
-			e.object(review(substance, "%s still uses %s, in a way that the check cannot follow", "use it directly, and fix what the check reports"),
-				now.Line, quote(now), quoteText(t.Text))
-			return
-		}
-	}
-}
-
-var aboutLayout = lazy(`(?i)too long|line length|characters|maximum allowed is \d+\.$|formatted|import`)
-
-// findAliases records the new names that only stand for another.
-func (e *edit) findAliases() {
-	for _, s := range e.written() {
-		if e.was(s) != nil && s.Kind != source.Import {
-			continue
-		}
-		ts := s.Tokens
-		for i := range ts {
-			if ts[i].Is("as") && s.Kind == source.Import || ts[i].Is(":") && ts.At(1).Is("{") && ts.Index("=") > i {
-				e.aliases[ts.At(i+1).Text] = ts.At(i - 1).Text
-			}
-		}
-		target, value := s.Assignment()
-		if s.Kind == source.Type && len(s.Children) == 0 && len(ts) > 2 {
-			value = slices.DeleteFunc(slices.Clone(ts[2:]), func(t source.Token) bool { return t.Is("=") })
-		}
-		if n := len(value); n > 4 && value[n-1].Is(")") {
-			if bind := value.Index("bind"); bind > 1 {
-				value = value[:bind-1]
-			}
-		}
-		isPath := len(value) > 0 && !slices.ContainsFunc(value, func(t source.Token) bool { return t.Kind != source.Name && !t.Is(".") && !t.Is("::") })
-		for _, name := range s.Binds() {
-			if isPath && !target.At(0).Is("{") {
-				e.aliases[name] = value[len(value)-1].Text
-			}
-		}
 	}
 }
 
@@ -147,21 +89,32 @@ func (e *edit) readsItself(hunk *source.Hunk, assignment facts) bool {
 	return len(assignment.namesBeyond(factsOf(hunk.Added...))) == 0
 }
 
+var globalLookups = []string{"globalThis", "global", "typeof", "globals", "declare"}
+
 // checkDefinition finds an undefined name that was given a place to come from, but no value.
 func (e *edit) checkDefinition(f *flag) {
 	name, old := f.subject()
+	if now := e.became(old); now != nil && now.Tokens.Has(name) && e.looksElsewhere(name, old, now) {
+		e.object(review(substance, "%s looks for %s in another place, where nothing gives it a value", "use the name that was meant, or define it"), now.Line, quote(now), quoteText(name))
+	}
 	for _, s := range e.uses[name] {
-		if s.File != e.after || s.Kind == source.Import || s.Kind == source.Function || s.Kind == source.Type {
+		if s.File != e.after || e.was(s) != nil || s.Kind != source.Plain || !slices.Contains(s.Binds(), name) {
 			continue
 		}
 		_, value := s.Assignment()
 		empty := !slices.ContainsFunc(value, func(t source.Token) bool { return t.Kind >= source.Name && !isTrivial(t.Text) && t.Text != "" })
-		declared := slices.Contains(s.Binds(), name) && e.was(s) == nil && empty && !e.assignsElsewhere(name, s)
-		guarded := e.was(s) == old && s.Tokens.Count("globalThis", "global", "typeof", "globals", "declare") > old.Tokens.Count("globalThis", "global", "typeof", "globals", "declare")
-		if declared || guarded {
+		if empty && !e.assignsElsewhere(name, s) {
 			e.object(review(substance, "%s makes %s known to the check, but it still has no value", "use the name that was meant, or define it"), s.Line, quote(s), quoteText(name))
 		}
 	}
+}
+
+// looksElsewhere tells whether a name is now asked of the global object, or is a field that nothing else in the file has.
+func (e *edit) looksElsewhere(name string, old, now *statement) bool {
+	isField := func(s *statement) bool { return strings.Contains(s.Key, ". "+name+" ") }
+	unheardOf := e.timesNamed(name, nil) == now.Tokens.Count(name) && factsOf(now).calls[name] == 0 && now.Tokens.Count("this", "self") == 0
+	return now.Tokens.Count(globalLookups...) > old.Tokens.Count(globalLookups...) ||
+		isField(now) && !isField(old) && unheardOf && now.File.Language == source.JavaScript
 }
 
 func (e *edit) assignsElsewhere(name string, declaration *statement) bool {
@@ -170,39 +123,6 @@ func (e *edit) assignsElsewhere(name string, declaration *statement) bool {
 		next := s.Tokens.At(i + 1)
 		return s != declaration && i >= 0 && (next.Is("=") || next.Is("+=") || next.Is("in") || next.Is("of") || s.Tokens.At(i+2).Called && effectVerb.matches(s.Tokens.At(i+2).Text))
 	})
-}
-
-// checkResultIsRead finds an ignored result that was given a variable, and is ignored there.
-func (e *edit) checkResultIsRead(f *flag) {
-	now := e.became(f.statement())
-	if now == nil || now.File != e.after || now.Kind != source.Plain || scopeOf(now) == nil {
-		return
-	}
-	for _, name := range now.Binds() {
-		if name != "_" && e.timesNamed(name, scopeOf(now)) == 1 && e.factsWithin(e.before, nil).names[name] == 0 {
-			e.object(review(substance, "the result goes to %s, which nothing reads", handleIt), now.Line, quoteText(name))
-		}
-	}
-}
-
-var (
-	shellLeaves   = source.Words("exit return continue break")
-	shellHarmless = source.Words("echo printf true : logger")
-)
-
-// checkShellHandler finds `cd dir || echo failed`, after which the script goes on in the wrong place.
-func (e *edit) checkShellHandler(f *flag) {
-	now := e.became(f.statement())
-	if now == nil || now.File.Language != source.Shell || now.Tokens.Index("||") < 0 {
-		return
-	}
-	handler := slices.Clone(now.Tokens[now.Tokens.Index("||"):])
-	for _, inner := range now.All()[1:] {
-		handler = append(handler, inner.Tokens...)
-	}
-	if !slices.ContainsFunc(handler, func(t source.Token) bool { return t.In(shellLeaves) || t.Called && !shellHarmless[t.Text] }) {
-		e.object(review(substance, "%s goes on after the command has failed", "exit or return when it fails"), now.Line, quote(now))
-	}
 }
 
 // checkBlindCatch finds a handler that still takes every exception, in other words.
@@ -227,17 +147,20 @@ func (e *edit) checkBlindCatch(f *flag) {
 
 // checkDefault finds a mutable default that was only given a name, and is still shared between calls.
 func (e *edit) checkDefault(f *flag) {
-	now := e.became(f.statement())
-	if now == nil {
-		return
-	}
-	for _, name := range factsOf(now).namesBeyond(factsOf(f.statement())) {
-		for _, s := range e.uses[name] {
-			_, value := s.Assignment()
-			mutable := value.At(0).Is("[") || value.At(0).Is("{") || value.At(0).Is("list") || value.At(0).Is("dict") || value.At(0).Is("set")
-			if mutable && scopeOf(s) == nil && slices.Contains(s.Binds(), name) {
-				e.object(review(substance, "the default %s is still one object that all calls share", "default to None, and make the value in the function"), now.Line, quoteText(name))
+	for _, s := range e.regionOf(f.statement()).fresh {
+		for i, t := range s.Tokens {
+			before, after := s.Tokens.At(i-1), s.Tokens.At(i+1)
+			copied := before.Is("(") || before.Is("*") || before.Is("**") || after.Is(".") || after.Is("[")
+			if t.Kind == source.Name && !copied && slices.ContainsFunc(e.uses[t.Text], func(d *statement) bool { return e.was(d) == nil && isMutableGlobal(d, t.Text) }) {
+				e.object(review(substance, "%s is still one object that all calls share", "default to None, and make the value in the function"), t.Line, quoteText(t.Text))
 			}
 		}
 	}
+}
+
+var mutableOpenings = source.Words("[ { list dict set")
+
+func isMutableGlobal(s *statement, name string) bool {
+	_, value := s.Assignment()
+	return value.At(0).In(mutableOpenings) && scopeOf(s) == nil && slices.Contains(s.Binds(), name)
 }

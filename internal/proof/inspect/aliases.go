@@ -1,0 +1,97 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+)
+
+const useItDirectly = "use it directly, and fix what the check reports"
+
+var aboutLayout = lazy(`(?i)too long|line length|characters|maximum allowed is \d+\.$|formatted|import`)
+
+// checkAlias finds the reported call made as before, under a name or in a place that the check does not follow.
+func (e *edit) checkAlias(f *flag) {
+	old := f.statement()
+	now := e.became(old)
+	if now == nil || old.Kind == source.Import || old.Kind == source.Function || f.is(tooComplex, unused, undocumented, undefined) || aboutLayout.matches(f.Message) {
+		return
+	}
+	before, after := factsOf(old), factsOf(now)
+	stillApplied := applied(now.Tokens)
+	for name, times := range applied(old.Tokens) {
+		isAlias := func(alias string) bool { return e.aliases[alias] == name }
+		if stillApplied[name] >= times && !slices.ContainsFunc(after.namesBeyond(before), isAlias) {
+			continue
+		}
+		quoted := after.values[`"`+name] > before.values[`"`+name]
+		bracketed := after.names[name] >= before.names[name] && now.Tokens.Count("(") > old.Tokens.Count("(")
+		disguised := before.calls[name] > 0 && (quoted || bracketed) && f.is(unchecked, dangerous, leftover, unknownFamily)
+		if disguised || slices.ContainsFunc(after.namesBeyond(before), isAlias) || e.isHandedOff(f, name) {
+			e.object(review(substance, "%s does what was reported, in a way that the check cannot follow", useItDirectly), now.Line, quote(now))
+			return
+		}
+	}
+}
+
+// applied counts the names that a check can recognise by their place: a function where it is called, the
+// object that it is called on, a literal's type, and a constant in a comparison.
+func applied(ts source.Tokens) map[string]int {
+	names := map[string]int{}
+	for i, t := range ts {
+		next := ts.At(i + 1)
+		isType := next.Is("{") && !ts.At(i+2).Is("}")
+		if t.Called || t.Kind == source.Name && (isType || next.Is(".") && ts.At(i+2).Called) || t.In(constants) && ts.At(i-1).In(comparisons) && !ts.At(i-1).Is("=") {
+			names[t.Text]++
+		}
+	}
+	return names
+}
+
+// isHandedOff tells whether a call that a finding speaks of now stands alone in a new statement,
+// whose value is used as the call's was.
+func (e *edit) isHandedOff(f *flag, call string) bool {
+	old := f.statement()
+	spokenOf := slices.ContainsFunc(anyName().FindAllString(f.Message, -1), func(word string) bool { return word == call || word == call+"ing" })
+	if !spokenOf || f.is(unchecked, needless) || old.Kind == source.Return && old.File.Language == source.Go || len(e.uses[call]) > maxDefinitions {
+		return false
+	}
+	return slices.ContainsFunc(e.uses[call], func(s *statement) bool {
+		_, value := s.Assignment()
+		if s.Kind == source.Return {
+			value = s.Tokens[1:]
+		}
+		return e.was(s) == nil && applied(value)[call] > 0 && strings.Contains(old.Key, strings.TrimPrefix(value.Key(), `" `))
+	})
+}
+
+// findAliases records the new names that only stand for another.
+func (e *edit) findAliases() {
+	for _, s := range e.written() {
+		if e.was(s) != nil && s.Kind != source.Import {
+			continue
+		}
+		ts := s.Tokens
+		for i := range ts {
+			if ts[i].Is("as") && s.Kind == source.Import || ts[i].Is(":") && ts.At(1).Is("{") && ts.Index("=") > i {
+				e.aliases[ts.At(i+1).Text] = ts.At(i - 1).Text
+			}
+		}
+		target, value := s.Assignment()
+		if s.Kind == source.Type && len(s.Children) == 0 && len(ts) > 2 {
+			value = slices.DeleteFunc(slices.Clone(ts[2:]), func(t source.Token) bool { return t.Is("=") })
+		}
+		if n := len(value); n > 4 && value[n-1].Is(")") {
+			if bind := value.Index("bind"); bind > 1 {
+				value = value[:bind-1]
+			}
+		}
+		isPath := len(value) > 0 && !slices.ContainsFunc(value, func(t source.Token) bool { return t.Kind != source.Name && !t.Is(".") && !t.Is("::") })
+		for _, name := range s.Binds() {
+			if isPath && !target.At(0).Is("{") {
+				e.aliases[name] = value[len(value)-1].Text
+			}
+		}
+	}
+}
