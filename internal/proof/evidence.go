@@ -59,10 +59,8 @@ func (t *trial) unrunLines(change workspace.Change, passing bool) []int {
 	}
 	lines := source.RunnableChanges(change.Path, change.Before, change.After)
 	if anyRan(coverage) {
-		return slices.DeleteFunc(lines, func(line int) bool {
-			ran, canRun := coverage[line]
-			return ran || !canRun
-		})
+		file := source.Parse(change.Path, change.After)
+		return slices.DeleteFunc(lines, func(line int) bool { return ranOrCannot(file, coverage, line) })
 	}
 	if len(lines) > 0 {
 		return lines
@@ -72,6 +70,24 @@ func (t *trial) unrunLines(change workspace.Change, passing bool) []int {
 		lines = append(lines, max(min(hunk.NewStart+1, hunk.NewEnd), 1))
 	}
 	return lines
+}
+
+// ranOrCannot reads coverage for one line. Some tools count a statement on its first line alone, and
+// leave out what is marked as not to be covered, so a line that they omit may still be code that never ran.
+func ranOrCannot(file *source.File, coverage map[int]bool, line int) bool {
+	if ran, known := coverage[line]; known {
+		return ran
+	}
+	s := file.Around(line)
+	if s == nil {
+		return true
+	}
+	for at := s.Line; at <= s.End; at++ {
+		if ran, known := coverage[at]; known {
+			return ran
+		}
+	}
+	return s.Function() == nil || len(s.Binds()) > 0 && s.Kind != source.Function && !s.Tokens.Has("=")
 }
 
 func anyRan(coverage map[int]bool) bool {

@@ -189,7 +189,7 @@ func (c *shellCutter) block(statements []*syntax.Stmt) {
 func minifiedShell(f *File) string {
 	tree, err := parseShellTree(f.Path, f.Text, false)
 	var out strings.Builder
-	if err != nil || syntax.NewPrinter(syntax.Minify(true)).Print(&out, tree) != nil {
+	if err != nil || syntax.NewPrinter(syntax.Minify(true), syntax.SingleLine(true)).Print(&out, tree) != nil {
 		return ""
 	}
 	return "#\n" + out.String()
