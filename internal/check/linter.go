@@ -145,7 +145,8 @@ func (p *pass) command(c *check, extra, targets []string) (command proc.Command,
 func (c *check) defaults(files *workspace.Files) []string {
 	var args []string
 	for _, d := range c.linter.Defaults {
-		if (d.If == "" || files.ID(path.Join(c.dir, d.If)) != "") && !slices.ContainsFunc(c.args, d.Unless.Matches) {
+		wanted := []string{path.Join(globEscaper.Replace(c.dir), d.If)}
+		if slices.ContainsFunc(files.Paths(), func(name string) bool { return !preset.IsForeign(name) && matchesAny(wanted, name) }) && !slices.ContainsFunc(c.args, d.Unless.Matches) {
 			args = append(args, d.Args...)
 		}
 	}

@@ -91,7 +91,7 @@ type Linter struct {
 type Default struct {
 	Args   []string `json:"args"`
 	Unless Pattern  `json:"unless"`
-	// If names a file without which, in the check's folder, the arguments are left out.
+	// If is a glob that a file below the check's folder must match.
 	If string `json:"if"`
 }
 

@@ -7,7 +7,9 @@ command: [cargo, clippy, --message-format=json, --keep-going]
 env: ["CARGO_TARGET_DIR={cache}", "CLIPPY_DISABLE_DOCS_LINKS=1"]
 defaults:
   - {args: [--workspace], unless: '^(-p|--package|--workspace|--all$)'}
-  - {args: [--all-targets], unless: '^--(lib|bins?|tests?|examples?|bench(es)?|all-targets)\b'}
+  # Not --all-targets: benchmarks often need a nightly compiler.
+  - {args: [--bins, --tests, --examples], unless: '^--(lib|bins?|tests?|examples?|bench(es)?|all-targets)\b'}
+  - {args: [--lib], if: "**/src/lib.rs", unless: '^(-p|--(package|lib|bins?|tests?|examples?|bench(es)?|all-targets)\b)'}
 # A denied lint would keep whatever depends on its crate from being read.
 passed: [--cap-lints=warn]
 too_old: no such command.*clippy|'cargo-clippy' is not installed
