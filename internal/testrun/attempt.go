@@ -14,7 +14,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/workspace"
 )
@@ -25,9 +24,8 @@ type attempt struct {
 	Report
 	checkout *workspace.Checkout
 	options  Options
-	out      string         // an empty folder for the runner's reports
-	queue    []proc.Command // yet to run; a runner's read may add to it
-	setEnv   []string       // for every command from here on
+	out      string // an empty folder for the runner's reports
+	queue    []step // yet to run
 	// explained means that the last exit code, though not 0, tells of no failure.
 	explained bool
 	lacking   string // a tool that turned out not to be installed

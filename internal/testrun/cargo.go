@@ -17,8 +17,7 @@ var cargoRunner = &runner{
 	install: "install Rust",
 	configs: strings.Fields(`rust-toolchain rust-toolchain.toml`),
 	detect:  outermost("Cargo.toml"),
-	command: cargoCommand,
-	read:    readCargo,
+	start:   once(cargoCommand, readCargo),
 }
 
 // outermost detects the folders with a manifest that lie in no other: the tool itself finds the members.

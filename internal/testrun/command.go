@@ -17,10 +17,9 @@ import (
 
 // commandRunner runs any shell command.
 var commandRunner = &runner{
-	name:    "tests",
-	command: scriptCommand,
-	read:    readScript,
-	cover:   coverCommand,
+	name:  "tests",
+	start: once(scriptCommand, readScript),
+	cover: coverCommand,
 }
 
 // The exit codes by which a shell says that it could not start a program.

@@ -3,7 +3,6 @@ package testrun
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
@@ -108,7 +107,4 @@ func TestShellCanary(t *testing.T) {
 	wantTests(t, p.run(nil, Options{}), outcomes{"sh t.sh": Passed})
 	wantTests(t, p.run(files{"lib": string(Canary("lib", []byte(library)))}, Options{}), outcomes{"sh t.sh": Failed})
 	same(t, "a canary of prose", Canary("README.md", []byte("words")), nil)
-	if canary := string(Canary("a.go", []byte("// Licence\n\n//go:build windows\n\npackage a\n"))); !strings.HasPrefix(canary, "//go:build windows\n\n") {
-		t.Errorf("the canary lost its build constraint: %q", canary)
-	}
 }

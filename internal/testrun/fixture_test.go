@@ -63,6 +63,7 @@ func openProject(t *testing.T, dir, sandbox string, env ...string) *project {
 	p.pool, err = workspace.NewPool(t.Context(), p.repo, workspace.PoolOptions{Dir: t.TempDir(), Sandbox: sandbox, Env: env})
 	check(t, err)
 	t.Cleanup(p.pool.Close)
+	p.pool.Trust(p.base.Tree())
 	return p
 }
 

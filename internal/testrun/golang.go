@@ -1,18 +1,14 @@
 package testrun
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/pawl/pawl/internal/config"
-	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/workspace"
 )
@@ -23,8 +19,7 @@ var goRunner = &runner{
 	install: "install Go",
 	detect:  detectGo,
 	prepare: prepareGo,
-	command: func(a *attempt) (proc.Command, error) { return goTest(a, goPatterns(a)), nil },
-	read:    readGo,
+	start:   firstGoStep,
 	cover:   coverGo,
 	canSkip: true,
 }
@@ -62,7 +57,9 @@ func prepareGo(t *target, files *workspace.Files, project *config.Project) {
 func goPatterns(a *attempt) []string {
 	var patterns []string
 	for _, name := range a.scope() {
-		switch {
+		switch module := nearest(goModules(a.checkout.Files), path.Join(a.Dir, name)); {
+		case module != a.Dir && contains(a.Dir, module):
+			return []string{"./..."} // It is another module's, which this one may import.
 		case a.checkout.Files.IsDir(path.Join(a.Dir, name)):
 			patterns = append(patterns, "./"+name+"/...")
 		case strings.HasSuffix(name, ".go"):
@@ -71,39 +68,16 @@ func goPatterns(a *attempt) []string {
 			return []string{"./..."}
 		}
 	}
-	if patterns == nil && !slices.ContainsFunc(a.Args, isGoPattern) {
+	if patterns == nil {
+		patterns = slices.DeleteFunc(slices.Clone(a.Args), func(arg string) bool { return !isGoPattern(arg) })
+	}
+	if len(patterns) == 0 {
 		return []string{"./..."}
 	}
 	return patterns
 }
 
 func isGoPattern(arg string) bool { return arg == "." || strings.HasPrefix(arg, "./") }
-
-// goTest returns the command that tests packages; with none, those that the config names.
-func goTest(a *attempt, packages []string, flags ...string) proc.Command {
-	args := []string{"go", "test", "-json"}
-	if a.options.Fresh {
-		args = append(args, "-count=1")
-	} else {
-		args = append(args, "-run=.|"+dataDigest(a.checkout.Files)) // matches every test, and keys Go's cache
-	}
-	if a.options.Coverage {
-		a.profiles++
-		args = append(args, "-coverprofile="+a.outFile("%d.cover", a.profiles))
-	}
-	if a.options.Coverage && len(a.Broken) == 0 {
-		args = append(args, "-coverpkg="+coveredPackages(a))
-	}
-	if len(a.skip) > 0 {
-		args = append(args, "-skip="+anyOf(a.skip))
-	}
-	// Go takes whatever follows a flag that it does not know for the test binary's.
-	own := a.Args
-	if len(packages) > 0 {
-		own = slices.DeleteFunc(slices.Clone(own), isGoPattern)
-	}
-	return proc.Command{Args: slices.Concat(args, flags, packages, own)}
-}
 
 // coveredPackages names every module by its folder, which a downloaded copy of it does not match.
 func coveredPackages(a *attempt) string {
@@ -114,65 +88,6 @@ func coveredPackages(a *attempt) string {
 		}
 	}
 	return strings.Join(patterns, ",")
-}
-
-var (
-	goError        = regexp.MustCompile(`(?m)^(?:vet: )?([^\s#].*?\.(?:go|s|c|h|mod|work)):(\d+)(?::\d+)?: (.+)$`)
-	outsideGoWork  = regexp.MustCompile(`modules listed in go\.work|not one of the workspace modules`)
-	goVetComplaint = regexp.MustCompile(`(?m)^# \[`)
-)
-
-func readGo(a *attempt, result proc.Result) {
-	if result.ExitCode != 0 && outsideGoWork.MatchString(result.Output()) && !slices.Contains(a.setEnv, "GOWORK=off") {
-		a.setEnv = append(a.setEnv, "GOWORK=off")
-		a.queue = append(a.queue, goTest(a, goPatterns(a)))
-		return
-	}
-	packages, folders := parseGoTest(result.Stdout), newGoFolders(a.checkout.Files)
-	var unvetted, stale, dragged []string
-	coveredAll := a.options.Coverage && len(a.Broken) == 0
-	for _, p := range packages {
-		dir := cmp.Or(folders.of(p.path), p.path)
-		name := "package " + p.path
-		switch {
-		case p.unbuilt && goVetComplaint.MatchString(p.output) && a.Tests["go vet of "+name] == "":
-			a.record("go vet of "+name, Failed, a.local(p.output))
-			unvetted = append(unvetted, p.path)
-		case p.unbuilt && coveredAll && p.culprit != "" && p.culprit != p.path:
-			// With -coverpkg, one broken package fails those too that do not import it.
-			a.addProblems(p.output, goProblems(a, p.output)...)
-			dragged = append(dragged, p.path)
-		case p.unbuilt:
-			output := cmp.Or(p.output, string(result.Stderr))
-			a.addBroken(name, output, goProblems(a, output)...)
-		case p.cached && readsUnseen(a.checkout.Files, folders, dir):
-			stale = append(stale, p.path)
-		case p.stopped != "":
-			a.Undecided = "the tests of " + name + " " + p.stopped
-		default:
-			a.add(p.verdicts(dir)...)
-		}
-	}
-	if len(unvetted) > 0 {
-		a.queue = append(a.queue, goTest(a, unvetted, "-vet=off", "-count=1"))
-	}
-	if stale = append(stale, dragged...); len(stale) > 0 {
-		a.queue = append(a.queue, goTest(a, stale, "-count=1"))
-	}
-	if output := result.Output(); len(packages) == 0 && result.ExitCode != 0 {
-		if strings.Contains(output, "no packages to test") {
-			a.explained = true
-		} else {
-			a.addBroken(a.name(), output, goProblems(a, output)...)
-		}
-	}
-}
-
-func goProblems(a *attempt, output string) []finding.Problem {
-	if problems := a.problemsIn(goError, output); len(problems) > 0 {
-		return problems
-	}
-	return []finding.Problem{{Message: lastWords(output)}}
 }
 
 // goFolders maps the import paths of the project's modules to their folders.

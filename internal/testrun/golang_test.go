@@ -61,9 +61,14 @@ func TestLater(t *testing.T) { t.Skip() }`),
 	same(t, "problems", len(report.Broken), 1)
 	same(t, "the package that still builds", report.Tests["other.TestSign"], Passed)
 
-	wantBroken(t, p.run(files{"lib/lib.go": string(Canary("lib/lib.go", []byte(goSign)))}, Options{}), "lib/lib.go", 1, "expected 'package'")
-	wantBroken(t, p.run(files{"go.mod": goMod + "nonsense\n"}, Options{}), "go.mod", 4, "unknown directive")
+	wantBroken(t, p.run(files{"unused/a.go": "broken\n"}, Options{Coverage: true}), "unused/a.go", 1, "expected 'package'")
+	canary := string(Canary("a.go", []byte(goSign)))
+	wantTests(t, p.run(files{"unused/a.go": canary}, Options{}), all)
+	wantText(t, "output", p.run(files{"lib/lib.go": canary}, Options{}).Output["package example.com/m"], "on purpose")
+	wantBroken(t, p.run(files{"go.mod": goMod + "nonsense\n"}, Options{Coverage: true}), "go.mod", 4, "unknown directive")
 	wantTests(t, p.run(nil, Options{Paths: []string{"other/other_test.go"}}), outcomes{"other.TestSign": Passed})
+	wantTests(t, p.run(nil, Options{Only: []string{"TestSign/positive_one"}}), outcomes{"TestSign": Passed, "TestSign/positive_one": Passed})
+	wantTests(t, p.run(nil, Options{Only: []string{"other.TestSign", "package example.com/m"}}), all)
 }
 
 func TestGoCountsOnlyWhatPassingTestsRan(t *testing.T) {
@@ -105,11 +110,14 @@ func TestClock(t *testing.T) { t.Run(fmt.Sprint(time.Now().UnixNano()), func(*te
 
 func TestGoRunsTestsThatVetWouldStop(t *testing.T) {
 	t.Parallel()
+	const faulty = "package m\nimport \"fmt\"\nfunc F() string { return fmt.Sprintf(\"%d\", \"x\") }\n"
 	p := newProject(t, files{
-		"go.mod": goMod, "pawl.yaml": "checks: []\n", "m_test.go": goTests("m", "", `func TestA(t *testing.T) {}`),
-		"m.go": "package m\nimport \"fmt\"\nfunc F() string { return fmt.Sprintf(\"%d\", \"x\") }\n",
+		"go.mod": goMod, "pawl.yaml": "checks: []\n", "m.go": faulty, "bare/m.go": faulty, "m_test.go": goTests("m", "", `func TestA(t *testing.T) { F() }`),
 	})
-	wantTests(t, p.run(nil, Options{}), outcomes{"TestA": Passed, "go vet of package example.com/m": Failed})
+	report := p.run(nil, Options{Coverage: true})
+	wantTests(t, report, outcomes{"TestA": Passed, "go vet of package example.com/m": Failed, "go vet of package example.com/m/bare": Failed})
+	same(t, "problems", report.Broken, nil)
+	same(t, "the faulty line ran", report.Coverage["m.go"][3], true)
 }
 
 func TestGoCrashes(t *testing.T) {

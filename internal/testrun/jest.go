@@ -18,16 +18,14 @@ var (
 	jestRunner = &runner{
 		name: "jest", install: installPackages, configs: strings.Fields(`jest.config.* jest.setup.* jest-preset.*`),
 		prepare: startedAs("jest"),
-		command: jestCommand,
-		read:    readJest,
+		start:   once(jestCommand, readJest),
 		cover:   coverIstanbul,
 		canSkip: true,
 	}
 	vitestRunner = &runner{
 		name: "vitest", install: installPackages, configs: strings.Fields(`vitest.config.* vitest.setup.* vitest.workspace.*`),
 		prepare: startedAs("vitest"),
-		command: vitestCommand,
-		read:    readJest,
+		start:   once(vitestCommand, readJest),
 		cover:   coverIstanbul,
 		canSkip: true,
 	}

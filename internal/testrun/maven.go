@@ -18,8 +18,7 @@ var mavenRunner = &runner{
 	install: "install Maven",
 	configs: strings.Fields(`maven.config jvm.config junit-platform.properties testng.xml`),
 	detect:  outermost("pom.xml"),
-	command: mavenCommand,
-	read:    readMaven,
+	start:   once(mavenCommand, readMaven),
 	cover:   coverJaCoCo,
 }
 

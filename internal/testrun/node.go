@@ -86,23 +86,21 @@ var reporterFlags = regexp.MustCompile(` (--reporter|-R|--test-reporter(-destina
 func tapRunner(args ...string) *runner {
 	return &runner{
 		name: "node", install: installPackages, configs: strings.Fields(`.mocharc.* mocha.opts ava.config.* .taprc`),
-		command: func(a *attempt) (proc.Command, error) {
+		start: once(func(a *attempt) (proc.Command, error) {
 			script := a.script
 			if len(args) > 0 {
 				script = reporterFlags.ReplaceAllString(script, "")
 			}
 			return withV8Coverage(a, nodeCommand(a, script, args...)), nil
-		},
-		read:  readScript,
+		}, readScript),
 		cover: coverV8,
 	}
 }
 
 var nodeTestRunner = &runner{
 	name: "node", install: "install Node.js", configs: []string{"node.config.json"},
-	command: nodeTestCommand,
-	read:    readNodeTest,
-	cover:   coverV8,
+	start: once(nodeTestCommand, readNodeTest),
+	cover: coverV8,
 }
 
 //go:embed reporters/node.mjs

@@ -24,8 +24,7 @@ var pytestRunner = &runner{
 	install: "install pytest in the project's .venv, or activate the environment that has it",
 	configs: strings.Fields(`pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini conftest.py pawl_pytest.py`),
 	detect:  detectPytest,
-	command: pytestCommand,
-	read:    readPytest,
+	start:   once(pytestCommand, readPytest),
 	canSkip: true,
 }
 
@@ -65,7 +64,7 @@ func holdsPythonTests(files *workspace.Files, name string) bool {
 }
 
 func pytestCommand(a *attempt) (proc.Command, error) {
-	settings, err := json.Marshal(map[string]any{"root": a.checkout.Root, "coverage": a.options.Coverage, "skip": a.skip})
+	settings, err := json.Marshal(map[string]any{"root": a.checkout.Root, "coverage": a.options.Coverage, "skip": a.skip, "only": a.options.Only, "folder": a.Dir})
 	err = errors.Join(err,
 		os.WriteFile(a.outFile("settings.json"), settings, 0o600),
 		os.WriteFile(a.outFile("pawl_pytest.py"), pytestPlugin, 0o600))

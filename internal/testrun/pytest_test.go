@@ -65,6 +65,8 @@ func TestPytest(t *testing.T) {
 		wantText(t, "output", report.Output["tests/test_lib.py::test_bad"], "assert -1 == 5")
 		wantCoverage(t, report, "lib.py", pySign)
 	}
+	const one = "tests/test_lib.py::test_sign[2]"
+	wantTests(t, p.run(nil, Options{Only: []string{one}}), outcomes{one: Passed})
 	wantBroken(t, p.run(files{"lib.py": "x = 1\ndef sign(:\n"}, Options{}), "lib.py", 2, "SyntaxError")
 	wantBroken(t, p.run(files{"lib.py": string(Canary("lib.py", nil))}, Options{}), "lib.py", 1, "on purpose")
 	wantBroken(t, p.run(files{"conftest.py": "import nothing\n"}, Options{}), "conftest.py", 1, "No module named")

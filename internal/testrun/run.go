@@ -8,8 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 
-	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/workspace"
 )
 
@@ -17,6 +17,8 @@ import (
 type Options struct {
 	// Paths narrows the run to the tests of these files and folders, where the runner can. Nil is all.
 	Paths []string
+	// Only names tests of an earlier report. Those run, and as few others as the runners allow.
+	Only []string
 	// Coverage measures the lines that passing tests run.
 	Coverage bool
 	// Fresh runs every test again, even if the runner remembers its result.
@@ -40,6 +42,12 @@ func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options O
 		return report, err
 	}
 	defer unlock()
+	if len(options.Only) > 0 {
+		options.Coverage = false
+		if options.Paths = filesOfTests(checkout.Files, options.Only); options.Paths == nil {
+			options.Only = nil
+		}
+	}
 	for _, t := range s.targets {
 		if !t.concerns(options.Paths) {
 			continue
@@ -57,6 +65,23 @@ func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options O
 		}
 	}
 	return report, nil
+}
+
+// filesOfTests returns the files that hold the named tests, or nil if a name does not tell.
+func filesOfTests(files *workspace.Files, names []string) []string {
+	var paths []string
+	for _, name := range names {
+		file, _, _ := strings.Cut(strings.Replace(name, "::", " > ", 1), " > ")
+		if files.Mode(file) == 0 {
+			file = goTestFile(files.List, name)
+		}
+		if file == "" {
+			return nil
+		}
+		paths = append(paths, file)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 func (t *target) concerns(paths []string) bool {
@@ -110,11 +135,11 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	if a.out, err = os.MkdirTemp(a.checkout.Scratch, "tests"); err != nil {
 		return err
 	}
-	first, err := a.runner.command(a)
-	for a.queue = []proc.Command{first}; err == nil && len(a.queue) > 0 && a.Undecided == ""; {
-		command := a.queue[0]
+	first, err := a.runner.start(a)
+	for a.queue = []step{first}; err == nil && len(a.queue) > 0 && a.Undecided == ""; {
+		next := a.queue[0]
 		a.queue = a.queue[1:]
-		err = a.execute(ctx, command)
+		err = a.execute(ctx, next)
 	}
 	if missing, ok := errors.AsType[*exec.Error](err); ok {
 		a.lacking = missing.Name
@@ -132,9 +157,10 @@ func (a *attempt) run(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *attempt) execute(ctx context.Context, command proc.Command) error {
+func (a *attempt) execute(ctx context.Context, s step) error {
+	command := s.command
 	command.Dir, command.Timeout, command.MaxOutput = a.Dir, a.Timeout.Or(defaultTimeout), maxPrinted
-	command.Env = slices.Concat(a.env, a.setEnv, command.Env)
+	command.Env = slices.Concat(a.env, command.Env)
 	result, err := a.checkout.RunTests(ctx, command)
 	switch {
 	case err != nil:
@@ -148,7 +174,7 @@ func (a *attempt) execute(ctx context.Context, command proc.Command) error {
 	case result.ExitCode == exitNotFound && a.absentProgram(a.checkout) != "":
 		a.lacking = a.absentProgram(a.checkout)
 	default:
-		a.runner.read(a, result)
+		s.read(a, result)
 		// An exit code has the last word: no failure may hide behind a list of passes.
 		if result.ExitCode != 0 && len(a.Output) == 0 && len(a.queue) == 0 && !a.explained {
 			a.fail(a.name(), "", fmt.Sprintf("%s\nexit code %d", result.Output(), result.ExitCode))

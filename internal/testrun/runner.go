@@ -10,7 +10,7 @@ import (
 	"github.com/pawl/pawl/internal/workspace"
 )
 
-// A runner is what pawl knows about one way of running tests. Only command and read are required.
+// A runner is what pawl knows about one way of running tests. Only start is required.
 type runner struct {
 	name    string
 	program string   // what it starts, unless a script says
@@ -21,13 +21,26 @@ type runner struct {
 	detect func(*workspace.Files) []string
 	// prepare completes a target from the base tree.
 	prepare func(*target, *workspace.Files, *config.Project)
-	command func(*attempt) (proc.Command, error)
-	// read records the outcomes once the command has ended.
-	read func(*attempt, proc.Result)
+	// start returns the first step of a run.
+	start func(*attempt) (step, error)
 	// cover records the lines that ran.
 	cover func(*attempt)
-	// canSkip says that command leaves out the tests in attempt.skip.
+	// canSkip says that it leaves out the tests in attempt.skip.
 	canSkip bool
+}
+
+// A step is a command, and what records its outcomes or queues more steps.
+type step struct {
+	command proc.Command
+	read    func(*attempt, proc.Result)
+}
+
+// once starts a runner that needs a single step.
+func once(command func(*attempt) (proc.Command, error), read func(*attempt, proc.Result)) func(*attempt) (step, error) {
+	return func(a *attempt) (step, error) {
+		c, err := command(a)
+		return step{c, read}, err
+	}
 }
 
 // runners are those that `use` can name.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/proc"
@@ -87,8 +88,11 @@ func (c *Checkout) addGoCache(access *cacheAccess, suspect bool) {
 	if suspect && golang.layered() {
 		layers = []string{c.slot.throwaway(), layers[0]}
 	}
-	if isDir(golang.GOCACHE) {
-		layers = append(layers, golang.GOCACHE)
+	// Under a temporary HOME, the account's own cache is the warm one.
+	for _, users := range []string{golang.GOCACHE, filepath.Join(accountHome(), ".cache", "go-build")} {
+		if filepath.IsAbs(users) && isDir(users) && !slices.Contains(layers, users) {
+			layers = append(layers, users)
+		}
 	}
 	self, err := proc.RoleArgs(gocache.Role)
 	if c.pool.sandbox != nil && err == nil {

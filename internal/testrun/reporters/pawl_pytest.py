@@ -135,6 +135,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     skipped = set(SETTINGS["skip"] or ())
     items[:] = [item for item in items if item.nodeid not in skipped]
+    only = set(SETTINGS["only"] or ())
+    folder = "" if SETTINGS["folder"] == "." else SETTINGS["folder"] + "/"
+    if only and all("::" in name for name in only):
+        items[:] = [item for item in items if folder + item.nodeid in only]
 
 
 def pytest_collectreport(report: pytest.CollectReport) -> None:

@@ -1,0 +1,187 @@
+package testrun
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proc"
+)
+
+// A goTest is one start of `go test`. Its result may call for another, for some of its packages.
+type goTest struct {
+	*attempt
+	packages []string
+	profile  bool              // measure coverage
+	across   bool              // of every package, whichever the test is in
+	fresh    bool              // reuse no result
+	noVet    bool              // leave out the vetting that `go test` does
+	vetSaid  map[string]string // of each package that did not build with vetting
+	loose    bool              // the module is not in the go.work above it
+}
+
+func firstGoStep(a *attempt) (step, error) {
+	g := goTest{attempt: a, packages: goPatterns(a), fresh: a.options.Fresh, noVet: slices.Contains(a.Args, "-vet=off")}
+	g.profile, g.across = a.options.Coverage, a.options.Coverage
+	if g.profile && hasUntestedFolder(a) {
+		return g.listStep(), nil
+	}
+	return g.step(), nil
+}
+
+func hasUntestedFolder(a *attempt) bool {
+	tested := foldersWith(a.checkout.Files, "*_test.go")
+	return slices.ContainsFunc(foldersWith(a.checkout.Files, "*.go"), func(dir string) bool {
+		_, found := slices.BinarySearch(tested, dir)
+		return !found && contains(a.Dir, dir)
+	})
+}
+
+// listStep sets the packages with no tests apart. To measure one of those, Go links a tool, each time anew.
+func (g goTest) listStep() step {
+	args := []string{"go", "list", "-e", "-find", "-f", "{{if or .TestGoFiles .XTestGoFiles}}+{{else}}-{{end}}{{.ImportPath}}"}
+	for i, arg := range g.Args {
+		if strings.HasPrefix(strings.TrimLeft(arg, "-"), "tags") || i > 0 && strings.TrimLeft(g.Args[i-1], "-") == "tags" {
+			args = append(args, arg)
+		}
+	}
+	return step{proc.Command{Args: append(args, g.packages...)}, func(_ *attempt, result proc.Result) {
+		tested, untested := g, g
+		tested.packages, untested.packages, untested.profile = nil, nil, false
+		for line := range bytes.Lines(result.Stdout) {
+			if name := strings.TrimSpace(string(line[1:])); line[0] == '+' {
+				tested.packages = append(tested.packages, name)
+			} else {
+				untested.packages = append(untested.packages, name)
+			}
+		}
+		if result.ExitCode != 0 || len(result.Stdout) == 0 || bytes.Contains(result.Stdout, []byte("...")) {
+			g.enqueue() // which will say what is wrong
+			return
+		}
+		tested.enqueue()
+		untested.enqueue()
+	}}
+}
+
+// maxPackages keeps a command within the 9,000 arguments that bubblewrap takes.
+const maxPackages = 2000
+
+func (g goTest) enqueue() {
+	for packages := range slices.Chunk(g.packages, maxPackages) {
+		g.packages = packages
+		g.queue = append(g.queue, g.step())
+	}
+}
+
+func (g goTest) step() step {
+	command := proc.Command{Args: []string{"go", "test", "-json"}}
+	flag := func(wanted bool, flag string) {
+		if wanted {
+			command.Args = append(command.Args, flag)
+		}
+	}
+	g.profiles++
+	// The digest matches no test, and keys Go's cache.
+	flag(true, "-run="+goFilter(g.attempt)+"|^"+dataDigest(g.checkout.Files))
+	flag(len(g.skip) > 0, "-skip="+anyOf(g.skip))
+	flag(g.noVet, "-vet=off")
+	flag(g.profile, "-coverprofile="+g.outFile("%d.cover", g.profiles))
+	flag(g.profile && g.across, "-coverpkg="+coveredPackages(g.attempt))
+	flag(g.fresh, "-count=1")
+	// Go takes whatever follows a flag that it does not know for the test binary's.
+	command.Args = slices.Concat(command.Args, g.packages, slices.DeleteFunc(slices.Clone(g.Args), isGoPattern))
+	if g.loose {
+		command.Env = []string{"GOWORK=off"}
+	}
+	return step{command, func(_ *attempt, result proc.Result) { g.read(result) }}
+}
+
+var (
+	goError       = regexp.MustCompile(`(?m)^(?:vet: )?([^\s#].*?\.(?:go|s|c|h|mod|work)):(\d+)(?::\d+)?: (.+)$`)
+	outsideGoWork = regexp.MustCompile(`modules listed in go\.work|not one of the workspace modules`)
+)
+
+func (g goTest) read(result proc.Result) {
+	if result.ExitCode != 0 && !g.loose && outsideGoWork.MatchString(result.Output()) {
+		g.loose = true
+		g.enqueue()
+		return
+	}
+	g.packages = nil
+	unvetted, alone, stale := g, g, g
+	unvetted.noVet, unvetted.vetSaid, alone.across, stale.fresh = true, map[string]string{}, false, true
+	packages, folders := parseGoTest(result.Stdout), newGoFolders(g.checkout.Files)
+	for _, p := range packages {
+		name, dir := "package "+p.path, cmp.Or(folders.of(p.path), p.path)
+		output := cmp.Or(p.output, string(result.Stderr))
+		byAnother := p.culprit != "" && strings.TrimSuffix(p.culprit, "_test") != p.path
+		switch {
+		case p.unbuilt && byAnother && g.profile && g.across:
+			// With -coverpkg, one broken package fails even those that do not import it.
+			g.addProblems(output, g.problems(output)...)
+			alone.packages = append(alone.packages, p.path)
+		case p.unbuilt && !byAnother && !g.noVet:
+			// Go tells a complaint of vet's as it does the compiler's, and runs no test after either.
+			unvetted.packages, unvetted.vetSaid[p.path] = append(unvetted.packages, p.path), output
+		case p.unbuilt:
+			g.addBroken(name, output, g.problems(output)...)
+		case p.cached && !g.fresh && readsUnseen(g.checkout.Files, folders, dir):
+			stale.packages = append(stale.packages, p.path)
+		case p.stopped != "":
+			g.Undecided = "the tests of " + name + " " + p.stopped
+		default:
+			g.add(p.verdicts(dir)...)
+			if complaint, ok := g.vetSaid[p.path]; ok {
+				g.record("go vet of "+name, Failed, g.local(complaint))
+			}
+		}
+	}
+	unvetted.enqueue()
+	alone.enqueue()
+	stale.enqueue()
+	if len(packages) == 0 && result.ExitCode != 0 {
+		if g.explained = strings.Contains(result.Output(), "no packages to test"); !g.explained {
+			g.addBroken(g.name(), result.Output(), g.problems(result.Output())...)
+		}
+	}
+}
+
+func (g goTest) problems(output string) []finding.Problem {
+	if problems := g.problemsIn(goError, output); len(problems) > 0 {
+		return problems
+	}
+	return []finding.Problem{{Message: lastWords(output)}}
+}
+
+var goTestName = regexp.MustCompile(`^(?:(.+?)\.)??((?:Test|Example|Fuzz)[\pL\pN_]*)($|/| #)`)
+
+// goFilter matches the tests to run.
+func goFilter(a *attempt) string {
+	var names []string
+	for _, name := range a.options.Only {
+		if match := goTestName.FindStringSubmatch(name); match != nil && !slices.Contains(names, match[2]) {
+			names = append(names, match[2])
+		}
+	}
+	if names == nil {
+		return "."
+	}
+	return anyOf(names)
+}
+
+// goTestFile returns a test file of the package that a test's name points to.
+func goTestFile(list func(dir string) []string, name string) string {
+	if match := goTestName.FindStringSubmatch(name); match != nil {
+		for _, base := range list(cmp.Or(match[1], ".")) {
+			if strings.HasSuffix(base, "_test.go") {
+				return path.Join(match[1], base)
+			}
+		}
+	}
+	return ""
+}
