@@ -100,6 +100,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.validateCommand(),
 	)
 	s.addCompletions(root)
+	arrangeHelp(root)
 	return root
 }
 

@@ -94,16 +94,23 @@ func (c fixCards) escalations() Section {
 }
 
 func (c fixCards) attempt(attempt fix.Case) Card {
+	reason := attempt.Reason
+	if strings.Contains(attempt.Output, reason) {
+		reason = ""
+	}
 	card := Card{
-		Title: c.placeOf(attempt.Findings), Detail: text.Clip(attempt.Reason, briefBytes),
+		Title: c.placeOf(attempt.Findings),
 		Facts: facts(
 			c.findings(attempt.Findings),
-			prose("Reason", attempt.Reason),
+			prose("Reason", reason),
 			prose("Constraints", attempt.Constraints...),
 			prose("Alternatives", attempt.Alternatives...),
 			code("Examined", attempt.FilesExamined...),
 		),
-		Blocks: blocks(Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true}, Block{Title: "What the proof said", Text: strings.TrimPrefix(attempt.Output, attempt.Reason+"\n")}),
+		Blocks: blocks(Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true}, Block{Title: "What the proof said", Text: attempt.Output}),
+	}
+	if len(attempt.Findings) > 0 {
+		card.Detail = text.Clip(c.entries[attempt.Findings[0]].Message, briefBytes)
 	}
 	if attempt.Rejected {
 		card.Tags = []Tag{{"rejected", Bad}}

@@ -19,14 +19,14 @@ var (
 	// autolinks become links, or close issues, with no markup at all.
 	autolinks = regexp.MustCompile(`(?i)(www|gh)([.-])|(:)(//)`)
 	// blockOpeners make a list, a rule or a heading when they open a line.
-	blockOpeners = regexp.MustCompile(`^(\d*)([-+=.)])`)
+	blockOpeners = regexp.MustCompile(`^(?:(\d+)([.)])|([-+=]))`)
 	backticks    = regexp.MustCompile("`+")
 )
 
 // markdownText returns untrusted text as one line of Markdown that shows just that text.
 func markdownText(s string) string {
 	s = autolinks.ReplaceAllString(markdownEscapes.Replace(text.Line(s)), "${1}${3}"+unlink+"${2}${4}")
-	return blockOpeners.ReplaceAllString(s, `${1}\${2}`)
+	return blockOpeners.ReplaceAllString(s, `${1}\${2}${3}`)
 }
 
 // markdownCode returns untrusted text as a code span, or as text where a span would need care.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/pullrequest"
@@ -11,13 +12,24 @@ import (
 
 // Proposal returns a fix run as a pull request whose body is the run's report.
 func Proposal(r *fix.Result, h *run.History) (pullrequest.Proposal, error) {
-	// What to type next is for whoever has the run, not for a reviewer.
-	shared := *r
-	shared.Next = ""
-	document, err := NewDocument(&shared, h)
+	patches, err := fix.Patches(h)
 	if err != nil {
 		return pullrequest.Proposal{}, err
 	}
+	// A pull request shows its own diff, so its description keeps only the patches to read first.
+	readFirst := map[string]bool{}
+	for _, reading := range r.ReadFirst {
+		for _, id := range reading.Findings {
+			readFirst[id] = true
+		}
+	}
+	patches = slices.DeleteFunc(patches, func(p fix.Landed) bool {
+		return !slices.ContainsFunc(p.Findings, func(id string) bool { return readFirst[id] })
+	})
+	document := &Document{State: r.State}
+	document.State.Next = "" // That is for whoever has the run, not for a reviewer.
+	document.addFix(r, patches)
+	document.addState(document.State)
 	return pullrequest.Proposal{
 		Head: r.Head, Base: r.Base, Tip: r.Tip,
 		Title: fmt.Sprintf("Fix %d of %s", r.Counts.Fixed, text.Count(r.Counts.Found, "finding")),

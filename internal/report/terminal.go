@@ -111,7 +111,14 @@ func (t *Terminal) quote(output string, limit int, toneOf func(line string) Tone
 			t.Printf("%s%s\n", margin, t.Paint(Faint, "and "+text.Count(len(lines)-i, "more line")))
 			return
 		}
-		t.Printf("%s%s\n", margin, t.Paint(toneOf(line), strings.ReplaceAll(line, "\t", "    ")))
+		shown := strings.ReplaceAll(line, "\t", "    ")
+		if room := t.columns - ansi.StringWidth(margin); room >= minWidth {
+			// What carries on a long line is indented past the column of a diff's signs.
+			shown = strings.ReplaceAll(ansi.Hardwrap(shown, room-len(indent), true), "\n", "\n"+indent)
+		}
+		for part := range strings.SplitSeq(shown, "\n") {
+			t.Printf("%s%s\n", margin, t.Paint(toneOf(line), part))
+		}
 	}
 }
 

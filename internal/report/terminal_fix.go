@@ -46,6 +46,9 @@ func (t *Terminal) fixRun(r *fix.Result) {
 		t.Field("Proof", effort(r.Effort))
 		t.sandbox(r.Sandbox)
 	}
+	if r.Counts.Fixed+r.Counts.Escalated > 0 {
+		t.Field("Report", "pawl report "+r.ID+" -o report.html")
+	}
 }
 
 func (t *Terminal) warnings(warnings []string) {

@@ -72,8 +72,8 @@ func TestHostileTextStaysTextInEveryView(t *testing.T) {
 
 func TestProseAndTablesFitANarrowScreen(t *testing.T) {
 	for line := range strings.Lines(drawn(t, 72, everyView(strings.Repeat(" 長い words", 20)))) {
-		// Code and addresses are left whole, so that they can be copied.
-		if ansi.StringWidth(line) > 72 && !strings.Contains(line, "│") && !strings.Contains(line, "Updated") {
+		// An address is left whole, so that it can be copied.
+		if ansi.StringWidth(line) > 72 && !strings.Contains(line, "Updated") {
 			t.Errorf("too wide: %s", line)
 		}
 	}

@@ -88,7 +88,7 @@ function reveal(hash) {
 
 enableTheme();
 for (const list of document.querySelectorAll("[data-list]")) {
-  if (list.children.length > 8) enablePaging(list);
+  if (list.children.length > 10) enablePaging(list);
 }
 document.querySelectorAll("details[open]").forEach(colourDiffs);
 document.addEventListener("toggle", (event) => colourDiffs(event.target), true);
