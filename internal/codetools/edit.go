@@ -90,7 +90,11 @@ func (s *Session) editFile(_ context.Context, a editArguments) (agent.Result, er
 	}
 	var c change
 	switch replacement := a.replacement(); {
-	case replacement == nil || a.OldText == "" && a.StartLine == nil:
+	case replacement == nil && a.OldText != "":
+		err = errors.New("new_text is missing: give the text that replaces old_text")
+	case replacement == nil && a.StartLine != nil:
+		err = errors.New("new_content is missing: give the code that replaces those lines")
+	case a.OldText == "" && a.StartLine == nil:
 		err = errors.New("edit_file needs old_text and new_text, or start_line, end_line and new_content")
 	case a.OldText != "":
 		c, err = s.changeByText(d, a, *replacement)

@@ -48,7 +48,7 @@ func TestGuidanceAndExamplesHaveCaps(t *testing.T) {
 	})
 	holds(t, prompt, "Root rule.\n", "Near rule.", "+FIRST", "+LAST", "1|package a")
 	lacks(t, prompt, "Far rule.", "-huge")
-	if size := agent.WireSize(prompt); size > guidanceBytes+ruleDocBytes+400 {
+	if size := agent.WireSize(prompt); size > guidanceBytes+ruleDocBytes+500 {
 		t.Errorf("the prompt has %d bytes", size)
 	}
 }
