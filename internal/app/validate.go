@@ -69,11 +69,13 @@ func advised(area, name, detail string, err error) Trial {
 // Validate tries the config, the tools, the sandbox and the providers. It generates nothing and
 // makes no run. Beside the Validation, its error is the first thing that the user must mend.
 func (a *App) Validate(ctx context.Context, options ValidateOptions) (*Validation, error) {
-	v := &Validation{}
-	if len(options.Only) == 0 {
-		v.Results = slices.Concat([]Trial{userConfigTrial()}, a.tryProject(ctx, options.Sandbox), []Trial{tryBrowser(ctx)})
+	v, budget := &Validation{}, cmp.Or(options.Budget, a.User.Budget)
+	if len(options.Only) > 0 {
+		v.Results = a.tryModels(ctx, options.Only, budget)
+	} else {
+		v.Results = slices.Concat([]Trial{userConfigTrial()}, a.tryProject(ctx, options.Sandbox), []Trial{tryBrowser(ctx)},
+			a.tryConfiguredModels(ctx, cmp.Or(options.Model, a.User.Model), budget))
 	}
-	v.Results = append(v.Results, a.tryModels(ctx, options)...)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

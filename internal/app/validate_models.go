@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -10,49 +9,47 @@ import (
 	"sync"
 
 	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/providers"
 )
 
-// tryModels tries side by side the models that runs would use, and those that the user has only configured.
-func (a *App) tryModels(ctx context.Context, options ValidateOptions) []Trial {
-	used, spare := options.Only, []string(nil)
-	if len(used) == 0 {
-		used, spare = []string{cmp.Or(options.Model, a.User.Model)}, slices.Sorted(maps.Keys(a.User.Providers))
+// tryConfiguredModels tries the models that runs would use, and those that the user has only configured.
+func (a *App) tryConfiguredModels(ctx context.Context, chosen string, budget float64) []Trial {
+	var trials []Trial
+	used := []string{chosen}
+	if chosen == "" {
+		none := failure.Usage("no model is chosen, so fix makes only the linters' own edits").Try("give --model, or set model in your config; see pawl providers")
+		used, trials = nil, append(trials, advised("provider", providers.None, "", none))
 	}
-	var specs []string
-	for _, spec := range slices.Concat(used, spare) {
-		name, _, _ := strings.Cut(spec, ":")
-		covered := func(earlier string) bool {
-			return earlier == spec || (spec == name && strings.HasPrefix(earlier, name+":"))
-		}
-		if spec != "" && !slices.ContainsFunc(specs, covered) {
-			specs = append(specs, spec)
-		}
+	// Without the chosen model, which is tried anyway, the workflow names only its own.
+	user := a.User
+	user.Model = ""
+	workflow, err := build.NewWorkflow(build.Choices{}, user)
+	if err != nil {
+		trials = append(trials, tried("config", "workflow", "", err))
 	}
-	trials := make([]Trial, len(specs))
-	var all sync.WaitGroup
-	for i, spec := range specs {
-		budget := 0.0
-		if slices.Contains(used, spec) {
-			budget = cmp.Or(options.Budget, a.User.Budget)
-		}
-		all.Go(func() { trials[i] = a.tryModel(ctx, spec, budget) })
-	}
-	all.Wait()
-	if len(options.Only) > 0 {
-		return trials
-	}
-	if used[0] == "" {
-		trials = append(trials, advised("provider", providers.None, "", failure.Usage("no model is chosen, so fix makes only the linters' own edits").
-			Try("give --model, or set model in your config; see pawl providers")))
-	}
-	if embedder, err := providers.OpenEmbedder(a.User); embedder != nil || err != nil {
+	used = append(used, slices.DeleteFunc(workflow.Models(), func(spec string) bool { return spec == chosen })...)
+	spare := slices.DeleteFunc(slices.Sorted(maps.Keys(user.Providers)), func(name string) bool {
+		return slices.ContainsFunc(used, func(spec string) bool { return strings.HasPrefix(spec+":", name+":") })
+	})
+	trials = slices.Concat(trials, a.tryModels(ctx, used, budget), a.tryModels(ctx, spare, 0))
+	if embedder, err := providers.OpenEmbedder(user); embedder != nil || err != nil {
 		if err == nil {
 			err = errors.Join(embedder.Validate(ctx), embedder.Close())
 		}
-		trials = append(trials, tried("provider", "embeddings", a.User.Embeddings, err))
+		trials = append(trials, tried("provider", "embeddings", user.Embeddings, err))
 	}
+	return trials
+}
+
+func (a *App) tryModels(ctx context.Context, specs []string, budget float64) []Trial {
+	trials := make([]Trial, len(specs))
+	var all sync.WaitGroup
+	for i, spec := range specs {
+		all.Go(func() { trials[i] = a.tryModel(ctx, spec, budget) })
+	}
+	all.Wait()
 	return trials
 }
 
