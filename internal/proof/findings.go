@@ -75,11 +75,21 @@ func (t *trial) judgeSight(before, after *check.Report) {
 			if file == nil || !kinds[path.Ext(file.Path)] || seenAfter[file.Path] || seenBefore[file.OldPath] || source.IsTestData(file.Path) {
 				continue
 			}
+			if t.judgedElsewhere(name, file.OldPath, before) {
+				continue
+			}
 			if lines := source.RunnableChanges(file.Path, file.Before, file.After); len(lines) > 0 {
 				t.object(Analysed, Fault{Result: NeedsReview, Path: file.Path, Line: lines[0], Detail: name + " does not read this file, so it cannot judge the code here", Remedy: "put the code where the check reads it"})
 			}
 		}
 	}
+}
+
+// judgedElsewhere reports whether a file that one check never read is another's business, as tests that
+// ESLint reads and tsc does not. It is still no place for code that the first check complained of.
+func (t *trial) judgedElsewhere(name, oldPath string, before *check.Report) bool {
+	evaded := slices.ContainsFunc(before.Findings, func(f finding.Finding) bool { return f.Check == name && !t.untouched(f) })
+	return (t.claim.ByLinter || !evaded) && slices.ContainsFunc(slices.Collect(maps.Values(before.Seen)), func(seen map[string]bool) bool { return seen[oldPath] })
 }
 
 func (t *trial) judgeSuppressed(before, after *check.Report) {
