@@ -35,7 +35,7 @@ type BuildOptions struct {
 }
 
 // Build starts a build, and carries it on until it ends or a person is needed.
-// No run is made unless the inputs, the standards and every model are in order.
+// No run is made unless the inputs, the standards, the tools and every model are in order.
 func (a *App) Build(ctx context.Context, options BuildOptions) (run.View, error) {
 	settings, dir, err := a.buildSettings(ctx, options)
 	if err != nil {
@@ -84,7 +84,32 @@ func (a *App) buildSettings(ctx context.Context, options BuildOptions) (settings
 	if project.Checks.Empty() && project.Tests.Empty() {
 		settings.Warnings = []string{"the project has no checks and no tests, so nothing will compile or run the code"}
 	}
-	return settings, dir, checkBuildSettings(ctx, project, settings)
+	if err = checkBuildSettings(ctx, project, settings); err == nil && !options.SkipValidation {
+		err = checkProvable(ctx, project)
+	}
+	return settings, dir, err
+}
+
+// checkProvable finds a missing tool or a broken base before any answer is paid for. It leaves
+// the tests, which may be slow, to the first proof.
+func checkProvable(ctx context.Context, project *Project) error {
+	report, err := project.Prover.Check(ctx, project.Snapshot.Tree)
+	if err != nil {
+		return err
+	}
+	if err := proof.BrokenBase(report.Broken); err != nil || project.Tests.Empty() {
+		return err
+	}
+	checkout, err := project.Pool.Borrow(ctx, project.Snapshot.Tree)
+	if err != nil {
+		return err
+	}
+	defer checkout.Release()
+	missing := project.Tests.Missing(checkout)
+	for _, name := range project.Tests.Names() {
+		err = cmp.Or(err, missing[name])
+	}
+	return err
 }
 
 func checkBuildSettings(ctx context.Context, project *Project, settings build.Settings) error {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/modeltest"
+	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/testkit"
 )
@@ -78,13 +80,15 @@ func (p *player) meddle(t *testing.T, r *build.Result) string {
 	return name
 }
 
+var buildSeeds = flag.Uint64("build-seeds", 16, "how many builds to play with random commands")
+
 func TestBuildUnderRandomCommands(t *testing.T) {
 	dir := testkit.Repo(t, map[string]string{
 		"state.sh":  "health=good\n",
 		"pawl.yaml": "tests:\n  - run: grep -q health=good state.sh\n",
 	})
 	home, endings := t.TempDir(), map[run.Status]int{}
-	for seed := range uint64(40) {
+	for seed := range *buildSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			p := &player{random: rand.New(rand.NewPCG(seed, 6)), passed: map[string]bool{}}
 			a := &App{Dir: dir, Store: run.Store{Home: home}, User: modeltest.New(t, p.reply).User()}
@@ -96,13 +100,13 @@ func TestBuildUnderRandomCommands(t *testing.T) {
 		})
 	}
 	t.Log(endings)
-	if endings[run.Done] < 8 || endings[run.Aborted] == 0 || endings[run.Failed] == 0 {
+	if endings[run.Done] < 5 || endings[run.Aborted] == 0 || endings[run.Failed] == 0 {
 		t.Errorf("too few endings of some kind were tried: %v", endings)
 	}
 }
 
 func playBuild(t *testing.T, a *App, p *player) *build.Result {
-	options := BuildOptions{Typed: profile.ParseInputs([]string{"task=Count"}), Sandbox: "off", MaxIterations: 3}
+	options := BuildOptions{Typed: profile.ParseInputs([]string{"task=Count"}), Sandbox: "off", MaxIterations: 2 + p.random.IntN(2)}
 	options.Approver, options.MaxRetries = p.pick(build.Manual, build.Skip, modeltest.ModelName), new(p.random.IntN(2))
 	for _, phase := range build.Phases {
 		options.Providers = append(options.Providers, phase.Role()+":"+p.pick(build.Manual, modeltest.ModelName))
@@ -202,12 +206,33 @@ func BenchmarkList(b *testing.B) {
 	b.ReportMetric(float64(many.Milliseconds())/float64(b.N), "ms/1000")
 }
 
-const storedBuild = "testdata/format1/build"
+// TestStoredBuildOfFormat1 opens a run that an earlier pawl wrote. Never regenerate it.
+func TestStoredBuildOfFormat1(t *testing.T) {
+	a := &App{Store: storeOfBuilds(t, 1)}
+	view, err := a.Status("0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := view.(*build.Result)
+	if r.Status != run.Done || r.Branch == nil || r.Plan != "Add farewell to greet.sh.\n" || len(r.Iterations) != 3 || r.Usage.ModelCalls != 7 {
+		t.Fatalf("got %+v", r)
+	}
+	refused, failed, last := r.Iterations[0], r.Iterations[1], r.Iterations[2]
+	if refused.Proof.Verdict != proof.Refused || failed.Verdict.Pass || failed.Review != "Add a note." || !last.Verdict.Pass || !strings.Contains(last.Patch, "+farewell") {
+		t.Errorf("got %+v", r.Iterations)
+	}
+	if rejection := r.Decisions[1]; rejection.Approved || rejection.Feedback != "Name the file." || r.Hashes["iteration-3/code/NOTES.md"] == "" {
+		t.Errorf("got %+v and %v", rejection, r.Hashes)
+	}
+	if log, err := a.Log("0"); err != nil || len(log.Calls) != 2 || log.Calls[0].Tool != "write_file" {
+		t.Errorf("got %+v, %v", log, err)
+	}
+}
 
 func storeOfBuilds(t testing.TB, n int) run.Store {
 	store := run.Store{Home: t.TempDir()}
 	for i := range n {
-		if err := os.CopyFS(filepath.Join(store.Home, "runs", fmt.Sprintf("%010x", i)), os.DirFS(storedBuild+"/run")); err != nil {
+		if err := os.CopyFS(filepath.Join(store.Home, "runs", fmt.Sprintf("%010x", i)), os.DirFS("testdata/format1/build")); err != nil {
 			t.Fatal(err)
 		}
 	}

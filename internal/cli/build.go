@@ -47,7 +47,7 @@ func (s *session) buildCommand() *cobra.Command {
 	flags.StringVar(&options.Branch, "branch", "", "the `NAME` of the result (default pawl/build-RUN)")
 	flags.StringVar(&options.TaskID, "task-id", "", "a ticket's `ID`, for the commit")
 	flags.BoolVar(&options.Apply, "apply", false, "bring the result into the working tree too")
-	flags.BoolVar(&options.SkipValidation, "skip-validation", false, "do not try the models before the run is made")
+	flags.BoolVar(&options.SkipValidation, "skip-validation", false, "do not try the models and tools before the run is made")
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
 		if flags.Changed("max-iterations") && options.MaxIterations < 1 {
 			return failure.Usage("--max-iterations is %d", options.MaxIterations).Try("allow 1 or more")
