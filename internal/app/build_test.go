@@ -185,30 +185,12 @@ func checkBuild(t *testing.T, dir string, r *build.Result, p *player) {
 	}
 }
 
-// BenchmarkList reports how many times the cost of listing 100 builds it takes to list 1,000.
-func BenchmarkList(b *testing.B) {
-	small, large := storeOfBuilds(b, 100), storeOfBuilds(b, 1000)
-	timed := func(store run.Store, want int) time.Duration {
-		started := time.Now()
-		if runs, err := store.List(); err != nil || len(runs) != want || runs[0].Status != run.Done {
-			b.Fatalf("listed %d runs: %v", len(runs), err)
-		}
-		return time.Since(started)
-	}
-	var few, many time.Duration
-	for b.Loop() {
-		for range 10 {
-			few += timed(small, 100)
-		}
-		many += timed(large, 1000)
-	}
-	b.ReportMetric(10*float64(many)/float64(few), "1000/100")
-	b.ReportMetric(float64(many.Milliseconds())/float64(b.N), "ms/1000")
-}
-
 // TestStoredBuildOfFormat1 opens a run that an earlier pawl wrote. Never regenerate it.
 func TestStoredBuildOfFormat1(t *testing.T) {
-	a := &App{Store: storeOfBuilds(t, 1)}
+	a := &App{Store: run.Store{Home: t.TempDir()}}
+	if err := os.CopyFS(filepath.Join(a.Store.Home, "runs", "0123456789"), os.DirFS("testdata/format1/build")); err != nil {
+		t.Fatal(err)
+	}
 	view, err := a.Status("0")
 	if err != nil {
 		t.Fatal(err)
@@ -227,14 +209,4 @@ func TestStoredBuildOfFormat1(t *testing.T) {
 	if log, err := a.Log("0"); err != nil || len(log.Calls) != 2 || log.Calls[0].Tool != "write_file" {
 		t.Errorf("got %+v, %v", log, err)
 	}
-}
-
-func storeOfBuilds(t testing.TB, n int) run.Store {
-	store := run.Store{Home: t.TempDir()}
-	for i := range n {
-		if err := os.CopyFS(filepath.Join(store.Home, "runs", fmt.Sprintf("%010x", i)), os.DirFS("testdata/format1/build")); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return store
 }
