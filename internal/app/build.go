@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/pawl/pawl/internal/build"
@@ -16,8 +17,6 @@ import (
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/workspace"
 )
-
-const defaultProfile = "feature"
 
 // BuildOptions are what the user asks of a build. What is unset comes from the config.
 type BuildOptions struct {
@@ -130,44 +129,6 @@ func checkBuildSettings(ctx context.Context, project *Project, settings build.Se
 	return project.Repo.CheckBranchName(ctx, settings.Branch)
 }
 
-// findProfile takes a folder only from the user, since a repository could name any of theirs.
-func (a *App) findProfile(projectDir, typed, configured string) (*profile.Profile, error) {
-	library := profile.NewLibrary(projectDir)
-	if typed != "" && !slices.Contains(library.Names(), typed) && profile.IsFolder(a.Path(typed)) {
-		return profile.Open(a.Path(typed))
-	}
-	return library.Find(cmp.Or(typed, configured, defaultProfile))
-}
-
-// Profiles loads every profile that a build here could name.
-func (a *App) Profiles(ctx context.Context) ([]*profile.Profile, error) {
-	library := profile.NewLibrary(a.profileDir(ctx))
-	var all []*profile.Profile
-	for _, name := range library.Names() {
-		found, err := library.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found)
-	}
-	return all, nil
-}
-
-// Profile loads one profile, by its name or its folder.
-func (a *App) Profile(ctx context.Context, name string) (*profile.Profile, error) {
-	return a.findProfile(a.profileDir(ctx), name, "")
-}
-
-// profileDir is the project's folder, or the app's where there is no project.
-func (a *App) profileDir(ctx context.Context) string {
-	project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: "off"})
-	if err != nil {
-		return a.Dir
-	}
-	defer project.Close()
-	return project.Repo.Dir
-}
-
 func buildJob() job {
 	return job{
 		view:   func(h *run.History) (run.View, error) { return build.View(h) },
@@ -213,7 +174,7 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 			if err != nil {
 				return err
 			}
-			opened, embeddings = append(opened, embedder), codetools.NewEmbeddings(embedder, a.Store.ProjectDir(project.Repo.ID()))
+			opened, embeddings = append(opened, embedder), codetools.NewEmbeddings(embedder, filepath.Join(a.Store.ProjectDir(project.Repo.ID()), "embeddings"))
 		}
 		return do(ctx, r, build.Parts{
 			Repo: project.Repo, Observer: a.Observer, Embeddings: embeddings,
