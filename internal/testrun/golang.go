@@ -56,8 +56,9 @@ func prepareGo(t *target, files *workspace.Files, project *config.Project) {
 
 func goPatterns(a *attempt) []string {
 	var patterns []string
+	modules := goModules(a.checkout.Files)
 	for _, name := range a.scope() {
-		switch module := nearest(goModules(a.checkout.Files), path.Join(a.Dir, name)); {
+		switch module := nearest(modules, path.Join(a.Dir, name)); {
 		case module != a.Dir && contains(a.Dir, module):
 			return []string{"./..."} // It is another module's, which this one may import.
 		case a.checkout.Files.IsDir(path.Join(a.Dir, name)):

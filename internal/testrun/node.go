@@ -30,7 +30,6 @@ var scriptRunners = []struct {
 	{program(`vitest`), vitestRunner},
 	{program(`_?mocha`), tapRunner("--reporter=tap", "--no-bail")},
 	{program(`ava`), tapRunner("--tap")},
-	{program(`tap`), tapRunner("--reporter=tap")},
 	{regexp.MustCompile(``), tapRunner()},
 }
 

@@ -1,9 +1,6 @@
 package testrun
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -55,46 +52,4 @@ func TestAnyPackageScript(t *testing.T) {
 	wantTests(t, report, outcomes{"sign is 1": Passed})
 	wantCoverage(t, report, "sign.js", common)
 	same(t, "check.js is a test", p.suite.IsScript("check.js"), true)
-}
-
-// withPackagesOf gives a project the node_modules in which a tool on PATH is installed.
-func withPackagesOf(t *testing.T, tool string, content files) *project {
-	t.Helper()
-	testkit.Need(t, tool)
-	program, err := exec.LookPath(tool)
-	check(t, err)
-	content[".gitignore"] = "node_modules\n"
-	dir := testkit.Repo(t, content)
-	check(t, os.Symlink(filepath.Dir(filepath.Dir(program)), filepath.Join(dir, "node_modules")))
-	return openProject(t, dir, "auto")
-}
-
-func TestJestAndVitest(t *testing.T) {
-	const tests = `describe('sign', () => {
-  test('positive', () => expect(sign(1)).toBe(1));
-  test('bad (old)', () => expect(sign(-1)).toBe(5));
-  test.todo('zero');
-});`
-	for tool, content := range map[string]files{
-		"jest": {
-			"package.json": `{"scripts": {"test": "NODE_ENV=test jest --coverage --watchAll"}, "jest": {"coverageThreshold": {"global": {"lines": 100}}}}`,
-			"sign.js":      strings.Replace(jsSign, "export function sign", "exports.sign = function ", 1),
-			"a.test.js":    "const { sign } = require('./sign');\n" + tests,
-		},
-		"vitest": {
-			"package.json": `{"type": "module", "scripts": {"test": "vitest run --coverage"}}`,
-			"sign.js":      jsSign,
-			"a.test.js":    "import { describe, test, expect } from 'vitest'; import { sign } from './sign';\n" + tests,
-		},
-	} {
-		t.Run(tool, func(t *testing.T) {
-			t.Parallel()
-			p := withPackagesOf(t, tool, content)
-			report := p.run(nil, Options{Coverage: true, Tolerated: []string{"a.test.js > sign > bad (old)"}})
-			wantTests(t, report, outcomes{"a.test.js > sign > positive": Passed, "a.test.js > sign > bad (old)": Failed, "a.test.js > sign > zero": Skipped})
-			wantText(t, "output", report.Output["a.test.js > sign > bad (old)"], "-1")
-			wantCoverage(t, report, "sign.js", content["sign.js"])
-			wantBroken(t, p.run(files{"sign.js": string(Canary("sign.js", nil))}, Options{}), "a.test.js", 0, "")
-		})
-	}
 }

@@ -21,9 +21,10 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(HERE, "settings.json"), encoding="utf-8") as stream:
     SETTINGS: dict[str, Any] = json.load(stream)
 EVENTS = os.open(os.path.join(HERE, f"{os.getpid()}.events"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+START = os.getcwd()
 IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
 # Some projects rely on `python -m pytest` for this. At the end of the path, it shadows nothing.
-sys.path.append(os.getcwd())
+sys.path.append(START)
 
 
 def emit(**event: Any) -> None:
@@ -43,25 +44,21 @@ class Tracer:
 
     def __init__(self) -> None:
         self.ran: dict[str, set[int]] = {}
-        self.followers: dict[tuple[str, CodeType], Callable[..., Any] | None] = {}
-        self.foreign: set[str] = set()
+        self.followers: dict[int, Callable[..., Any] | None] = {}  # by id, as code is slow to hash
+        self.kept: list[CodeType] = []  # so that no id is used twice
         threading.settrace(self.enter)
         sys.settrace(self.enter)
 
     def enter(self, frame: FrameType, _event: str, _arg: Any) -> Callable[..., Any] | None:
-        code = frame.f_code
-        if code.co_filename in self.foreign:
-            return None
-        key = (code.co_filename, code)
-        if key not in self.followers:
-            self.followers[key] = self.follower(key)
-        return self.followers[key]
+        try:
+            return self.followers[id(frame.f_code)]
+        except KeyError:
+            self.kept.append(frame.f_code)
+            return self.followers.setdefault(id(frame.f_code), self.follower(frame.f_code))
 
-    def follower(self, key: tuple[str, CodeType]) -> Callable[..., Any] | None:
-        written, code = key
-        name = os.path.abspath(written)
+    def follower(self, code: CodeType) -> Callable[..., Any] | None:
+        name = os.path.normpath(os.path.join(START, code.co_filename))
         if not is_own(name):
-            self.foreign.add(written)
             return None
         ran, waiting = self.ran.setdefault(name, set()), lines_of(code) - {code.co_firstlineno}
 
@@ -70,7 +67,7 @@ class Tracer:
                 ran.add(frame.f_lineno)
                 waiting.discard(frame.f_lineno)
                 if not waiting:
-                    self.followers[key], frame.f_trace_lines = None, False
+                    self.followers[id(code)], frame.f_trace_lines = None, False
             return follow
 
         return follow
