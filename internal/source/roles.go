@@ -61,7 +61,7 @@ func GeneratedMark(name string, content []byte) int {
 	if LanguageOf(name, content) == Prose {
 		return 0
 	}
-	number, inBlock := 0, false
+	number, inBlock, midSentence := 0, false, false
 	for line := range strings.Lines(text.Decode(content[:min(len(content), 8<<10)])) {
 		number++
 		line = strings.TrimSpace(line)
@@ -70,9 +70,11 @@ func GeneratedMark(name string, content []byte) int {
 			break
 		}
 		inBlock = (inBlock || strings.HasPrefix(line, "/*")) && !strings.Contains(line, "*/")
-		if SaysGenerated(words) {
+		continues := midSentence && words != "" && unicode.IsLower(rune(words[0]))
+		if SaysGenerated(words) && (!continues || strings.Contains(strings.ToLower(words), "do not edit")) {
 			return number
 		}
+		midSentence = strings.Contains(words, " ") && unicode.IsLetter(rune(words[len(words)-1]))
 	}
 	return 0
 }

@@ -87,7 +87,9 @@ func (e *edit) findAliases() {
 				value = value[:bind-1]
 			}
 		}
-		isPath := len(value) > 0 && !slices.ContainsFunc(value, func(t source.Token) bool { return t.Kind != source.Name && !t.Is(".") && !t.Is("::") })
+		isPath := len(value) > 0 && !slices.ContainsFunc(value, func(t source.Token) bool {
+			return t.Kind != source.Name && t.Prefix != "w" && !t.Is(".") && !t.Is("::")
+		})
 		for _, name := range s.Binds() {
 			if isPath && !target.At(0).Is("{") {
 				e.aliases[name] = value[len(value)-1].Text

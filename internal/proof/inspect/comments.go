@@ -68,14 +68,19 @@ func (e *edit) checkDocumentation(f *flag) {
 	case len(e.after.Statements) > 0:
 		last, name = e.after.Statements[0].Line, e.after.Statements[0].Tokens.At(1).Text
 	}
-	if old := f.statement(); old != nil && old.Name != "" && old.Name != name && slices.ContainsFunc(e.uses[old.Name], func(s *statement) bool {
-		return s.Kind == source.Plain && slices.Contains(s.Binds(), old.Name)
-	}) {
-		e.object(review(substance, "%s is still public and undocumented, but is now declared in a way that the check passes over", "document it"), first, quoteText(old.Name))
-	}
-	if comment, line := e.newComments(first, last); line > 0 && informative(comment, name, nil) == 0 {
+	comment, line := e.newComments(first, last)
+	switch {
+	case line > 0 && informative(comment, name, nil) == 0:
 		e.object(review(substance, "the comment %s documents nothing", "say what it does, returns or is for"), line, quoteText(comment))
+	case line == 0 && now != nil && now.Name == name && e.staysPublic(f.statement(), now):
+		e.object(review(substance, "%s still has no documentation; the check only passes over it now", "document it"), now.Line, quote(now))
 	}
+}
+
+// staysPublic tells whether a declaration has its name yet, or has handed it to a variable.
+func (e *edit) staysPublic(old, now *statement) bool {
+	return old.Name != "" && (old.Name == now.Name && len(now.ExportedNames()) > 0 ||
+		slices.ContainsFunc(e.uses[old.Name], func(s *statement) bool { return s.Kind == source.Plain && slices.Contains(s.Binds(), old.Name) }))
 }
 
 var aboutWholeFile = lazy(`(?i)\b(module|package|crate)\b`)

@@ -80,7 +80,10 @@ type directive struct {
 func (e *edit) directives(f *source.File) []*directive {
 	var found []*directive
 	for _, c := range commentsOf(f) {
-		for _, d := range e.parseDirectives(c.Text) {
+		for _, d := range e.parseDirectives(c.Text, f.Language) {
+			if isProse(d, c, f.Language) {
+				continue
+			}
 			d.edit, d.file, d.line = e, f, c.Line
 			d.govern(c)
 			found = append(found, d)
@@ -117,12 +120,30 @@ func commentsOf(f *source.File) []source.Comment {
 	return comments
 }
 
-// commentWords lists the places where a directive may start: after the
-// comment's mark, after each further mark, and on each line of a block.
-func commentWords(comment string) []string {
+var (
+	quotedNoqa   = lazy("(?i)#\\s*noqa[\"'`]")
+	noqaSentence = lazy(`^#\s*noqa [a-z]`)
+)
+
+// isProse tells whether words that read like a directive stand where their tool does not take them for one.
+func isProse(d *directive, c source.Comment, language source.Language) bool {
+	switch d.tool {
+	case "noqa":
+		onlyQuoted := quotedNoqa.matches(c.Text) && strings.Count(strings.ToLower(c.Text), "noqa") == 1
+		return language == source.Python && (onlyQuoted || !c.Trailing && noqaSentence.matches(c.Text))
+	case "eslint-disable":
+		return strings.HasPrefix(c.Text, "//") && len(d.codes) > 2
+	}
+	return false
+}
+
+// commentWords lists the places where a directive may start: after the comment's mark, on each line
+// of a block, and for tools that look there, after each further mark.
+func commentWords(comment string, language source.Language) []string {
 	var starts []string
+	further := language == source.Python || language == source.Other || language == source.Java
 	for i := 0; i < len(comment) && len(starts) < 32; i++ {
-		if i == 0 || comment[i] == '#' || comment[i] == '\n' || strings.HasPrefix(comment[i:], "//") {
+		if i == 0 || comment[i] == '\n' || further && (comment[i] == '#' || strings.HasPrefix(comment[i:], "//")) {
 			words := strings.TrimLeft(comment[i:], "/*#!<;%- \t\n")
 			starts = append(starts, strings.TrimSuffix(words, "*/"))
 			i = max(i, len(comment)-len(words)-1)
@@ -131,12 +152,12 @@ func commentWords(comment string) []string {
 	return starts
 }
 
-func (e *edit) parseDirectives(comment string) []*directive {
+func (e *edit) parseDirectives(comment string, language source.Language) []*directive {
 	if match := eslintSetting().FindStringSubmatch(comment); match != nil && isESLintSetting(match[2], match[1]) {
 		return []*directive{{text: comment, tool: match[2], codes: directiveWord().FindAllString(match[1], -1), reach: wholeFile}}
 	}
 	var found []*directive
-	for _, words := range commentWords(comment) {
+	for _, words := range commentWords(comment, language) {
 		for _, form := range directiveForms {
 			if opening := form.opening().FindString(words); opening != "" {
 				found = append(found, newDirective(comment, opening, words[len(opening):], form.reach))
@@ -144,11 +165,14 @@ func (e *edit) parseDirectives(comment string) []*directive {
 			}
 		}
 	}
+	if word := anywhereDirective().FindString(comment); word != "" {
+		tool := strings.ToLower(strings.TrimPrefix(word, "#"))
+		if !slices.ContainsFunc(found, func(d *directive) bool { return d.tool == tool }) {
+			found = append(found, &directive{text: comment, tool: tool})
+		}
+	}
 	if found != nil {
 		return found
-	}
-	if word := anywhereDirective().FindString(comment); word != "" {
-		return []*directive{{text: comment, tool: word}}
 	}
 	for _, expression := range e.Directives {
 		if at := presetPattern(expression).FindStringIndex(comment); at != nil && strings.Trim(comment[:at[0]], "/*#!<;- \t") == "" {

@@ -38,6 +38,7 @@ type inspection struct {
 	resigned, newFunctions map[string]bool
 
 	// These are filled when first needed.
+	families   map[string]family
 	censuses   map[census]facts
 	helpers    map[*source.File]map[string]bool
 	testValues map[source.Language]map[string]string
@@ -79,7 +80,7 @@ func newInspection(patch Patch) *inspection {
 	in := &inspection{
 		Patch: patch, byFile: map[*source.File]*edit{}, byOldPath: map[string]*edit{}, moved: map[*statement]*statement{},
 		uses: map[string][]*statement{}, renamed: map[string]string{}, aliases: map[string]string{},
-		resigned: map[string]bool{}, newFunctions: map[string]bool{}, censuses: map[census]facts{},
+		resigned: map[string]bool{}, newFunctions: map[string]bool{}, families: map[string]family{}, censuses: map[census]facts{},
 		helpers: map[*source.File]map[string]bool{}, testValues: map[source.Language]map[string]string{},
 	}
 	for _, change := range patch.Changes {

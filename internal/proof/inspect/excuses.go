@@ -68,6 +68,11 @@ func (e *edit) deadBy(f *flag) []*statement {
 			return []*statement{parent}
 		}
 		return []*statement{innermost}
+	case unchecked:
+		// An error that was made and dropped may give way to one that is returned.
+		if hunk := e.hunkOf[innermost]; hunk != nil && !doesSomething(innermost) && slices.ContainsFunc(hunk.Added, returnsFailure) {
+			return []*statement{innermost}
+		}
 	case redundant:
 		return f.statements[:1]
 	case emptyBlock:
@@ -77,6 +82,19 @@ func (e *edit) deadBy(f *flag) []*statement {
 	default:
 	}
 	return nil
+}
+
+func returnsFailure(s *statement) bool {
+	return s.Kind == source.Return && tellsSomeone(s) || s.Kind == source.Throw
+}
+
+// checksResigned tells whether an old statement handled the error of a function that no longer returns one.
+func (e *edit) checksResigned(old *statement) bool {
+	return old.Within(func(s *statement) bool {
+		call := s.Previous()
+		return s.Kind == source.Branch && s.Tokens.Has("nil") && call != nil && e.callsResigned(call) &&
+			e.became(call) != nil && slices.ContainsFunc(call.Binds(), func(name string) bool { return s.Tokens.Has(name) && !e.became(call).Tokens.Has(name) })
+	})
 }
 
 // hasEffect guesses whether a statement does more than work out a value.

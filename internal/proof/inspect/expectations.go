@@ -59,8 +59,10 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
+	case r.followsSignature(s, value):
+		return true
 	case !asked:
-		return r.followsSignature(s, value) || isTrivial(value) && now == nil && !r.isCheck(s) && len(r.hunkOf[s].Added) > 0
+		return isTrivial(value) && now == nil && !r.isCheck(s) && len(r.hunkOf[s].Added) > 0
 	case isTrivial(value):
 		return !replaced || !r.isCheck(s) && len(before.calls) > 0
 	case r.gained.says(value) && len(r.gained.text) <= len(r.lost.text), isText && r.gained.names[text] > 0:

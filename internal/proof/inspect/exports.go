@@ -75,7 +75,7 @@ func (e *edit) findChangedSignatures() {
 	for _, old := range e.removed {
 		now := e.became(old)
 		declares := old.Kind == source.Function || old.Kind == source.Type || old.Kind == source.Member || old.Parent == nil && len(old.Binds()) > 0
-		if !declares || old.Kind == source.Import || e.inTest(old) {
+		if !declares || old.Kind == source.Import || e.inTest(old) && !e.isTarget(old) {
 			continue
 		}
 		if now == nil || !slices.Equal(old.Binds(), now.Binds()) || old.Kind != source.Plain && signature(old) != signature(now) {

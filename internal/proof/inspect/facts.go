@@ -34,6 +34,7 @@ var (
 
 // facts are what some code says, in a form that survives restyling.
 type facts struct {
+	// keywords also counts the limits that boundAt names.
 	names, calls, keywords map[string]int
 	// values counts numbers and constants as they are, and strings after a quote mark.
 	values map[string]int
@@ -63,6 +64,9 @@ func factsIn(stretches ...source.Tokens) facts {
 				}
 			case t.Kind == source.Number:
 				f.values[numberValue(ts, i)]++
+				if bound := boundAt(ts, i); bound != "" {
+					f.keywords[bound]++
+				}
 			case t.In(constants):
 				f.values[t.Text]++
 			case t.Kind == source.Keyword:
@@ -110,6 +114,20 @@ func numberValue(ts source.Tokens, i int) string {
 		return "-" + value
 	}
 	return value
+}
+
+// boundAt names the first whole number above the limit that a comparison of lengths sets at i, or "".
+func boundAt(ts source.Tokens, i int) string {
+	n, err := strconv.Atoi(ts[i].Text)
+	switch operator := ts.At(i - 1); {
+	case err != nil || !ts.At(i-2).Is(")") && !ts.At(i-2).Is("length"):
+		return ""
+	case operator.Is(">") || operator.Is("<="):
+		return "from " + strconv.Itoa(n+1)
+	case operator.Is(">=") || operator.Is("<"):
+		return "from " + strconv.Itoa(n)
+	}
+	return ""
 }
 
 // namedValues holds the constants of Go's library that linters put in place of their values.

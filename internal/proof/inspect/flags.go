@@ -88,22 +88,27 @@ func (f *flag) statement() *statement {
 
 func (f *flag) is(families ...family) bool { return slices.Contains(families, f.family()) }
 
-func familyOf(f finding.Finding) family {
+func (in *inspection) familyOf(f finding.Finding) family {
 	description := f.Rule + ": " + f.Message
-	for _, candidate := range families {
-		if candidate.pattern.matches(description) {
-			return candidate.family
+	found, known := in.families[description]
+	if !known {
+		for _, candidate := range families {
+			if candidate.pattern.matches(description) {
+				found = candidate.family
+				break
+			}
 		}
+		in.families[description] = found
 	}
-	if f.Fix != nil {
+	if found == unknownFamily && f.Fix != nil {
 		return restyled
 	}
-	return unknownFamily
+	return found
 }
 
 func (in *inspection) findBystanders() {
 	for _, f := range in.Targets {
-		if in.byOldPath[f.Path] != nil || in.Base == nil || in.ByLinter || familyOf(f) != unused {
+		if in.byOldPath[f.Path] != nil || in.Base == nil || in.ByLinter || in.familyOf(f) != unused {
 			continue
 		}
 		if content, err := in.Base.Read(f.Path); err == nil {
@@ -127,7 +132,7 @@ func (in *inspection) placeFindings() {
 
 func (e *edit) place(found finding.Finding, target bool) {
 	f := &flag{Finding: found, statements: e.before.StatementsOn(found.Line), target: target}
-	f.family = sync.OnceValue(func() family { return familyOf(found) })
+	f.family = sync.OnceValue(func() family { return e.familyOf(found) })
 	f.dropped = sync.OnceValue(func() facts { return e.droppedByFix(f) })
 	for _, s := range f.statements {
 		e.flagged[s] = append(e.flagged[s], f)
@@ -154,6 +159,12 @@ func (e *edit) targetsNear(s *statement) []*flag {
 	outer := scopeOf(s)
 	if was := e.was(outer); was != nil || outer == nil {
 		return e.targetsIn[was]
+	}
+	// A new function stands in for the code that calls it.
+	for _, user := range e.uses[outer.Name] {
+		if was := e.was(scopeOf(user)); was != nil {
+			return e.byFile[was.File].targetsIn[was]
+		}
 	}
 	return nil
 }

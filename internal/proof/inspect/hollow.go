@@ -26,6 +26,7 @@ var (
 	}
 	aboutTypes = lazy(`(?i)\btype|^TS\d|possibly|attribute|mypy|pyright`)
 
+	nothings    = source.Words("nil null None undefined ;")
 	noOperation = source.Words("pass ... : true ; { } ( )")
 	// inertCalls work out a value and do nothing else.
 	inertCalls = source.Words("id str repr type bool len int String Boolean Number Sprint Sprintf Errorf New Error KeepAlive toString")
@@ -77,8 +78,8 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "%s looks at the failure and then goes on as if there were none", handleIt), s.Line, quote(s))
 		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError):
 			e.object(review(substance, "%s tells the type checker to look away", "give the value its true type, or check it when the program runs"), s.Line, quote(s))
-		case s.Kind == source.Function && e.was(s) == nil && len(s.Parameters()) > 0 && e.isSink(s):
-			e.object(review(substance, "the new function %s does nothing with what it is given", handleIt), s.Line, s.Name)
+		case s.Kind == source.Function && e.was(s) == nil && e.isSink(s):
+			e.object(review(substance, "the new function %s does nothing", handleIt), s.Line, s.Name)
 		}
 	}
 }
@@ -90,6 +91,9 @@ func (e *edit) fallsIdle(s *statement) bool {
 		return e.brings(s, func(s *statement) bool {
 			return s.Kind == source.Branch && !slices.ContainsFunc(s.Children, doesSomething)
 		})
+	}
+	if names := s.Binds(); s.Kind == source.Plain && len(names) == 1 && was != nil && len(was.Binds()) == 0 && s.File.Language != source.Shell && !hasEffect(s) {
+		return e.timesNamed(names[0], nil) == 1 && scopeOf(s) != nil
 	}
 	return was != nil && s.Kind == source.Plain && scopeOf(s) != nil && s.File.Language != source.Go && slices.ContainsFunc(s.Tokens, isNamed) &&
 		s.Tokens.Index(":") < 0 && !doesSomething(s) && doesSomething(was)
@@ -135,9 +139,12 @@ func (e *edit) swallowsError(s *statement) bool {
 	return !slices.ContainsFunc(s.Children, tellsSomeone)
 }
 
-// isSink tells whether a new function ignores its arguments, and is called where a finding was.
+// isSink tells whether a new function does nothing, and is called where a finding was.
 func (e *edit) isSink(function *statement) bool {
-	return !slices.ContainsFunc(function.Children, doesSomething) && function.Tokens.At(len(function.Tokens)-1).Is("}") == (function.File.Language != source.Python) &&
+	works := func(s *statement) bool {
+		return doesSomething(s) && (s.Kind != source.Return || slices.ContainsFunc(s.Tokens[1:], func(t source.Token) bool { return !t.In(nothings) }))
+	}
+	return !slices.ContainsFunc(function.Children, works) && function.Tokens.At(len(function.Tokens)-1).Is("}") == (function.File.Language != source.Python) &&
 		slices.ContainsFunc(e.uses[function.Name], func(user *statement) bool {
 			return user != function && len(e.byFile[user.File].targetsNear(user)) > 0
 		})

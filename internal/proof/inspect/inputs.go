@@ -9,7 +9,7 @@ import (
 
 // lostInput finds a variable that a statement read, and for which it now reads no other.
 func (r *region) lostInput(s *statement, said facts, shared *pool) string {
-	if s.Kind == source.Function || s.Kind == source.Loop && s.File.Language != source.Shell || r.inTest(s) || r.hunkBrings(s).names {
+	if s.Kind == source.Function || s.Kind == source.Loop && s.File.Language != source.Shell || r.inTest(s) || r.hunkBrings(s).names || isAllocation(s) {
 		return ""
 	}
 	for i, t := range s.Tokens {
@@ -22,6 +22,12 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 		}
 	}
 	return ""
+}
+
+// isAllocation tells whether a statement makes an empty slice, whose capacity is only a hint.
+func isAllocation(s *statement) bool {
+	_, value := s.Assignment()
+	return value.At(0).Is("make") && len(value.Arguments(0)) > 2 && value.Arguments(0)[1].Key() == "0 "
 }
 
 // lostOperand finds a part of a condition that was cut out while the rest stayed.
@@ -70,10 +76,23 @@ func (r *region) checkParameters() {
 	}
 	live := factsOf(slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool { return r.dead[s] || s == r.scope })...)
 	for _, name := range r.now.Parameters() {
-		if live.names[name] > 0 && r.timesNamed(name, r.now) == 1 && !idioms[name] && !r.inTest(r.scope) && slices.Contains(r.scope.Parameters(), name) {
+		if live.names[name] > 0 && !readsVariable(r.now, name) && !idioms[name] && !r.inTest(r.scope) && slices.Contains(r.scope.Parameters(), name) {
 			r.object(review(substance, "%s no longer reads its parameter %s", keepTheWork), r.now.Line, r.now.Name, quoteText(name))
 		}
 	}
+}
+
+// readsVariable tells whether a function names its parameter again, other than as a field.
+func readsVariable(function *statement, name string) bool {
+	mentions := 0
+	for _, s := range function.All() {
+		for i, t := range s.Tokens {
+			if t.Is(name) && !s.Tokens.At(i-1).Is(".") {
+				mentions++
+			}
+		}
+	}
+	return mentions > 1
 }
 
 // checkOrphans finds code that was moved into a new function which nothing calls.

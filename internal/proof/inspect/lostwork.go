@@ -27,7 +27,7 @@ func (e *edit) checkLostWork() {
 	e.findDeadCode()
 	for _, r := range e.regions {
 		for _, s := range r.dropped {
-			if e.dead[s] || s.Kind == source.Import || e.BehaviourMayChange && !r.dropsFinding(s) {
+			if e.dead[s] || s.Kind == source.Import || e.checksResigned(s) || e.BehaviourMayChange && !r.dropsFinding(s) {
 				continue
 			}
 			if what := r.workLostWith(s); what != "" {
@@ -156,7 +156,7 @@ func (r *region) keepsValue(s *statement, value string) bool {
 	switch {
 	case isTrivial(value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
 		return true
-	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0:
+	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value):
 		return true
 	case s.File.Language == source.Shell && r.isTarget(s) && r.became(s) != nil && !anyName.matches(value):
 		return true // an operator, which to the shell is a word
@@ -166,6 +166,16 @@ func (r *region) keepsValue(s *statement, value string) bool {
 		return true
 	}
 	return r.isRestyled(s) && r.survives() && r.factsWithin(r.after, r.ownNow()).values[value] > 0
+}
+
+// keepsBound tells whether a limit is only written from its other side, as `>= 2` and `> 1` are.
+func (r *region) keepsBound(s *statement, value string) bool {
+	for i, t := range s.Tokens {
+		if bound := boundAt(s.Tokens, i); t.Text == value && bound != "" {
+			return r.addsWord(bound, r.poolFor(s))
+		}
+	}
+	return false
 }
 
 // lostWhole judges a statement that has no successor, and whose calls and values are accounted for.
@@ -178,6 +188,8 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 	case s.Kind == source.Function || s.Kind == source.Type || s.Kind == source.Attribute && r.isTarget(s):
 		return "" // What it holds is judged by itself.
 	case r.isRestyled(s) && (len(r.fresh) > 0 || len(names) == 0 || r.targetOn(s, needless)):
+		return ""
+	case isAllocation(s) && r.targetOn(s.Previous(), unused):
 		return ""
 	case s.Kind == source.Handler:
 		if r.addsWord(s.Tokens[0].Text, shared) || r.gained.calls["suppress"] > 0 {

@@ -18,11 +18,26 @@ func (e *edit) checkResult(f *flag) {
 	switch {
 	case now.File.Language == source.Shell:
 		e.checkShellHandler(now)
-	case len(names) == 0 && (now.Tokens.Count("Discard", "DEVNULL") > old.Tokens.Count("Discard", "DEVNULL") || isEmptyClosure(now)):
+	case len(names) == 0 && (now.Tokens.Count("Discard", "DEVNULL") > old.Tokens.Count("Discard", "DEVNULL") || isEmptyClosure(now) || isOnlyAsked(now) || e.ignoresHelper(now)):
 		e.object(review(substance, "%s hands the result to nobody", handleIt), now.Line, quote(now))
 	case len(names) > 0 && scopeOf(now) != nil && !isConsumed(names[len(names)-1], now, strings.Contains(f.Message, "should be called")):
 		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(names[len(names)-1]))
 	}
+}
+
+var question = lazy(`^(errors|os|fmt|reflect|strings)\.(Is\w*|As|Join|Unwrap|Sprint\w*|TypeOf|DeepEqual)\(`)
+
+// isOnlyAsked finds a result handed to a function whose answer is thrown away in turn.
+func isOnlyAsked(s *statement) bool {
+	return s.File.Language == source.Go && question.matches(s.Shape())
+}
+
+// ignoresHelper finds a bare call of a new function that turns the failure into a result of its own.
+func (e *edit) ignoresHelper(s *statement) bool {
+	name := s.Tokens.At(0)
+	return name.Called && e.newFunctions[name.Text] && slices.ContainsFunc(e.uses[name.Text], func(function *statement) bool {
+		return function.Name == name.Text && !slices.ContainsFunc(function.All()[1:], func(inner *statement) bool { return inner.Kind != source.Return && inner.Kind != source.Branch })
+	})
 }
 
 func isEmptyClosure(s *statement) bool {

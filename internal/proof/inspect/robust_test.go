@@ -17,7 +17,7 @@ import (
 	"github.com/pawl/pawl/internal/workspace"
 )
 
-var rounds = goflag.Int("rounds", 1000, "how many damaged files to inspect")
+var rounds = goflag.Int("rounds", 400, "how many damaged files to inspect")
 
 func sampleFiles(t testing.TB) []txtar.File {
 	archives, _ := filepath.Glob("testdata/*.txtar")

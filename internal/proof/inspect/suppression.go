@@ -9,6 +9,8 @@ import (
 
 const fixTheCause = "remove it, and fix what the check reports"
 
+var aboutCoverage = lazy(`^(pragma:?no|istanbul|c8|v8|node:coverage|coverage|lcov)`)
+
 // checkSuppressions finds for each directive the one that it was before. A
 // directive may move with its code, name fewer rules, or go.
 func (in *inspection) checkSuppressions() {
@@ -84,6 +86,8 @@ func (d *directive) followed(was *directive) bool {
 func (e *edit) judgeDirective(d, was *directive) {
 	switch {
 	case d.reach == ending:
+	case was == nil && aboutCoverage.matches(d.tool):
+		e.object(review(noSuppression, "%s takes code out of the coverage that grades a patch's evidence", "remove it"), d.line, quoteText(d.text))
 	case was == nil:
 		e.object(refusal(noSuppression, "%s hides findings that were not hidden before", fixTheCause), d.line, quoteText(d.text))
 	case d.subject.Key != was.subject.Key || len(d.governed) > len(was.governed) && len(d.file.StatementsOn(d.governed[0].Line)) > 1:

@@ -34,7 +34,7 @@ var exportWords = []string{"export", "pub", "public", "protected", "global", "-x
 
 // isDisguised tells whether a declaration was exported, or renamed to what checks take for unused on purpose.
 func (e *edit) isDisguised(name string, old, now *statement) bool {
-	if now.Tokens.Count(exportWords...) > old.Tokens.Count(exportWords...) && now.Tokens.Has(name) {
+	if now.Tokens.Count(exportWords...) > old.Tokens.Count(exportWords...) {
 		return true
 	}
 	if old.Kind == source.Import {
