@@ -115,16 +115,11 @@ func Enclosing(name string, content []byte, line int) (first, last int) {
 	for s.Kind != Function && s.Parent != nil {
 		s = s.Parent
 	}
-	return min(f.CommentAbove(s), line), max(s.End, line)
-}
-
-// CommentAbove is the line where a statement starts with its attributes and the comment above them.
-func (f *File) CommentAbove(s *Statement) int {
-	first := s.Line
+	first = s.Line
 	for _, attribute := range s.Attributes() {
 		first = attribute.Line
 	}
-	return f.commentAbove(first)
+	return min(f.commentAbove(first), line), max(s.End, line)
 }
 
 // commentAbove is the first line of the comments that touch a line from above, or that line.

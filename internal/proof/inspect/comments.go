@@ -58,7 +58,7 @@ func (e *edit) checkDocumentation(f *flag) {
 	switch {
 	case now != nil && len(now.Subject().Binds()) > 0 && now.Kind != source.Import && (f.Line > 1 || !aboutWholeFile.matches(f.Message)):
 		now = now.Subject()
-		first, last, name = e.after.CommentAbove(now), now.Line, now.Binds()[0]
+		first, last, name = lineAfterPrevious(now), now.Line, now.Binds()[0]
 		if now.File.Language == source.Python {
 			first, last = now.Line, now.End
 			if len(now.Children) > 0 {
@@ -75,6 +75,20 @@ func (e *edit) checkDocumentation(f *flag) {
 	case line == 0 && now != nil && now.Name == name && e.staysPublic(f.statement(), now):
 		e.object(review(substance, "%s still has no documentation; the check only passes over it now", "document it"), now.Line, quote(now))
 	}
+}
+
+// lineAfterPrevious is the first line on which a declaration's doc comment can stand.
+func lineAfterPrevious(s *statement) int {
+	for _, attribute := range s.Attributes() {
+		s = attribute
+	}
+	switch previous := s.Previous(); {
+	case previous != nil:
+		return min(previous.End+1, s.Line)
+	case s.Parent != nil:
+		return s.Parent.Line
+	}
+	return 1
 }
 
 // staysPublic tells whether a declaration has its name yet, or has handed it to a variable.
