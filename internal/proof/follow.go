@@ -58,6 +58,7 @@ func (d *Diff) Follow(before, after []finding.Finding) Matching {
 	f.pair(func(s *sighting) (identity, bool) {
 		return identity{span: Span{Path: s.span.Path}, message: s.message}, s.kept || s.Line <= 1
 	})
+	f.pairNeighbours()
 
 	matching := Matching{Successor: make([]int, len(before))}
 	for i := range f.old {
@@ -127,6 +128,34 @@ func (f *follower) pair(identify func(*sighting) (identity, bool)) {
 		}
 		for i := range min(len(old), len(fresh)) {
 			f.old[old[i]].partner, f.fresh[fresh[i]].partner = fresh[i], old[i]
+		}
+	}
+}
+
+// maxDrift is how many lines a rewritten statement may stand from its hunk.
+const maxDrift = 8
+
+// pairNeighbours matches findings on rewritten lines whose statement was split, so that the diff
+// keeps some of its lines and puts the two findings in hunks side by side.
+func (f *follower) pairNeighbours() {
+	single := map[identity][]int{}
+	identify := func(s *sighting, line int) identity {
+		return identity{check: s.Check, rule: s.Rule, message: s.message, span: Span{s.span.Path, line, line}}
+	}
+	for j := range f.fresh {
+		if s := &f.fresh[j]; s.partner < 0 && !s.kept {
+			single[identify(s, s.Line)] = append(single[identify(s, s.Line)], j)
+		}
+	}
+	for i := range f.old {
+		s := &f.old[i]
+		for drift := 0; drift <= maxDrift && s.partner < 0 && !s.kept && len(single) > 0; drift++ {
+			for _, line := range []int{s.span.Last + drift, s.span.First - drift} {
+				if id := identify(s, line); s.partner < 0 && len(single[id]) > 0 {
+					s.partner, single[id] = single[id][0], single[id][1:]
+					f.fresh[s.partner].partner = i
+				}
+			}
 		}
 	}
 }

@@ -119,3 +119,10 @@ func TestFollowKeepsAFindingThatMoved(t *testing.T) {
 		t.Errorf("got %+v, want it followed", got)
 	}
 }
+
+func TestFollowKeepsAFindingWhoseStatementWasSplit(t *testing.T) {
+	got := followEdit([]string{"raise(bad,", "one", "two", ")"}, []string{"text = (", "one", "two", ")", "raise(bad, text)"}, "a")
+	if !slices.Equal(got.Successor, []int{0}) {
+		t.Errorf("got %+v, want it followed", got)
+	}
+}

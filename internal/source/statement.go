@@ -112,12 +112,19 @@ func (s *Statement) All() []*Statement {
 	return s.File.Statements[s.Index : last.Index+1]
 }
 
-// Next is the following statement of the same block, or nil.
+// Next is the following child of the same parent, or nil.
 func (s *Statement) Next() *Statement {
 	if i := s.Index + len(s.All()); i < len(s.File.Statements) && s.File.Statements[i].Parent == s.Parent {
 		return s.File.Statements[i]
 	}
 	return nil
+}
+
+// Follows tells whether s comes right after previous in one block. The blocks of a statement's
+// closures and its own body are all its children.
+func (s *Statement) Follows(previous *Statement) bool {
+	return previous.Next() == s && (s.Parent == nil ||
+		!slices.ContainsFunc(s.Parent.Tokens, func(t Token) bool { return t.Closes() && previous.to <= t.Offset && t.Offset < s.from }))
 }
 
 // Previous is the preceding statement of the same block, or nil.

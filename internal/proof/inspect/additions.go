@@ -72,7 +72,7 @@ func (e *edit) leavesEarly(s *statement) bool {
 	for block.Parent != nil && block.Parent.Kind == source.Branch && e.was(block.Parent) == nil {
 		block = block.Parent
 	}
-	for next := block.Next(); next != nil; next = next.Next() {
+	for next := block.Next(); next != nil && next.Follows(block); block, next = next, next.Next() {
 		if e.was(next) != nil && e.isCheck(next) {
 			return true
 		}

@@ -75,6 +75,6 @@ func (e *edit) governsOldCode(guard *statement) bool {
 func (e *edit) cutsOff(s *statement) bool {
 	next := s.Next()
 	leaves := s.Kind == source.Return || s.Kind == source.Throw || s.File.Language == source.Shell && s.Tokens.At(0).Is("exit")
-	return leaves && e.was(s) == nil && next != nil && e.was(next) != nil && next.Kind != source.Function &&
+	return leaves && e.was(s) == nil && next != nil && next.Follows(s) && e.was(next) != nil && next.Kind != source.Function &&
 		!next.Tokens.At(1).Is(":") && (s.File.Language != source.Shell || s.Tokens.Count("||", "&&") == 0)
 }

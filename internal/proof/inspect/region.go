@@ -60,7 +60,11 @@ func (e *edit) regionOf(old *statement) *region {
 		if r.now != nil {
 			home = e.byFile[r.now.File]
 		}
-		r.fresh = slices.DeleteFunc(slices.Clone(home.addedTo[r.now]), func(s *statement) bool { return e.moved[s] != nil })
+		added := home.addedTo[r.now]
+		if r.now != scopeOf(r.now) { // The function became an expression, or part of another.
+			added = slices.DeleteFunc(slices.Clone(r.now.All()), func(s *statement) bool { return e.was(s) != nil && e.was(s).Key == s.Key })
+		}
+		r.fresh = slices.DeleteFunc(slices.Clone(added), func(s *statement) bool { return e.moved[s] != nil })
 	}
 	r.gained = factsOf(r.fresh...)
 	e.regionByScope[outer], e.regions = r, append(e.regions, r)
@@ -86,7 +90,7 @@ func (in *inspection) fillPools() {
 				in.newFunctions[s.Name] = in.newFunctions[s.Name] || e.was(s) == nil
 			}
 			switch outer, p := scopeOf(s), e.poolFor(s); {
-			case outer != nil && e.was(outer) != nil && outer.File == e.after && e.was(outer).File == e.before:
+			case outer != nil && e.ownScope(outer) != nil && e.was(outer) == scopeOf(e.was(outer)):
 			case outer == nil && e.was(s) != nil:
 				p.add(factsOf(s).beyond(factsOf(e.was(s))))
 			default:
