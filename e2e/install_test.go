@@ -34,10 +34,10 @@ goreleaser check
 target=$(go env GOOS)_$(go env GOARCH)
 sed -e "s/targets: .*/targets: [$target]/" -e '/CGO_ENABLED/d' -e '/-trimpath/d' .goreleaser.yaml > ~/release.yaml
 goreleaser release --config ~/release.yaml --skip publish
-tar -C ~ -xzf "dist/pawl_$target.tar.gz"
-installed=~/pawl
+mkdir ~/unpacked && tar -C ~/unpacked -xzf "dist/pawl_$target.tar.gz"
+installed=~/unpacked/pawl
 "$installed" --version | grep -F 0.1.0
-ls ~/LICENSE ~/pawl.schema.json ~/completions/pawl.{bash,zsh,fish}
+ls ~/unpacked/{LICENSE,pawl.schema.json,completions/pawl.{bash,zsh,fish}}
 `+fixesTheExample))
 }
 

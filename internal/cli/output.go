@@ -103,6 +103,7 @@ func (s *session) ask(ctx context.Context, question string) (string, error) {
 	}()
 	select {
 	case <-ctx.Done():
+		_, _ = fmt.Fprintln(s.stderr)
 		return "", ctx.Err()
 	case line := <-lines:
 		if line == "" {
