@@ -55,7 +55,7 @@ func TestInstalledByTheAction(t *testing.T) {
 	testkit.Need(t, "jq")
 	runInFreshClone(t, runnable(t, offline+`
 export RUNNER_TEMP=~ GITHUB_OUTPUT=~/output GITHUB_PATH=~/path
-without_pawl=${PATH#"$(dirname "$(command -v pawl)")":}
+without_pawl=$(IFS=:; for dir in $PATH; do [ -e "$dir/pawl" ] || printf '%s:' "$dir"; done)
 PATH=$without_pawl action/install.sh key
 grep -E '^key=[0-9a-f]{40}$' ~/output
 PATH=$without_pawl action/install.sh install
