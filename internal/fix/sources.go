@@ -35,13 +35,17 @@ func (s *sources) file(path string) *sourceFile {
 		return file
 	}
 	content, _ := s.Read(path) // A patch may create the file.
+	s.read[path] = newSourceFile(content)
+	return s.read[path]
+}
+
+func newSourceFile(content []byte) *sourceFile {
 	file := &sourceFile{content: content, starts: []int{0}}
 	for i, b := range content {
 		if b == '\n' {
 			file.starts = append(file.starts, i+1)
 		}
 	}
-	s.read[path] = file
 	return file
 }
 

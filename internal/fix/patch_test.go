@@ -1,0 +1,88 @@
+package fix
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/textdiff"
+	"github.com/pawl/pawl/internal/workspace"
+)
+
+func oneFile(content string) *sources {
+	return &sources{read: map[string]*sourceFile{"f": newSourceFile([]byte(content))}}
+}
+
+func numberedLines(n int) string {
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, "line %d\n", i)
+	}
+	return out.String()
+}
+
+func randomEdit(random *rand.Rand, size int) edit {
+	start := random.IntN(size + 1)
+	return edit{Path: "f", Start: start, End: min(start+random.IntN(3)*random.IntN(9), size), Text: []byte([]string{"", "x", "y\n"}[random.IntN(3)])}
+}
+
+func TestPatchesAreAdmittedExactlyWhenTheyFitTogether(t *testing.T) {
+	base := oneFile(numberedLines(8))
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		admitted, patches := taken{}, []*patch(nil)
+		for range 20 {
+			p := &patch{Edits: []edit{randomEdit(random, 56), randomEdit(random, 56)}}
+			_, together := compose(base, append(patches, p)...)
+			if got := p.fits(base) && admitted.admit(p.Edits); got != together {
+				t.Fatalf("seed %d: %+v was admitted: %v", seed, p.Edits, got)
+			}
+			if together {
+				patches = append(patches, p)
+			}
+		}
+	}
+}
+
+func TestAPatchsDiffIsThatOfTheWholeFile(t *testing.T) {
+	content := numberedLines(30)
+	base := oneFile(content)
+	for seed := range uint64(300) {
+		p := &patch{Edits: []edit{randomEdit(rand.New(rand.NewPCG(seed, 0)), len(content))}}
+		want := ""
+		if after, _ := compose(base, p); len(after) > 0 {
+			want = textdiff.Unified("f", []byte(content), after["f"])
+		}
+		if got := base.diff(p); got != want {
+			t.Fatalf("seed %d: got\n%s\nwant\n%s", seed, got, want)
+		}
+	}
+}
+
+func TestStoredFindingsKeepEditsInAnyEncoding(t *testing.T) {
+	want := Findings{{ID: "a", Fix: &finding.Fix{Unsafe: true, Edits: []finding.Edit{{Path: "f", End: 1, Text: "caf\xe9"}}}}, {ID: "b"}}
+	var got Findings
+	encoded, _ := json.Marshal(want)
+	if err := json.Unmarshal(encoded, &got); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestALaterFixJoinsItsRulesCommitUnlessItBuildsOnAnother(t *testing.T) {
+	for late, joins := range map[string]bool{"A\nB\nC\n": true, "A\nBB\nc\n": false} {
+		first := &draft{topic: topic{rule: "one"}, contents: workspace.Edits{"f": []byte("A\nb\nc\n")}}
+		second := &draft{topic: topic{rule: "two"}, contents: workspace.Edits{"f": []byte("A\nB\nc\n")}}
+		current := workspace.Edits{"f": second.contents["f"]}
+		if hoist(oneFile("a\nb\nc\n"), []*draft{first, second}, &draft{topic: first.topic, contents: workspace.Edits{"f": []byte(late)}}, current) != joins {
+			t.Fatalf("%q joined: %v", late, !joins)
+		}
+		if joins && (string(first.contents["f"]) != "A\nb\nC\n" || string(second.contents["f"]) != late) || !joins && !bytes.Equal(second.contents["f"], current["f"]) {
+			t.Errorf("the commits hold %q and %q", first.contents["f"], second.contents["f"])
+		}
+	}
+}
