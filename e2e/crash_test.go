@@ -47,13 +47,17 @@ func newSumsUser(t *testing.T) *sumsUser {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u := &sumsUser{t: t, home: t.TempDir(), repo: testkit.Repo(t, nil), model: modeltest.New(t, script)}
-	if err := unpackProject("sums", u.repo); err != nil {
+	return &sumsUser{t: t, home: t.TempDir(), repo: sumsRepo(t), model: modeltest.New(t, script)}
+}
+
+func sumsRepo(t testing.TB) string {
+	repo := testkit.Repo(t, nil)
+	if err := unpackProject("sums", repo); err != nil {
 		t.Fatal(err)
 	}
-	testkit.Git(t, u.repo, "add", "-A")
-	testkit.Git(t, u.repo, "commit", "-qm", "sums")
-	return u
+	testkit.Git(t, repo, "add", "-A")
+	testkit.Git(t, repo, "commit", "-qm", "sums")
+	return repo
 }
 
 func (u *sumsUser) command(args ...string) *exec.Cmd {

@@ -33,8 +33,7 @@ func (a *App) PlanFix(ctx context.Context, options FixOptions) (*fix.Plan, error
 		return nil, err
 	}
 	defer project.Close()
-	model, err := a.readyModel(ctx, settings.Model, settings.Budget, true)
-	if err = errors.Join(err, model.Close()); err != nil {
+	if err := a.CheckModel(ctx, settings.Model, settings.Budget, true); err != nil {
 		return nil, err
 	}
 	a.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "baseline", Message: "Running the checks"})

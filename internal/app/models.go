@@ -36,3 +36,9 @@ func (a *App) readyModel(ctx context.Context, spec string, budget float64, skipV
 	}
 	return model, nil
 }
+
+// CheckModel fails as a run with this model would before it is made.
+func (a *App) CheckModel(ctx context.Context, spec string, budget float64, skipValidation bool) error {
+	model, err := a.readyModel(ctx, spec, budget, skipValidation)
+	return errors.Join(err, model.Close())
+}

@@ -65,6 +65,10 @@ func (s *session) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	const switchValues = "[=true|false]"
+	// pflag spells out how a switch is turned off, which only clutters the help.
+	cobra.AddTemplateFunc("tidy", func(usages string) string { return strings.ReplaceAll(usages, switchValues, strings.Repeat(" ", len(switchValues))) })
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages |", ".FlagUsages | tidy |"))
 	flags := root.PersistentFlags()
 	flags.StringVarP(&s.dir, "directory", "C", ".", "run as if started in `DIR`")
 	flags.BoolVar(&s.json, "json", false, "print the result as one JSON object")
@@ -95,6 +99,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.resumeCommand(),
 		s.replayCommand(),
 		s.abortCommand(),
+		s.fleetCommand(),
 		s.pruneCommand(),
 		s.providersCommand(),
 		s.validateCommand(),

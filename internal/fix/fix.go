@@ -148,8 +148,11 @@ func (j *Job) baseline(ctx context.Context) (baseline, error) {
 	})
 }
 
+// ErrNoAnswer means that nothing can be proved, because a check or the tests crash or hang.
+var ErrNoAnswer = errors.New("the checks or tests give no answer on the base")
+
 func noAnswer(why string) error {
-	return failure.Usage("nothing can be proved here: %s", why).Try("run the tool yourself to see why, or give it a longer timeout in pawl.yaml")
+	return failure.Usage("%w: %s", ErrNoAnswer, why).Try("run the tool yourself to see why, or give it a longer timeout in pawl.yaml")
 }
 
 func (j *Job) takeBaseline(ctx context.Context) error {

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -206,6 +207,9 @@ func (p *Prover) Baseline(ctx context.Context, tree workspace.Tree) (*Baseline, 
 	return baseline, nil
 }
 
+// ErrBrokenBase is wrapped by the errors of BrokenBase.
+var ErrBrokenBase = errors.New("the base does not compile or load")
+
 // BrokenBase returns the error for a base with these problems, or nil if there are none.
 func BrokenBase(problems []finding.Problem) error {
 	if len(problems) == 0 {
@@ -213,7 +217,7 @@ func BrokenBase(problems []finding.Problem) error {
 	}
 	first := problemFault(problems[0])
 	first.Remedy = ""
-	return failure.Usage("the base does not compile or load: %s", first).Try("mend that first, since broken code hides findings")
+	return failure.Usage("%w: %s", ErrBrokenBase, first).Try("mend that first, since broken code hides findings")
 }
 
 // recent keeps the reports of the last few trees; a search over thousands of patches sees many.

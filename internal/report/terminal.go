@@ -41,6 +41,9 @@ func (t *Terminal) Printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(t.out, format, args...)
 }
 
+// OnScreen reports whether a person watches the output, so that it may be redrawn.
+func (t *Terminal) OnScreen() bool { return t.terminal != nil }
+
 // Flush writes what was drawn.
 func (t *Terminal) Flush() error { return t.out.Flush() }
 
