@@ -37,6 +37,7 @@ var scenarios = []scenario{
 	{"linter", (*bench).goodEdits},
 	{"blame", (*bench).badEdits},
 	{"model", (*bench).slowModel},
+	{"agents", (*bench).agentCLIs},
 	{"scale", (*bench).manyFindings},
 	{"wide", (*bench).manyFiles},
 	{"start", (*bench).startUp},
@@ -66,6 +67,9 @@ func run() error {
 	}
 	b.scale = max(b.scale, 1)
 
+	if err := adoptOrphans(); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	if b.dir, err = os.MkdirTemp("", "pawl-bench-"); err != nil {

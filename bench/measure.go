@@ -48,7 +48,8 @@ func measure(ctx context.Context, dir string, env []string, args ...string) (c c
 				err = ctx.Err()
 			}
 			state := command.ProcessState
-			c.wall, c.cpu = time.Since(started), state.UserTime()+state.SystemTime()
+			c.wall = time.Since(started)
+			c.cpu = state.UserTime() + state.SystemTime() + reapOrphans()
 			return c, out.Bytes(), state.ExitCode(), err
 		}
 	}

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
 
+	"github.com/pawl/pawl/bench/agents"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/modeltest"
 )
@@ -97,6 +100,22 @@ func (b *bench) slowModel(ctx context.Context) error {
 	printRows(fmt.Sprintf("%d tasks for a scripted model, -j 32", n), instant, slow)
 	b.target("seconds added by slow replies", (slow.wall - instant.wall).Seconds(), 30)
 	return nil
+}
+
+func (b *bench) agentCLIs(ctx context.Context) error {
+	dir, err := os.MkdirTemp(b.dir, "agents-")
+	if err != nil {
+		return err
+	}
+	compared, err := agents.Compare(ctx, b.pawl, dir)
+	reapOrphans()
+	var rows []row
+	for _, r := range compared {
+		outcome := map[bool]string{true: "fixed", false: "not fixed"}[r.Fixed]
+		rows = append(rows, row{name: r.Name, cost: cost{wall: r.Wall, cpu: r.CPU, peakKB: r.PeakKB}, requests: r.Requests, bytesSent: r.Bytes, outcome: cmp.Or(r.Skipped, outcome)})
+	}
+	printRows("One finding, by pawl and by each agent CLI, with the same scripted model", rows...)
+	return err
 }
 
 func (b *bench) manyFindings(ctx context.Context) error {

@@ -31,22 +31,19 @@ type attempt struct {
 	followedUp bool
 }
 
-// attempt merges patches, repairs imports and formatting, and proves the result, whole or in one stage.
+// attempt proves some patches together, whole or in one stage.
 func (s *search) attempt(ctx context.Context, indexes []int, only proof.Stage, followUp bool) (*attempt, error) {
 	if len(indexes) == 0 {
 		return &attempt{proof: &proof.Proof{Verdict: proof.Proved}}, nil
 	}
 	claim := proof.Claim{Base: s.base.Tree(), Policy: proof.Fix, ByLinter: true, WaiveReview: s.waived, Search: true, Only: only}
-	patches := make([]*patch, len(indexes))
-	for n, i := range indexes {
-		patches[n] = s.patches[i]
+	for _, i := range indexes {
 		claim.Findings = append(claim.Findings, s.claimed(i)...)
 		claim.ByLinter = claim.ByLinter && s.patches[i].By == Linter
 	}
 	a := &attempt{stage: reading}
-	merged, _ := compose(s.base, patches...) // Admitted patches fit.
 	var err error
-	if a.contents, err = s.repair(ctx, s.base.Files, merged); err != nil {
+	if a.contents, err = s.contents(ctx, indexes); err != nil {
 		return nil, err
 	}
 	if only == wholeProof || only == reading {
@@ -76,6 +73,16 @@ func (s *search) attempt(ctx context.Context, indexes []int, only proof.Stage, f
 	}
 	a.stage = a.proof.Stage
 	return a, nil
+}
+
+// contents merges patches, and repairs imports and formatting.
+func (s *search) contents(ctx context.Context, indexes []int) (workspace.Edits, error) {
+	patches := make([]*patch, len(indexes))
+	for n, i := range indexes {
+		patches[n] = s.patches[i]
+	}
+	merged, _ := compose(s.base, patches...) // Admitted patches fit.
+	return s.repair(ctx, s.base.Files, merged)
 }
 
 func (j *Job) repair(ctx context.Context, base *workspace.Files, contents workspace.Edits) (workspace.Edits, error) {

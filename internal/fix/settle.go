@@ -83,6 +83,8 @@ type search struct {
 	stayed map[string]proof.Fault
 	// sound counts, for each stage, the first active patches that are known to pass it together.
 	sound map[proof.Stage]int
+	// soundFor names the tests that they were seen to pass, where not all were run.
+	soundFor []string
 	// baffling holds the faults that the patches nearest to them did not cause.
 	baffling map[symptom]bool
 	// undecided counts the attempts that gave no answer.

@@ -43,11 +43,7 @@ func (t *trial) steadyFailures(ctx context.Context, before *testrun.Report, tree
 }
 
 func (t *trial) rerun(ctx context.Context, tree workspace.Tree, suspects []*suspect) error {
-	onPatch, err := t.runTests(ctx, tree, testrun.Options{Fresh: true})
-	if err != nil {
-		return err
-	}
-	onBase, err := t.runTests(ctx, t.claim.Base, testrun.Options{Fresh: true})
+	onPatch, onBase, err := t.rerunBoth(ctx, tree, suspects)
 	if err != nil || onBase.Undecided != "" || onPatch.Undecided != "" {
 		return err
 	}
