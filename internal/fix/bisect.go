@@ -102,7 +102,7 @@ func (s *search) merge(ctx context.Context, indexes []int) (workspace.Tree, erro
 
 // suspectsLast reorders the active patches after the first few so that the likeliest culprits come
 // last, and returns where those start. Patches that change only comments and layout come first;
-// last come those in a file that the failure names.
+// last come those in a file that the failure names, and those that the linter calls unsafe.
 func (s *search) suspectsLast(failed *attempt, known int) int {
 	var said strings.Builder
 	for fault := range faults(failed.proof) {
@@ -119,12 +119,14 @@ func (s *search) suspectsLast(failed *attempt, known int) int {
 	}
 	likelihood := make(map[int]int, len(rest))
 	for _, i := range rest {
-		switch {
-		case harmless[i]:
-		case slices.ContainsFunc(s.patches[i].Edits, func(e edit) bool { return named[e.Path] }):
-			likelihood[i] = 2
-		default:
-			likelihood[i] = 1
+		if harmless[i] {
+			continue
+		}
+		if likelihood[i] = 1; slices.ContainsFunc(s.patches[i].Edits, func(e edit) bool { return named[e.Path] }) {
+			likelihood[i]++
+		}
+		if f := s.current(s.patches[i].Findings[0]); f != nil && f.Fix != nil && f.Fix.Unsafe {
+			likelihood[i] += 2
 		}
 	}
 	slices.SortStableFunc(rest, func(a, b int) int { return likelihood[a] - likelihood[b] })
