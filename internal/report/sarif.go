@@ -1,9 +1,14 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,11 +36,13 @@ type sarifResult struct {
 
 // WriteSARIF writes findings as a SARIF 2.1.0 log. Exempt and baselined ones are marked as suppressed.
 func WriteSARIF(w io.Writer, pawlVersion string, findings []finding.Finding) error {
-	results := make([]sarifResult, len(findings))
-	for i, f := range findings {
-		results[i] = sarifOf(f)
-	}
-	return writeSARIF(w, sarifRun(pawlVersion, results))
+	return writeSARIF(w, pawlVersion, object{}, func(yield func(sarifResult) bool) {
+		for _, f := range findings {
+			if !yield(sarifOf(f)) {
+				return
+			}
+		}
+	})
 }
 
 // WriteSARIF writes what the run says of places in the code as a SARIF 2.1.0 log.
@@ -44,34 +51,41 @@ func (d *Document) WriteSARIF(w io.Writer, pawlVersion string) error {
 	for _, warning := range d.Warnings {
 		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(warning)})
 	}
-	log := sarifRun(pawlVersion, d.results)
+	log := object{}
 	log["invocations"] = []object{{"executionSuccessful": d.State.Status == run.Done, "toolExecutionNotifications": notifications}}
 	log["properties"] = object{"run": d.State.ID, "job": d.State.Job, "status": d.State.Status, "summary": d.Summary, "usage": d.State.Usage}
-	return writeSARIF(w, log)
+	return writeSARIF(w, pawlVersion, log, slices.Values(d.results))
 }
 
-func writeSARIF(w io.Writer, log object) error {
-	encoded, err := json.MarshalIndent(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{log}}, "", "  ")
-	if err == nil {
-		_, err = w.Write(append(text.SafeJSON(encoded), '\n'))
+// writeSARIF encodes one result at a time, as a backlog's results together would fill the memory.
+func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[sarifResult]) error {
+	ids := map[string]bool{}
+	for result := range results {
+		ids[result.RuleID] = true
 	}
-	return err
-}
-
-func sarifRun(pawlVersion string, results []sarifResult) object {
-	var ids []string
-	for _, result := range results {
-		ids = append(ids, result.RuleID)
-	}
-	slices.Sort(ids)
 	rules := []object{}
-	for _, id := range slices.Compact(ids) {
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
 		rules = append(rules, object{"id": id})
 	}
-	return object{
-		"tool":    object{"driver": object{"name": "pawl", "version": pawlVersion, "rules": rules}},
-		"results": append([]sarifResult{}, results...),
+	log["tool"], log["results"] = object{"driver": object{"name": "pawl", "version": pawlVersion, "rules": rules}}, []object{}
+	frame, err := json.MarshalIndent(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{log}}, "", "  ")
+	if err != nil {
+		return err
 	}
+	const opening, margin = `"results": [`, "        "
+	head, tail, _ := bytes.Cut(text.SafeJSON(frame), []byte(opening))
+	out, separator := bufio.NewWriter(w), ""
+	_, _ = fmt.Fprintf(out, "%s%s", head, opening) // Flush reports any failure.
+	for result := range results {
+		encoded, err := json.MarshalIndent(result, margin, "  ")
+		if err != nil {
+			return err
+		}
+		_, _ = fmt.Fprintf(out, "%s\n%s%s", separator, margin, text.SafeJSON(encoded))
+		separator = ","
+	}
+	_, _ = fmt.Fprintf(out, "%s\n", tail)
+	return out.Flush()
 }
 
 var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Info: "note"}
