@@ -159,20 +159,20 @@ func TestLines(t *testing.T) {
 	}
 }
 
-// FuzzRead gives each input to every parser, and to the detector.
+// FuzzRead covers every parser, and the detector.
 func FuzzRead(f *testing.F) {
-	for _, sample := range samples(f) {
-		f.Add(sample)
+	formats := append(Formats(), "")
+	for format, sample := range samples(f) {
+		f.Add(uint8(slices.Index(formats, format)), sample)
+		f.Add(uint8(len(formats)-1), sample)
 	}
-	f.Fuzz(func(t *testing.T, input string) {
-		for _, format := range append(Formats(), "") {
-			report, err := read(input, format)
-			if (report == nil) == (err == nil) {
-				t.Fatalf("%s: %v, %v", format, report, err)
-			}
-			if err == nil && slices.ContainsFunc(report.Diagnostics, func(d Diagnostic) bool { return len(d.Message) > maxMessage }) {
-				t.Fatalf("%s: a message is over the limit", format)
-			}
+	f.Fuzz(func(t *testing.T, choice uint8, input string) {
+		report, err := read(input, formats[int(choice)%len(formats)])
+		if (report == nil) == (err == nil) {
+			t.Fatalf("%v, %v", report, err)
+		}
+		if err == nil && slices.ContainsFunc(report.Diagnostics, func(d Diagnostic) bool { return len(d.Message) > maxMessage }) {
+			t.Fatal("a message is over the limit")
 		}
 	})
 }
