@@ -163,12 +163,16 @@ func (j *job) proofSummary(p *page) string {
 	for _, note := range judged.Notes {
 		fmt.Fprintf(&out, "- note: %s:%d: %s\n", note.Path, note.Line, text.Line(note.Text))
 	}
-	var untested []string
-	for _, line := range judged.Untested {
-		untested = append(untested, fmt.Sprintf("%s:%d", line.Path, line.Line))
+	var untested strings.Builder
+	for i, line := range judged.Untested {
+		if i > 0 && line.Path == judged.Untested[i-1].Path {
+			fmt.Fprintf(&untested, ",%d", line.Line)
+		} else {
+			fmt.Fprintf(&untested, " %s:%d", line.Path, line.Line)
+		}
 	}
-	if untested != nil {
-		fmt.Fprintf(&out, "- changed lines that no test was seen to run: %s\n", text.Clip(strings.Join(untested, " "), 1000))
+	if untested.Len() > 0 {
+		fmt.Fprintf(&out, "- changed lines that no test is known to run (the runner may not report coverage):%s\n", text.Clip(untested.String(), 1000))
 	}
 	return out.String()
 }

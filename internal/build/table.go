@@ -61,8 +61,8 @@ type transition struct {
 	on    outcome
 }
 
-// transitions holds every move forward. A rejection stays at its stage, and a file that changes
-// after its approval goes back to the gate that approved it.
+// transitions holds every move forward; its Iteration is added to the present one.
+// A rejection stays at its stage, and a file that changes after its approval goes back to its gate.
 var transitions = map[transition]Position{
 	{Plan, Prompt, approved}:   {Phase: Plan, Stage: Response},
 	{Plan, Response, approved}: {Phase: Generate, Stage: Prompt},
