@@ -40,6 +40,10 @@ func readAnthropic(body gjson.Result, req *Request) {
 	req.Tools = stringsOf(body.Get("tools.#.name"))
 	for _, m := range body.Get("messages").Array() {
 		message := Message{Role: m.Get("role").Str, Text: textOf(m.Get("content"))}
+		if message.Role == "system" {
+			req.System += "\n" + message.Text
+			continue
+		}
 		for _, block := range m.Get("content").Array() {
 			switch block.Get("type").Str {
 			case "tool_use":
