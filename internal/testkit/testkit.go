@@ -66,7 +66,7 @@ func Write(t testing.TB, dir string, files map[string]string) {
 // Git runs git in dir, with an identity and without the user's config, and returns its trimmed output.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
-	git := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	git := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "gc.auto=0"}, args...)...)
 	git.Dir = dir
 	git.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	out, err := git.CombinedOutput()

@@ -125,7 +125,7 @@ func TestGoUsesTheUsersBuildCache(t *testing.T) {
 func BenchmarkNextTask(b *testing.B) {
 	content := files{}
 	for i := range 50_000 {
-		content[fmt.Sprintf("p%d/f%d.txt", i/100, i)] = fmt.Sprintln(i)
+		content[fmt.Sprintf("p%d/f%d.txt", i/100, i)] = fmt.Sprintln(i % 100)
 	}
 	repo, tree := open(b, testkit.Repo(b, content))
 	pool := newPool(b, repo, workspace.PoolOptions{Sandbox: "off"})
