@@ -103,8 +103,11 @@ func stringPieces(ts source.Tokens, i int, formats bool) []string {
 	return pieces
 }
 
+// typeSuffix matches Rust's 1_i32 and 0.5f64. The end of 0x1f32 is digits.
+var typeSuffix = lazy(`^(.*?)_?[iu](8|16|32|64|128|size)$|^([^x]*?)_?f(?:32|64)$`)
+
 func numberValue(ts source.Tokens, i int) string {
-	value := ts[i].Text
+	value := typeSuffix().ReplaceAllString(ts[i].Text, "$1$3")
 	if whole, ok := new(big.Int).SetString(strings.TrimRight(value, "Lln"), 0); ok && len(value) < 100 {
 		value = whole.String()
 	} else if fraction, err := strconv.ParseFloat(value, 64); err == nil {
