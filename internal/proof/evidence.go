@@ -25,6 +25,10 @@ func (t *trial) gradeEvidence(ctx context.Context) error {
 		if !passing || !anyRan(t.tested.Coverage[change.Path]) && !t.isTest(change.Path) {
 			t.proof.NeverRan = append(t.proof.NeverRan, change.Path)
 		}
+		// No run of the tests can show what a deleted file was for.
+		if change.NewMode == 0 {
+			t.proof.Evidence = Untested
+		}
 		for _, line := range t.unrunLines(change, passing) {
 			t.proof.Evidence = Untested
 			t.proof.Untested = append(t.proof.Untested, Line{Path: change.Path, Line: line})
