@@ -187,10 +187,15 @@ func (c *shellCutter) block(statements []*syntax.Stmt) {
 
 // minifiedShell is the script without comments or layout, or "" if it does not parse.
 func minifiedShell(f *File) string {
-	tree, err := parseShellTree(f.Path, f.Text, false)
-	var out strings.Builder
-	if err != nil || syntax.NewPrinter(syntax.Minify(true), syntax.SingleLine(true)).Print(&out, tree) != nil {
-		return ""
+	script := f.Text
+	// The printer takes only one of these at a time.
+	for _, option := range []syntax.PrinterOption{syntax.Minify(true), syntax.SingleLine(true)} {
+		tree, err := parseShellTree(f.Path, script, false)
+		var out strings.Builder
+		if err != nil || syntax.NewPrinter(option).Print(&out, tree) != nil {
+			return ""
+		}
+		script = out.String()
 	}
-	return "#\n" + out.String()
+	return "#\n" + script
 }

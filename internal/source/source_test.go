@@ -75,6 +75,8 @@ func TestEquivalent(t *testing.T) {
 		{"a.js", "function f() { return a }\n", "function f() { return\na }\n", false},
 		{"a.js", "x = 'a b'\n", "x = 'a  b'\n", false},
 		{"a.sh", "if a; then b; fi\n", "if a\nthen\n  b # why\nfi\n", true},
+		{"a.sh", "cat <<E\na\nE\n", "# Why.\ncat <<E\na\nE\n", true},
+		{"a.sh", "cat <<E\na\nE\n", "cat <<E\n a\nE\n", false},
 		{"a.sh", "rm $x\n", "rm \"$x\"\n", false},
 		{"a.rs", "fn f() -> u8 { g() }\n", "fn f() -> u8 { g(); }\n", false},
 		{"a.yaml", "a:\n  b: 1\n", "a:\nb: 1\n", false},

@@ -92,8 +92,12 @@ func returnsFailure(s *statement) bool {
 func (e *edit) checksResigned(old *statement) bool {
 	return old.Within(func(s *statement) bool {
 		call := s.Previous()
-		return s.Kind == source.Branch && s.Tokens.Has("nil") && call != nil && e.callsResigned(call) &&
-			e.became(call) != nil && slices.ContainsFunc(call.Binds(), func(name string) bool { return s.Tokens.Has(name) && !e.became(call).Tokens.Has(name) })
+		if s.Kind != source.Branch || !s.Tokens.Has("nil") || call == nil || !e.callsResigned(call) || e.hunkOf[call] == nil {
+			return false
+		}
+		return slices.ContainsFunc(call.Binds(), func(name string) bool {
+			return s.Tokens.Has(name) && !slices.ContainsFunc(e.hunkOf[call].Added, func(now *statement) bool { return now.Tokens.Has(name) })
+		})
 	})
 }
 

@@ -114,6 +114,9 @@ func (e *edit) poolFor(s *statement) *pool {
 func (e *edit) findRenames() {
 	for _, old := range e.removed {
 		now := e.became(old)
+		if now != nil && old.Kind == source.Function && now.Kind == source.Function && old.Name != now.Name {
+			e.renamed[old.Name] = now.Name
+		}
 		if now == nil || len(old.Tokens) != len(now.Tokens) || old.Key == now.Key {
 			continue
 		}
