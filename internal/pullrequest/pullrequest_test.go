@@ -100,7 +100,9 @@ func TestASecondRunUpdatesTheSamePullRequest(t *testing.T) {
 
 func TestAPersonsCommitsAreNeverOverwritten(t *testing.T) {
 	for name, commit := range map[string]func(f *forge, tip string) string{
-		"added": func(f *forge, tip string) string { return f.git("commit-tree", f.tree("mine"), "-p", tip, "-m", "Mine") },
+		"added": func(f *forge, tip string) string {
+			return f.git("commit-tree", f.tree("mine"), "-p", tip, "-m", "Mine")
+		},
 		"amended": func(f *forge, tip string) string {
 			return f.git("commit-tree", f.tree("mine"), "-p", "HEAD", "-m", f.git("log", "-1", "--format=%B", tip))
 		},
