@@ -93,6 +93,10 @@ func TestABadReplyCostsARetryOrATurn(t *testing.T) {
 		"not JSON":           {reply: modeltest.Reply{Fault: modeltest.Garbage}},
 		"half a body":        {reply: modeltest.Reply{Fault: modeltest.Cut, Text: "text"}},
 		"too long a context": {reply: modeltest.Reply{Fault: modeltest.TooLong}},
+		"cut off in a written call": {
+			reply: modeltest.Reply{Fault: modeltest.Length, Text: `<tool_call>[{"name": "read_file", "path": "a"}, {"name": "read_file", "pa`},
+			told:  "cut off in this call", ran: "read_file a, ",
+		},
 		"no id, and an object for arguments": {
 			reply: raw(`{"tool_calls":[{"id":"","function":{"name":"read_file","arguments":{"path":"a"}}}]}`),
 			told:  "text of a", ran: "read_file a, ",

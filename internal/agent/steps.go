@@ -53,9 +53,10 @@ func (c *Conversation) readReply(reply provider.Reply) *turn {
 		s.tool, s.call, s.flaw = c.tools.repair(call)
 		t.steps = append(t.steps, s)
 	}
-	// Some APIs close the JSON of a call that was cut short, so that it looks whole.
-	if reply.Stop == provider.CutOff && len(t.reply.Calls) > 0 {
-		t.steps[len(t.steps)-1].flaw = errCutOff
+	// Some APIs close the JSON of a call that was cut short, so that it looks whole. A call that was
+	// written as text shows the cut.
+	if last := len(t.steps) - 1; reply.Stop == provider.CutOff && last >= 0 && (len(t.reply.Calls) > 0 || t.steps[last].flaw != nil) {
+		t.steps[last].flaw = errCutOff
 	}
 	return t
 }
