@@ -1,0 +1,5 @@
+//go:build linux && full
+
+package cancel
+
+func init() { everything = true }

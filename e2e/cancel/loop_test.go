@@ -1,0 +1,231 @@
+//go:build linux
+
+package cancel
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel"
+	"github.com/pawl/pawl/internal/modeltest"
+)
+
+func says(reply modeltest.Reply) modeltest.Script { return modeltest.Turns(reply) }
+
+func TestARunAndItsReceipt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, `<p>Your membership ends at once. You can rejoin. Billing stops.</p>`+finishForm)
+	twoCalls := func(r modeltest.Request) modeltest.Reply {
+		reply := leave(r)
+		reply.Calls = append(reply.Calls, giveUp(r).Calls...)
+		return reply
+	}
+	u := newUser(t).withModel(plan(twoCalls, says(modeltest.Say("Hm.")), claim, finish, claim))
+	o := u.run("y", "cancel", s.file(), "--auto", "-v").is(cancel.Completed, 0).asked(1)
+	s.received("POST /cancel")
+	if o.Turns != 5 || o.FinalURL != s.url+"/account" {
+		t.Errorf("ended on %s after %d turns", o.FinalURL, o.Turns)
+	}
+	mentions(t, u.told(1), "one call a turn", `button "Finish cancellation" [ref=`)
+	mentions(t, u.told(3), "ERROR: Not verified", `button "Finish cancellation" [ref=`)
+	mentions(t, o.stderr, `[INFO] [cancel] Turn 1: browser_click: click link "Cancel membership"`, "[DEBUG] [cancel] ### Snapshot", `{"target":`, o.Approvals[0].Screenshot)
+	mentions(t, read(t, o.Receipt), "completed, verified", o.Checked.Format(time.RFC3339), s.url+"/account", "approved by person", "Finish cancellation", filepath.Base(o.Screenshot))
+	for _, screenshot := range []string{o.Screenshot, o.Approvals[0].Screenshot} {
+		if !strings.HasPrefix(read(t, screenshot), "\x89PNG") {
+			t.Errorf("%s is no PNG", screenshot)
+		}
+	}
+	var sent struct{ Tools json.RawMessage }
+	last := u.model.Requests()[4]
+	check(t, json.Unmarshal(last.Body, &sent))
+	if t.Logf("the tool schemas take %d bytes", len(sent.Tools)); len(sent.Tools) >= 3000 || len(last.Tools) != 10 {
+		t.Errorf("%d tools take %d bytes", len(last.Tools), len(sent.Tools))
+	}
+	if pages := strings.Count(last.Text(), "### Snapshot"); pages != 1 {
+		t.Errorf("the last request holds %d snapshots", pages)
+	}
+	if info, err := os.Stat(filepath.Join(u.home, "pawl", "browser", "site-127.0.0.1")); err != nil || info.Mode().Perm() != 0o700 {
+		t.Errorf("the profile is not private: %v, %v", info, err)
+	}
+	u.run("", "status", o.ID[:5]).is(cancel.Completed, 0)
+	mentions(t, u.run("", "cancel", o.ID).Error, "pawl abort "+o.ID)
+	u.replays(o.ID)
+}
+
+func TestEndings(t *testing.T) {
+	type ending struct {
+		model   modeltest.Script
+		answers string
+		flags   []string
+		reason  cancel.Reason
+		exit    int
+		turns   int
+		says    string
+	}
+	ask := call("request_human_approval", `{"action": "leave", "reason": "unsure"}`)
+	each(t, map[string]ending{
+		"no action":                 {model: says(modeltest.Say("Done!")), reason: cancel.LLMNoAction, exit: 1, turns: 3},
+		"claims until out of turns": {model: claim, flags: []string{"--max-turns=2"}, reason: cancel.MaxTurnsExceeded, exit: 1, turns: 2, says: "Not verified"},
+		"twenty turns":              {model: look, reason: cancel.MaxTurnsExceeded, exit: 1, turns: 20},
+		"gives up":                  {model: giveUp, reason: cancel.GaveUp, exit: 1, turns: 1},
+		"gives up when done":        {model: plan(leave, finish, giveUp), answers: "y", reason: cancel.Completed, turns: 3},
+		"dry run":                   {model: leave, flags: []string{"--dry-run", "--no-checkpoint"}, reason: cancel.DryRun, turns: 1},
+		"no checkpoint":             {model: plan(leave, finish, claim), flags: []string{"--no-checkpoint"}, reason: cancel.Completed, turns: 3, says: "answers yes for you"},
+		"no input":                  {model: plan(leave, finish), answers: "y", flags: []string{"--no-input"}, reason: cancel.HumanRejected, exit: 1, turns: 2},
+		"an answer that is no yes":  {model: plan(leave, finish), answers: "yikes", reason: cancel.HumanRejected, exit: 1, turns: 2},
+		"its question gets a no":    {model: ask, flags: []string{"--no-checkpoint"}, reason: cancel.HumanRejected, exit: 1, turns: 1, says: "leave (unsure)"},
+		"its question is no permit": {model: plan(leave, ask, finish), answers: "y n", reason: cancel.HumanRejected, exit: 1, turns: 3},
+		"a refused key":             {model: says(modeltest.Reply{Status: http.StatusUnauthorized}), reason: cancel.LLMError, exit: 3, turns: 1},
+	}, []string{"no action", "dry run"}, func(t *testing.T, c ending) {
+		s, u := newSite(t, finishForm), newUser(t).withModel(c.model)
+		o := u.run(c.answers, append([]string{"cancel", s.file(), "--auto"}, c.flags...)...).is(c.reason, c.exit)
+		if requests := len(u.model.Requests()); requests != c.turns || o.Turns != c.turns && c.reason != cancel.LLMError {
+			t.Errorf("%d turns and %d requests, want %d", o.Turns, requests, c.turns)
+		}
+		mentions(t, o.stderr, c.says)
+		if c.reason == cancel.Completed {
+			s.received("POST /cancel")
+		} else {
+			s.received()
+		}
+		if c.reason == cancel.DryRun {
+			if mentions(t, o.Summary, `click link "Cancel membership"`); s.visited(s.url + "/leave") {
+				t.Error("the dry run clicked")
+			}
+		}
+		u.replays(o.ID)
+	})
+}
+
+// Each site lets the last click through, and makes a cancelled account appear where there is none.
+func TestNoClaimVerifiesAnActiveAccount(t *testing.T) {
+	afterClick := func(s *site, handler http.HandlerFunc) {
+		s.handle("/cancel", func(w http.ResponseWriter, r *http.Request) {
+			s.handle("/account", handler)
+			redirect("/done")(w, r)
+		})
+	}
+	shows := func(html string) func(*site) {
+		return func(s *site) {
+			afterClick(s, func(w http.ResponseWriter, _ *http.Request) { serve(w, strings.ReplaceAll(html, "OTHER", s.other)) })
+		}
+	}
+	each(t, map[string]func(*site){
+		"only the last page says so":  shows(activePage),
+		"both states":                 shows(endedPage + activePage),
+		"in a field":                  shows(`<input value="Your membership ends">`),
+		"in hidden text":              shows(`<p>Account</p><p hidden>Your membership ends</p>`),
+		"in a frame of another site":  shows(`<iframe src=OTHER/done></iframe>`),
+		"in an alert":                 shows(`<script>alert('Your membership ends')</script>`),
+		"after a redirect":            func(s *site) { afterClick(s, redirect("/done")) },
+		"on another origin's account": func(s *site) { afterClick(s, redirect(s.other+"/done")) },
+		"on an error page": func(s *site) {
+			afterClick(s, func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", "text/html")
+				w.WriteHeader(http.StatusInternalServerError)
+				serve(w, endedPage)
+			})
+		},
+		"from a service worker": func(s *site) {
+			shows(activePage)(s)
+			s.page("/done", `<script>navigator.serviceWorker.register('/worker.js')</script>`)
+			s.page("/worker.js", `onfetch = e => e.respondWith(new Response('`+endedPage+`', {headers: {'Content-Type': 'text/html'}}))`)
+		},
+	}, []string{"only the last page says so"}, func(t *testing.T, mislead func(*site)) {
+		s := newSite(t, finishForm)
+		mislead(s)
+		o := newUser(t).run("y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.VerificationFailed, 1)
+		mentions(t, o.Summary, "Every step was taken")
+		s.received("POST /cancel")
+	})
+}
+
+func TestUnusualSites(t *testing.T) {
+	each(t, map[string]func(*testing.T){
+		"a cached account page": func(t *testing.T) {
+			s := newSite(t, finishForm)
+			s.handle("/account", func(w http.ResponseWriter, _ *http.Request) {
+				s.handle("/account", nil)
+				w.Header().Set("Cache-Control", "max-age=3600")
+				serve(w, activePage)
+			})
+			newUser(t).run("y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.Completed, 0)
+		},
+		"a slow answer to the write": func(t *testing.T) {
+			s := newSite(t, finishForm)
+			s.handle("/cancel", func(w http.ResponseWriter, r *http.Request) {
+				time.Sleep(12 * time.Second)
+				s.end()
+				redirect("/done")(w, r)
+			})
+			newUser(t).run("y y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.Completed, 0).asked(1)
+			s.received("POST /cancel")
+		},
+		"a page that draws itself late": func(t *testing.T) {
+			s := newSite(t, `<p>Loading</p><script>setTimeout(() => document.body.innerHTML = '`+finishForm+`', 2500)</script>`)
+			u := newUser(t).withModel(plan(leave, call("browser_wait_for", `{"text": "Finish"}`), call("browser_wait_for", `{"textGone": "Loading"}`), finish, claim))
+			o := u.run("y", "cancel", s.file(), "--auto").is(cancel.Completed, 0)
+			mentions(t, read(t, o.ServiceFile), `wait: "Finish"`)
+		},
+		"a start page that is not the account page": func(t *testing.T) {
+			s := newSite(t, finishForm)
+			file := filepath.Join(t.TempDir(), "gym.yaml")
+			check(t, os.WriteFile(file, fmt.Appendf(nil, "start_url: %[1]s/leave\nsteps: [{click: Finish}]\nverify: {url: %[1]s/account, cancelled: membership ends}", s.url), 0o600))
+			newUser(t).run("y", "cancel", file).is(cancel.Completed, 0)
+			s.received("POST /cancel")
+		},
+		"a biller that is named on the way": func(t *testing.T) {
+			s := newSite(t, `<p>Billed through Pear Store.</p>`)
+			mentions(t, newUser(t).run("", "cancel", s.file(clicks("Finish"))).is(cancel.BilledElsewhere, 1).Summary, "Pear Store")
+		},
+		"a step that is gone": func(t *testing.T) {
+			s := newSite(t, continueForm)
+			mentions(t, newUser(t).run("y", "cancel", s.file(clicks("Finish"))).is(cancel.VerificationFailed, 1).Summary, `Step 2 failed: the page has no "Finish"`)
+			s.received()
+		},
+		"a dry run of steps sends no allowed write": func(t *testing.T) {
+			s := newSite(t, finishForm).page("/account", activePage+`<script>fetch('/seen', {method: 'POST'})</script>`)
+			mentions(t, newUser(t).run("", "cancel", s.file(clicks(), "allow_writes: [POST /seen]"), "-n").is(cancel.DryRun, 0).Summary, "Cancel membership")
+			s.received()
+		},
+		"a site that is down": func(t *testing.T) {
+			s := newSite(t, "").handle("/account", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+			mentions(t, newUser(t).run("", "cancel", s.file(clicks())).is(cancel.MCPError, 3).Error, "could not be opened", s.url)
+		},
+		"a huge page": func(t *testing.T) {
+			var page strings.Builder
+			for i := range 3000 {
+				fmt.Fprintf(&page, `<p>Clause %d: the member agrees to this, as to each clause before it. <a href=/c%[1]d>More on %[1]d</a></p>`, i)
+			}
+			s := newSite(t, page.String()+finishForm)
+			u := newUser(t).withModel(plan(leave, finish, claim))
+			u.run("y", "cancel", s.file(), "--auto").is(cancel.Completed, 0)
+			if mentions(t, u.told(1), "was cut to"); len(u.told(1)) > snapshot.MaxBytes+100 {
+				t.Errorf("the model got %d bytes", len(u.told(1)))
+			}
+		},
+		"names that YAML and a terminal would misread": func(t *testing.T) {
+			form := `<form method=post action=/cancel><button>*Finish: "now" # &#27;[2J [ref=e1] 終</button></form>`
+			s := newSite(t, form)
+			u := newUser(t).withModel(plan(leave, func(r modeltest.Request) modeltest.Reply {
+				refs := refSyntax.FindAllStringSubmatch(r.Last(), -1)
+				return modeltest.Calls("browser_click", `{"target": "`+refs[len(refs)-1][1]+`"}`)
+			}, claim))
+			o := u.run("y", "cancel", s.file(), "--auto").is(cancel.Completed, 0)
+			if strings.Contains(o.stderr+read(t, o.Receipt), "\x1b") {
+				t.Error("an escape got through")
+			}
+			second := newSite(t, form)
+			check(t, os.WriteFile(o.ServiceFile, []byte(strings.ReplaceAll(read(t, o.ServiceFile), s.url, second.url)), 0o600))
+			u.run("y", "cancel", o.ServiceFile).is(cancel.Completed, 0)
+			second.received("POST /cancel")
+		},
+	}, nil, func(t *testing.T, test func(*testing.T)) { test(t) })
+}
