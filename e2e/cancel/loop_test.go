@@ -158,6 +158,18 @@ func TestUnusualSites(t *testing.T) {
 			})
 			newUser(t).run("y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.Completed, 0)
 		},
+		"a server that ends each answer by hanging up": func(t *testing.T) {
+			s := newSite(t, `<button onclick="`+postCancel+`.then(r => r.json()).then(r => location = r.next)">Finish</button>`)
+			s.handle("/cancel", func(w http.ResponseWriter, _ *http.Request) {
+				s.end()
+				connection, _, _ := http.NewResponseController(w).Hijack()
+				_, _ = fmt.Fprint(connection, "HTTP/1.0 200 OK\r\n\r\n", `{"next": "/done"}`)
+				_ = connection.Close()
+			})
+			if newUser(t).run("y", "cancel", s.file(clicks("Finish"))).is(cancel.Completed, 0); !s.visited(s.url + "/done") {
+				t.Error("the page could not read the answer")
+			}
+		},
 		"a slow answer to the write": func(t *testing.T) {
 			s := newSite(t, finishForm)
 			s.handle("/cancel", func(w http.ResponseWriter, r *http.Request) {

@@ -3,6 +3,7 @@
 package cancel
 
 import (
+	"html"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -56,7 +57,7 @@ func TestSignIn(t *testing.T) {
 				case err != nil:
 					redirect("/login")(w, r)
 				case len(s.written()) < 2:
-					serve(w, activePage)
+					serve(w, activePage+"<p>You signed in with "+html.EscapeString(password))
 				default:
 					serve(w, endedPage)
 				}
@@ -108,6 +109,11 @@ func TestSignIn(t *testing.T) {
 				p.answer("done")
 			}
 			p.wait().is(cancel.Completed, 0)
+			s.received("POST /cancel")
+		},
+		"a password field that is beside the point": func(t *testing.T) {
+			s := newSite(t, `<input type=password aria-label="New password">`+finishForm)
+			newUser(t).run("done y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.Completed, 0)
 			s.received("POST /cancel")
 		},
 		"nobody is there": func(t *testing.T) {

@@ -27,6 +27,13 @@ func openProfile(ctx context.Context, dir string) (*profile, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, unusable(err)
 	}
+	// Cookies are credentials; but a folder that holds other things keeps the mode that it has.
+	entries, _ := os.ReadDir(dir)
+	if _, err := os.Stat(filepath.Join(dir, "Local State")); err == nil || len(entries) == 0 {
+		if err := os.Chmod(dir, 0o700); err != nil {
+			return nil, unusable(err)
+		}
+	}
 	p := &profile{lock: flock.New(filepath.Join(dir, "pawl.lock")), scratch: filepath.Join(dir, "pawl-scratch")}
 	locked, err := p.lock.TryLock()
 	if err != nil {
@@ -37,8 +44,8 @@ func openProfile(ctx context.Context, dir string) (*profile, error) {
 		return nil, failure.Unreachable("the browser profile %s is in use", dir).
 			Try("close the run or browser that has it open, or name another with --profile-dir")
 	}
-	// Cookies are credentials. A killed run leaves its scratch folder behind.
-	if err := errors.Join(os.Chmod(dir, 0o700), os.RemoveAll(p.scratch), os.Mkdir(p.scratch, 0o700)); err != nil { //nolint:gosec // A folder needs its x bit.
+	// A killed run leaves its scratch folder behind.
+	if err := errors.Join(os.RemoveAll(p.scratch), os.Mkdir(p.scratch, 0o700)); err != nil {
 		p.close()
 		return nil, unusable(err)
 	}

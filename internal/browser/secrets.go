@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/browser/guard"
 	"github.com/pawl/pawl/internal/browser/snapshot"
 )
 
@@ -49,6 +50,17 @@ func (b *Browser) Mask(s string) string {
 		s = strings.ReplaceAll(s, secret, Hidden)
 	}
 	return s
+}
+
+var passwordName = regexp.MustCompile(`(?i)passw|pwd|(^|[._?])(pw|pass)$`)
+
+// Remember takes note of the passwords in a sign-in's write, as no snapshot saw them typed.
+func (b *Browser) Remember(write guard.Write) {
+	for name, value := range write.Fields {
+		if passwordName.MatchString(name) && value != "true" && value != "false" {
+			b.secrets.learn(value)
+		}
+	}
 }
 
 // hideSecrets marks a page's secret fields, and takes their values out of it.

@@ -104,26 +104,27 @@ func (t *tether) serve(ctx context.Context, client net.Conn) {
 	if _, err := client.Write(reply); err != nil {
 		return
 	}
+	var unanswered atomic.Bool
 	go func() {
 		defer hangUp()
-		_, _ = io.Copy(gated{site, &t.open}, client)
+		_, _ = io.Copy(gated{site, func() bool { unanswered.Store(true); return t.open.Load() }}, client)
 	}()
-	_, _ = io.Copy(client, site)
+	_, _ = io.Copy(gated{client, func() bool { unanswered.Store(false); return true }}, site)
 	// When a kept-alive connection closes unanswered, Chromium sends its request again, below the
 	// guard. It does not after an answer that it cannot read.
-	if t.guard.AwaitsAny() {
+	if unanswered.Load() && t.guard.AwaitsAny() {
 		_, _ = io.WriteString(client, "the site hung up\r\n\r\n")
 	}
 }
 
-// gated stops writing the moment that the tether is severed, before its connection is closed.
+// gated asks before each write, so that it stops the moment that the tether is severed.
 type gated struct {
-	to   io.Writer
-	open *atomic.Bool
+	to    io.Writer
+	allow func() bool
 }
 
 func (g gated) Write(data []byte) (int, error) {
-	if !g.open.Load() {
+	if !g.allow() {
 		return 0, net.ErrClosed
 	}
 	return g.to.Write(data)
@@ -188,7 +189,7 @@ func dialThrough(ctx context.Context, proxy *url.URL, address string) (net.Conn,
 		return nil, err
 	}
 	// The site says nothing until Chromium has, so the reader cannot take more than this answer.
-	answer, err := http.ReadResponse(bufio.NewReader(tunnel), request) //nolint:bodyclose // The body is the tunnel.
+	answer, err := http.ReadResponse(bufio.NewReader(tunnel), request)
 	if err != nil {
 		return nil, err
 	}

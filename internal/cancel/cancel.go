@@ -156,7 +156,6 @@ func (j *job) recordArrival(arrival drive.Move) ([]drive.Move, error) {
 // first is where the moves began, and the last is what the account page says now.
 func (j *job) decide(ctx context.Context, arrivals []drive.Move) (ending, error) {
 	if end := j.endingOnArrival(arrivals); end.Reason != "" {
-		j.moves = j.recorded
 		return end, nil
 	}
 	var end ending

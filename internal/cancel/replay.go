@@ -1,6 +1,7 @@
 package cancel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,26 +37,29 @@ func Replay(ctx context.Context, scratch *run.Run) (string, error) {
 	}
 	j.Service = j.Service.At(site)
 
-	replayed, err := j.decide(ctx, arrivals)
+	status := original.State().Status
+	unfinished := status != run.Done && status != run.Failed
+	// A resumed run may have ended on the account page alone, with its moves left unfinished.
+	replayed := j.endingOnArrival(arrivals)
+	cutShort := unfinished || replayed.Reason != ""
+	byMoves, err := j.decide(ctx, arrivals[:1])
 	departed, ok := errors.AsType[*departure](err)
 	if err != nil && !ok && !errors.Is(err, errUnrecorded) {
 		return "", err
 	}
-	ended := original.State().Status == run.Done || original.State().Status == run.Failed
+	reason := cmp.Or(replayed.Reason, byMoves.Reason)
+	unanswered := fmt.Sprintf("%s/%d", Job, j.turns+1)
 	switch first, firstErr := agent.FirstDifference(scratch); {
 	case firstErr != nil:
 		return "", firstErr
-	// The last request of a run that was cut short has no reply.
-	case first != nil && (ended || err == nil || ok || first.Recorded != first.Replayed):
+	case first != nil && (!cutShort || first.Key != unanswered):
 		return first.String(), nil
 	case ok:
 		return departed.what, nil
-	case !ended:
+	case unfinished, reason == recorded.Reason:
 		return "", nil
-	case err != nil:
+	case reason == "":
 		return fmt.Sprintf("the run ended as %s, and the replay goes on after move %d", recorded.Reason, len(j.moves)), nil
-	case replayed.Reason != recorded.Reason:
-		return fmt.Sprintf("the run ended as %s, and the replay as %s", recorded.Reason, replayed.Reason), nil
 	}
-	return "", nil
+	return fmt.Sprintf("the run ended as %s, and the replay as %s", recorded.Reason, reason), nil
 }

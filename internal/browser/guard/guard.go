@@ -111,7 +111,8 @@ func (g *Guard) decide(request Request, target *url.URL, write Write) Fate {
 
 func (g *Guard) inDoubt(write Write) bool {
 	for _, earlier := range g.unanswered {
-		if earlier.String() == write.String() {
+		// The fields of a write that another process sent are not known.
+		if earlier.Fields == nil && earlier.String() == write.String() || write.withoutDigits().Resembles(earlier.withoutDigits()) {
 			return true
 		}
 	}

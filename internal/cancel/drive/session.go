@@ -45,6 +45,8 @@ type Session struct {
 	moves       []Move
 	last        *action
 	reconnected bool
+	// passedOver is a page whose password field the person chose to leave empty.
+	passedOver string
 }
 
 // Open starts the browser for a run that has made these moves so far.
@@ -84,6 +86,7 @@ func (s *Session) Arrive(ctx context.Context) (Move, error) {
 			return err
 		}
 		s.page = s.move.Account.Page
+		s.disregard(s.guard.Stopped()...)
 		state, path := s.Service.ReadAccount(s.page).State, s.path()
 		if state != service.Active && state != service.Unknown || len(path) == 0 && s.Service.AccountURL() == string(s.Service.StartURL) {
 			return nil

@@ -3,6 +3,7 @@ package drive
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pawl/pawl/internal/cancel/service"
 )
@@ -17,7 +18,11 @@ func (s *Session) passChallenges(ctx context.Context) error {
 	}
 	for handed := 1; ; handed++ {
 		challenge, before := s.Service.Challenge(s.page), s.page
-		if challenge == "" {
+		// A password field that the person has passed over is not part of the way out.
+		if challenge == service.Password && handed > 1 && s.Service.LeadsOn(s.page) {
+			s.passedOver = s.page.URL
+		}
+		if challenge == "" || challenge == service.Password && s.page.URL == s.passedOver {
 			return nil
 		}
 		if err := s.handOver(ctx, challenge, handed); err != nil {
@@ -28,7 +33,7 @@ func (s *Session) passChallenges(ctx context.Context) error {
 		}
 		// The person may have signed in elsewhere, as by a link in a mail.
 		if s.page.URL == before.URL && s.Service.Challenge(s.page) == challenge {
-			if err := s.retrace(ctx, Path(s.Service, append(s.moves[:len(s.moves):len(s.moves)], *s.move))); err != nil {
+			if err := s.retrace(ctx, Path(s.Service, append(slices.Clone(s.moves), *s.move))); err != nil {
 				return err
 			}
 		}
@@ -51,6 +56,9 @@ func (s *Session) handOver(ctx context.Context, challenge service.Challenge, att
 	done := s.guard.SignIn()
 	answer, err := s.Asker(ctx, fmt.Sprintf("\nThe site asks for %s. %s, then press Enter (or type no): ", challenge, advice))
 	done()
+	for _, write := range s.ledger.sent().allowed {
+		s.browser.Remember(write)
+	}
 	s.ledger.reset(sent)
 	switch {
 	case ctx.Err() != nil:
