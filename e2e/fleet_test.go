@@ -106,8 +106,10 @@ func (p *platform) fleet(args ...string) *fleet.Status {
 
 func (p *platform) awaitStatus(what string, holds func(*fleet.Status) bool) (status *fleet.Status) {
 	p.await(what, func() bool {
-		status = p.fleet("status")
-		return holds(status)
+		// A server that has just been restarted may not answer yet.
+		out, err := p.command("user", "pawl", "fleet", "status", "--json").Output()
+		status = &fleet.Status{}
+		return err == nil && json.Unmarshal(out, status) == nil && holds(status)
 	})
 	return status
 }
