@@ -153,10 +153,10 @@ func (l *ledger) landed() []Landed {
 func (l *ledger) readings(landed []Landed) []Reading {
 	var noted, byModel, byLinter []Reading
 	for _, p := range landed {
-		reading := Reading{Findings: p.Findings, Rule: p.Rule, Path: p.Place.Path, Line: p.Place.Line, Why: "no test is known to run this code"}
+		reading := Reading{Findings: p.Findings, Rule: p.Rule, Path: p.Place.Path, Line: p.Place.Line, Why: "no test was seen to run this code"}
 		if len(p.Untested) > 0 {
 			reading.Path, reading.Line = p.Untested[0].Path, p.Untested[0].Line
-			reading.Why = fmt.Sprintf("no test ran %s", text.Count(len(p.Untested), "changed line"))
+			reading.Why = fmt.Sprintf("no test was seen to run %s", text.Count(len(p.Untested), "changed line"))
 		}
 		switch {
 		case l.entry(p.Findings[0]).Approved:

@@ -20,7 +20,7 @@ type grade struct {
 func (g *grade) unrunLines() string {
 	var out strings.Builder
 	for _, line := range g.Untested {
-		fmt.Fprintf(&out, "\nno test ran %s:%d", line.Path, line.Line)
+		fmt.Fprintf(&out, "\nno test was seen to run %s:%d", line.Path, line.Line)
 	}
 	return out.String()
 }

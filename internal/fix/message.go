@@ -40,7 +40,7 @@ func (j *Job) describe(landings []*landing, tree workspace.Tree) (Commit, string
 	var message strings.Builder
 	fmt.Fprintf(&message, "%s\n\nEdits by %s.\n%s\n\nFindings, placed as before the run, with their evidence:\n%s\n", commit.Subject, distinct(authors), j.provedBy(), &cleared)
 	if unrun.Len() > 0 {
-		fmt.Fprintf(&message, "No test ran these lines of the proved tree:\n%s\n", &unrun)
+		fmt.Fprintf(&message, "No test was seen to run these lines of the proved tree:\n%s\n", &unrun)
 	}
 	return commit, message.String() + j.trailers(tree)
 }
