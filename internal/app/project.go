@@ -126,7 +126,7 @@ func (p *Project) load(ctx context.Context, options ProjectOptions, user config.
 	}
 	if options.Config != nil {
 		p.Config = *options.Config
-	} else if p.Config, err = config.LoadProject(p.readConfig, user); err != nil {
+	} else if p.Config, err = config.LoadProject(func(name string) ([]byte, error) { return p.readConfig(ctx, name) }, user); err != nil {
 		return err
 	}
 	if p.Checks, err = check.Load(p.Base, &p.Config); err != nil {
@@ -136,13 +136,16 @@ func (p *Project) load(ctx context.Context, options ProjectOptions, user config.
 	return err
 }
 
-// readConfig reads from the base, or from the disk if git ignores the file.
-func (p *Project) readConfig(name string) ([]byte, error) {
-	content, err := p.Base.Read(name)
-	if err == nil || p.Base.Tree() != p.Snapshot.Tree {
-		return content, err
+// readConfig reads from the base, or from the disk if git ignores the file, so that no tree has it.
+func (p *Project) readConfig(ctx context.Context, name string) ([]byte, error) {
+	working, err := p.Repo.Files(ctx, p.Snapshot.Tree)
+	if err != nil {
+		return nil, err
 	}
-	return os.ReadFile(filepath.Join(p.Repo.Dir, name))
+	if p.Base.Mode(name) == 0 && working.Mode(name) == 0 {
+		return os.ReadFile(filepath.Join(p.Repo.Dir, name))
+	}
+	return p.Base.Read(name)
 }
 
 // Close ends the project's child processes.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/workspace"
 )
@@ -42,7 +44,7 @@ func (a *App) Prune(ctx context.Context, options PruneOptions) (*Pruned, error) 
 		case state.Status == run.Damaged:
 			pruned.Warnings = append(pruned.Warnings, state.LastError)
 			continue
-		case state.Status == run.Running, time.Since(state.Updated) < options.OlderThan, !state.Status.Ended() && !options.Unfinished:
+		case state.Status == run.Running, time.Since(state.Updated) < options.OlderThan, !options.Unfinished && a.unfinished(state):
 			continue
 		case !options.DryRun:
 			if err := a.removeRun(ctx, state); errors.Is(err, run.ErrBusy) {
@@ -59,6 +61,17 @@ func (a *App) Prune(ctx context.Context, options PruneOptions) (*Pruned, error) 
 		}
 	}
 	return pruned, a.pruneCheckouts(pruned)
+}
+
+// unfinished reports whether a run can be resumed, or holds a patch that waits for review.
+func (a *App) unfinished(state run.State) bool {
+	if state.Status != run.Done || state.Job != "fix" {
+		return !state.Status.Ended()
+	}
+	view, err := a.Status(state.ID)
+	return err != nil || slices.ContainsFunc(view.(*fix.Result).Escalations, func(e fix.Escalation) bool {
+		return e.Cause == fix.ForReview && slices.ContainsFunc(e.Cases, func(c fix.Case) bool { return !c.Rejected })
+	})
 }
 
 // removeRun removes the run before its refs, so that no run is ever left without its trees.

@@ -27,7 +27,7 @@ A live run, a branch and the list of rejected fixes are never removed.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&age, "older-than", "30d", "remove runs that ended this long ago: an `AGE` such as 7d, 12h or 0")
-	flags.BoolVar(&options.Unfinished, "unfinished", false, "also remove old runs that wait, failed with an error or were interrupted")
+	flags.BoolVar(&options.Unfinished, "unfinished", false, "also remove old runs that can be resumed, or hold a patch that waits for review")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "say what would go, and remove nothing")
 	command.RunE = s.action(func(ctx context.Context, _ []string) (err error) {
 		if options.OlderThan, err = parseAge(age); err != nil {

@@ -19,7 +19,7 @@ func (j *Job) recordAccount() error {
 	}
 	result := &Result{
 		Head: j.Snapshot.Head, Base: cmp.Or(l.BaseCommit, j.Snapshot.Head), Model: cmp.Or(j.Model, providers.None),
-		Strict: j.Strict && j.answers == 0, Applied: l.Commit != "" && j.Run.Has(kindApplied, l.Commit),
+		Strict: j.Strict && j.answers == 0, Applied: j.applied(),
 		Findings: l.findings(), Escalations: l.escalations(), Commits: append([]Commit{}, l.Commits...),
 		Warnings: append([]string{}, l.Warnings...), Sandbox: l.Sandbox, Effort: l.Effort,
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
@@ -118,36 +117,33 @@ func Respond(h *run.History, response []byte) error {
 	return run.WriteAtomically(file, response)
 }
 
-// carryOutAnswers carries out each recorded answer that has no ledger yet. Declined says what the
-// proof would not let them do.
-func (j *Job) carryOutAnswers(ctx context.Context) (declined, err error) {
+// carryOutAnswers carries out each recorded answer that has no ledger yet.
+func (j *Job) carryOutAnswers(ctx context.Context) error {
 	answers, err := run.All[Answer](j.Run.History, kindAnswer)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var reasons []string
 	for _, answer := range answers[j.answers:] {
 		j.answers++
 		carryOut := j.reject
 		if answer.Approve {
 			carryOut = j.approve
 		}
-		more, err := carryOut(ctx, answer)
+		reasons, err := carryOut(ctx, answer)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		reasons = append(reasons, more...)
+		for _, reason := range reasons {
+			j.declined = append(j.declined, errors.New(reason))
+		}
 		if err := j.Run.Append(kindLedger, fmt.Sprint(j.answers), j.ledger); err != nil {
-			return nil, err
+			return err
 		}
 		if err := j.publish(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if len(reasons) > 0 {
-		declined = errors.New(strings.Join(reasons, "\n"))
-	}
-	return declined, nil
+	return nil
 }
 
 // casesOf returns the cases that hold any of these findings, unless all of theirs are fixed.
@@ -184,7 +180,16 @@ func (j *Job) standOnBranch(ctx context.Context) error {
 	if err := j.moveTip(ctx, tip, now.Findings); err != nil {
 		return err
 	}
-	return j.followFromBase(ctx, tip, now.Findings)
+	if err := j.followFromBase(ctx, tip, now.Findings); err != nil {
+		return err
+	}
+	for _, e := range l.Entries {
+		if e.fixed() && j.current(e.ID) != nil {
+			e.Landing = 0
+			e.close(Failed, "it was fixed, and a later change to the branch brought it back")
+		}
+	}
+	return nil
 }
 
 // followFromBase finds the base's findings among those of the tip.

@@ -49,7 +49,7 @@ func (j *Job) landApproved(ctx context.Context, cases []*openCase) (collided []*
 		return nil, nil, err
 	}
 	decline := func(c *openCase, why string) {
-		declined = append(declined, fmt.Sprintf("%s was not landed: %s", j.ledger.entry(c.Findings[0]).Selector(), why))
+		declined = append(declined, fmt.Sprintf("%s is not fixed: %s", j.ledger.entry(j.ledger.unfixedIn(c)[0]).Selector(), why))
 	}
 	var patches []*patch
 	var tried []*openCase
@@ -74,21 +74,28 @@ func (j *Job) landApproved(ctx context.Context, cases []*openCase) (collided []*
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := j.land(ctx, tip, patches, settled); err != nil {
+		return nil, nil, err
+	}
 	for i, r := range settled.Rulings {
-		switch c := tried[i]; r.Verdict {
-		case "":
-			collided = append(collided, c)
-		case proof.Refused:
+		if r.Verdict == proof.Proved {
+			r = ruling{Verdict: proof.Refused, Obligation: proof.FindingGone, Reason: "the patch has landed, but clears only its other findings"}
+		}
+		switch c := tried[i]; {
+		case len(j.ledger.unfixedIn(c)) == 0:
+		case r.Verdict == proof.Refused:
 			c.Cause, c.Obligation, c.Reason, c.Output = Refused, r.Obligation, r.Reason, r.Output
 			for _, id := range c.Findings {
 				j.ledger.entry(id).Reason = r.Reason
 			}
 			decline(c, "the proof refused it: "+r.Reason)
-		case proof.Undecided:
+		case r.Verdict == proof.Undecided:
 			decline(c, "the proof is undecided: "+r.Reason)
+		default:
+			collided = append(collided, c)
 		}
 	}
-	return collided, declined, j.land(ctx, tip, patches, settled)
+	return collided, declined, nil
 }
 
 func contentsIn(tree *sources, of workspace.Edits) workspace.Edits {

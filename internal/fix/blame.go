@@ -28,6 +28,9 @@ type symptom struct{ path, detail, code string }
 // maxSuspects is how many patches are tried for one fault before bisecting is the better guess.
 const maxSuspects = 3
 
+// maxBaffling is how often that may fail before nearness is no longer tried.
+const maxBaffling = 2
+
 // blame takes at least one patch or claim out of the running, for the faults of a failed attempt.
 func (s *search) blame(ctx context.Context, a *attempt) ([]suspicion, error) {
 	if a.proof.Verdict == proof.Undecided {
@@ -116,11 +119,12 @@ func (s *search) symptoms(a *attempt) (describe func(proof.Fault) symptom, count
 	return describe, counts
 }
 
-// suspect sets aside the patch nearest to each fault that has a place.
+// suspect sets aside each patch that has a fault in its own lines. Failing that it takes one alone,
+// the nearest to some fault: faults in lines that nobody edited may all have one cause.
 func (s *search) suspect(a *attempt) []suspicion {
 	places := layOut(s.base, s.patches, s.active)
 	describe, counts := s.symptoms(a)
-	var suspicions []suspicion
+	var direct, distant []suspicion
 	for fault := range faults(a.proof) {
 		described := describe(fault)
 		if fault.Path == "" || s.baffling[described] {
@@ -132,12 +136,21 @@ func (s *search) suspect(a *attempt) []suspicion {
 				suspects = append(suspects, i)
 			}
 		}
-		if len(suspects) > 0 {
-			suspicions = append(suspicions, suspicion{described, counts[described], a.proof, fault, suspects})
+		suspected := suspicion{described, counts[described], a.proof, fault, suspects}
+		// What reading finds is about the file's own change, wherever it points.
+		switch _, kept := a.diff.Backward(fault.Path, fault.Line); {
+		case len(suspects) == 0:
+		case !kept || a.stage == reading:
+			direct = append(direct, suspected)
+		case distant == nil && len(s.baffling) < maxBaffling:
+			distant = append(distant, suspected)
 		}
 	}
-	s.setAside(firstSuspects(suspicions)...)
-	return suspicions
+	if direct == nil {
+		direct = distant
+	}
+	s.setAside(firstSuspects(direct)...)
+	return direct
 }
 
 func firstSuspects(suspicions []suspicion) []int {
@@ -156,6 +169,12 @@ func (s *search) judgeSuspects(suspicions []suspicion, a *attempt) (open []suspi
 		return nil, false
 	}
 	_, counts := s.symptoms(a)
+	for n, suspected := range suspicions {
+		// An attempt that gave no answer, or newly broken code, hides the fault and does not cure it.
+		if a.proof.Verdict == proof.Undecided || unanalysed(a.proof) && !unanalysed(suspected.proof) && suspected.proof.Stage != "" {
+			counts[suspected.symptom], suspicions[n].suspects = suspected.seen, suspected.suspects[:1]
+		}
+	}
 	caused := map[int][]suspicion{}
 	for _, suspected := range suspicions {
 		if counts[suspected.symptom] < suspected.seen {
@@ -184,4 +203,8 @@ func (s *search) judgeSuspects(suspicions []suspicion, a *attempt) (open []suspi
 	}
 	s.setAside(firstSuspects(open)...)
 	return open, changed
+}
+
+func unanalysed(p *proof.Proof) bool {
+	return slices.ContainsFunc(p.Obligations, func(o proof.Obligation) bool { return o.Name == proof.Analysed && o.Result == proof.Fail })
 }

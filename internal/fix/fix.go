@@ -37,6 +37,8 @@ type Job struct {
 	// answers counts the approvals and rejections that have been carried out.
 	answers       int
 	resumeWarning string
+	// declined holds what was asked for and could not be done. The run ends all the same.
+	declined []error
 }
 
 // Work carries the run on from wherever its journal ends, and sets its status unless it fails.
@@ -47,15 +49,14 @@ func (j *Job) Work(ctx context.Context) error {
 	if err := j.publish(ctx); err != nil {
 		return errors.Join(err, j.recordAccount())
 	}
-	declined, err := j.carryOutAnswers(ctx)
-	if err = errors.Join(err, j.recordAccount()); err != nil {
+	if err := errors.Join(j.carryOutAnswers(ctx), j.recordAccount()); err != nil {
 		return err
 	}
 	if err := j.Run.SetStatus(run.Done, j.next(), nil); err != nil {
 		return err
 	}
 	j.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Run: j.Run.ID, Phase: "fix"})
-	return declined
+	return errors.Join(j.declined...)
 }
 
 // Resume is Work for a run that had stopped.

@@ -138,7 +138,7 @@ func (j *Job) reappearing(ctx context.Context) (map[string]bool, error) {
 			continue
 		}
 		gone = append(gone, e.Finding)
-		if l := j.ledger.Landings[e.Landing-1]; !slices.Contains(l.Findings, e.ID) && !slices.Contains(l.paths(), e.Path) {
+		if _, kept := diff.Forward(e.Path, e.Line); kept {
 			untouched = append(untouched, e.Finding)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"sort"
 
@@ -51,6 +52,9 @@ func editsOfFix(fix *finding.Fix) []edit {
 func editsBetween(base *sources, contents workspace.Edits) []edit {
 	var edits []edit
 	for _, path := range slices.Sorted(maps.Keys(contents)) {
+		if len(contents[path]) == 0 && base.Mode(path) == 0 {
+			edits = append(edits, edit{Path: path}) // It makes an empty file.
+		}
 		for _, s := range textdiff.Splices(base.file(path).content, contents[path]) {
 			edits = append(edits, edit{Path: path, Start: s.Start, End: s.End, Text: []byte(s.Text)})
 		}
@@ -89,7 +93,7 @@ func compose(base *sources, patches ...*patch) (workspace.Edits, bool) {
 		if !ok {
 			return nil, false
 		}
-		if !bytes.Equal(before, after) {
+		if before == nil || !bytes.Equal(before, after) {
 			contents[path] = after
 		}
 	}
@@ -104,7 +108,21 @@ func (p *patch) fits(base *sources) bool {
 			return false
 		}
 	}
-	return len(p.Edits) > 0
+	return len(p.Edits) > 0 && !slices.ContainsFunc(p.created(base), func(name string) bool {
+		return base.IsDir(name) || slices.ContainsFunc(folders(name), func(folder string) bool { return base.Mode(folder) != 0 })
+	})
+}
+
+// created lists the files that a patch adds.
+func (p *patch) created(base *sources) []string {
+	return slices.DeleteFunc(p.paths(), func(name string) bool { return base.file(name).content != nil })
+}
+
+func folders(name string) (above []string) {
+	for folder := path.Dir(name); folder != "." && folder != "/"; folder = path.Dir(folder) {
+		above = append(above, folder)
+	}
+	return above
 }
 
 // taken holds the edits admitted so far: for each file, in order, and with no collision.

@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,10 +24,23 @@ func (j *Job) publish(ctx context.Context) error {
 	if !j.Apply || l.Commit == "" || j.Run.Has(kindApplied, l.Commit) {
 		return nil
 	}
-	if err := j.Prover.Repo.Apply(ctx, l.OntoTree, l.Tip); err != nil {
-		return fmt.Errorf("the fixes are on the branch %s, but not in your files: %w", j.branch(), err)
+	err := j.Prover.Repo.Apply(ctx, l.OntoTree, l.Tip)
+	if err == nil {
+		return j.Run.Append(kindApplied, l.Commit, true)
 	}
-	return j.Run.Append(kindApplied, l.Commit, true)
+	err = fmt.Errorf("the fixes are on the branch %s, but not in your files: %w", j.branch(), err)
+	if _, conflict := errors.AsType[*failure.Error](err); !conflict {
+		return err
+	}
+	// Only the user can settle a conflict, and the run must not wait for that.
+	j.declined = append(j.declined, err)
+	return j.Run.Append(kindApplied, l.Commit, false)
+}
+
+// applied reports whether every commit so far has reached the user's files.
+func (j *Job) applied() bool {
+	outcomes, _ := run.All[bool](j.Run.History, kindApplied) // Each was read or written a moment ago.
+	return j.Run.Has(kindApplied, j.ledger.Commit) && !slices.Contains(outcomes, false)
 }
 
 // moveBranch moves the branch only from where this run put it, or from what it has built on.
@@ -72,7 +86,7 @@ func (j *Job) next() string {
 		return "pawl review " + j.Run.ID
 	case j.ledger.Commit == "":
 		return ""
-	case j.Apply:
+	case j.applied():
 		return "git diff"
 	}
 	return fmt.Sprintf("git log -p %.12s..%s", j.ledger.BaseCommit, j.branch())

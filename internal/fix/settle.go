@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
@@ -120,13 +121,20 @@ func (s *search) run(ctx context.Context) (*settlement, error) {
 
 func (s *search) admit() {
 	admitted := taken{}
+	var created []string
+	// One patch may add a file where another adds a folder.
+	nested := func(name string) bool {
+		return slices.ContainsFunc(created, func(other string) bool {
+			return strings.HasPrefix(name, other+"/") || strings.HasPrefix(other, name+"/")
+		})
+	}
 	for i, p := range s.patches {
 		switch {
 		case !p.fits(s.base):
-			const reason = "the edit does not fit the file"
+			const reason = "the edit does not fit the file, or a file and a folder would have one name"
 			s.rulings[i] = ruling{Verdict: proof.Refused, Obligation: proof.Analysed, Reason: reason, Output: reason}
-		case admitted.admit(p.Edits):
-			s.active = append(s.active, i)
+		case !slices.ContainsFunc(p.created(s.base), nested) && admitted.admit(p.Edits):
+			s.active, created = append(s.active, i), append(created, p.created(s.base)...)
 		}
 	}
 }

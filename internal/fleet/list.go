@@ -28,7 +28,7 @@ type Entry struct {
 var (
 	commandTransport = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9+.-]*::`)
 	schemePattern    = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9+.-]*)://`)
-	loginPattern     = regexp.MustCompile(`^([^/]*://)?([^/@:]*)(:[^/]*)?@`)
+	loginPattern     = regexp.MustCompile(`^([^/]*://)?([^/:]*)(:[^/]*)?@`)
 	trailingComment  = regexp.MustCompile(`(^|\s)#.*`)
 	schemes          = []string{"file", "git", "http", "https", "ssh"}
 )

@@ -29,11 +29,12 @@ func TestAListAsPeopleSaveItGivesTheCleanResult(t *testing.T) {
 
 func TestAPasswordNeverLeavesTheList(t *testing.T) {
 	for written, want := range map[string]string{
-		"https://ann:secret@example.com/a@b.git": "https://example.com/a@b.git",
-		"https://ann:s@cret@example.com/a.git":   "https://example.com/a.git",
-		"https://secret@example.com/a.git":       "https://example.com/a.git",
-		"ssh://git:secret@example.com:22/a.git":  "ssh://git@example.com:22/a.git",
-		"git:secret@example.com:a.git":           "git@example.com:a.git",
+		"https://ann:secret@example.com/a@b.git":       "https://example.com/a@b.git",
+		"https://ann:s@cret@example.com/a.git":         "https://example.com/a.git",
+		"https://ann@example.com:secret@example.com/a": "https://example.com/a",
+		"https://secret@example.com/a.git":             "https://example.com/a.git",
+		"ssh://git:secret@example.com:22/a.git":        "ssh://git@example.com:22/a.git",
+		"git:secret@example.com:a.git":                 "git@example.com:a.git",
 	} {
 		if got, stripped, err := ParseList("list", []byte(written)); err != nil || got[0].URL != want || len(stripped) != 1 {
 			t.Errorf("%s gave %+v, %v", written, got, err)

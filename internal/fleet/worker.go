@@ -144,7 +144,7 @@ type private struct {
 
 func (p private) Unwrap() error { return p.error }
 
-var loginInText = regexp.MustCompile(`://[^/@\s]*@`)
+var loginInText = regexp.MustCompile(`://[^/\s]*@`)
 
 func shareable(err error) string {
 	if p, ok := errors.AsType[private](err); ok {

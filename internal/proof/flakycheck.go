@@ -57,6 +57,8 @@ func (t *trial) doubts(seen sightings) (came, went int) {
 	for _, f := range t.claim.Findings {
 		if t.diff.byOldPath[f.Path] == nil && !t.marked(&t.flakyRules, ruleOf(f)) && len(t.diff.Changes) > 0 {
 			went = 2
+		} else if !t.claim.Search && t.untouched(f) && !t.marked(&t.flakyRules, ruleOf(f)) {
+			went = max(went, 1) // A search asks once, at its end.
 		}
 	}
 	return came, went
