@@ -10,7 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/cli"
 
-	// Only this package imports the SDKs, so that the rest builds and tests quickly.
+	// Only this package imports these, so that the rest builds and tests quickly.
 	_ "github.com/pawl/pawl/internal/providers/agentcli"
 	_ "github.com/pawl/pawl/internal/providers/anthropic"
 	_ "github.com/pawl/pawl/internal/providers/gemini"

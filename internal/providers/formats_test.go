@@ -113,6 +113,21 @@ func TestRequestsHoldCachingLimitsAndParams(t *testing.T) {
 	})
 }
 
+func TestParametersKeepTheirOrder(t *testing.T) {
+	const properties = `"properties":{"path":{"type":"string"},"content":{"type":"string"}}`
+	eachClient(t, func(t *testing.T, c client) {
+		if c.speaks == modeltest.Gemini {
+			return // Its SDK sorts them.
+		}
+		server, request := modeltest.New(t, modeltest.Turns(thoughtful)), hello
+		request.Tools = []provider.Tool{{Name: "write_file", Parameters: []byte(`{"type":"object",` + properties + `}`)}}
+		mustGenerate(t, c.open(t, c.config(server.URL)), request)
+		if body := string(server.Requests()[0].Body); !strings.Contains(body, properties) {
+			t.Error(body)
+		}
+	})
+}
+
 func TestTheConnectTimeoutIsApartFromTheResponseTimeout(t *testing.T) {
 	eachClient(t, func(t *testing.T, c client) {
 		silent, err := net.Listen("tcp", "127.0.0.1:0")

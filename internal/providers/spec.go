@@ -1,6 +1,6 @@
 // Package providers turns a model's name into a provider that has timeouts, the
-// one retry policy and a price. The providers that need an SDK register
-// themselves from packages that only package pawl imports.
+// one retry policy and a price. Most providers register themselves from
+// packages that only package pawl imports.
 package providers
 
 import (

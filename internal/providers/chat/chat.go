@@ -1,6 +1,6 @@
 // Package chat speaks Chat Completions to any server that calls itself
-// compatible with OpenAI's. It uses no SDK, because such servers stray from the
-// format in ways that a typed client refuses.
+// compatible with OpenAI's. Requests go through the official SDK. Replies are read
+// raw, because such servers stray from the format in ways that its types refuse.
 package chat
 
 import (
@@ -8,9 +8,12 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"os"
 	"strings"
 	"sync/atomic"
 
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
@@ -54,13 +57,32 @@ type Client struct {
 	info     provider.Info
 	endpoint *wire.Endpoint
 	config   provider.Config
+	service  openai.ChatCompletionService
 	listed   atomic.Pointer[[]string]
 }
 
 // New returns a client of endpoint. If neither config nor info names a model, it uses the server's first.
 func New(info provider.Info, endpoint *wire.Endpoint, config provider.Config) *Client {
 	info.Model = cmp.Or(config.Model, info.Model)
-	return &Client{info: info, endpoint: endpoint, config: config}
+	return &Client{info: info, endpoint: endpoint, config: config, service: openai.NewChatCompletionService(Options(endpoint, config)...)}
+}
+
+// Options set up a service of the SDK. One made by itself, unlike openai.NewClient, reads nothing from the environment.
+func Options(endpoint *wire.Endpoint, config provider.Config) []option.RequestOption {
+	options := []option.RequestOption{option.WithBaseURL(endpoint.URL), option.WithHTTPClient(endpoint.Client), option.WithMaxRetries(0)}
+	for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
+		if value := os.Getenv(variable); value != "" && endpoint.Official && endpoint.KeyEnv() == OpenAI.Keys[0].Env {
+			options = append(options, option.WithHeader(header, value))
+		}
+	}
+	for name, value := range config.Params {
+		if value == nil {
+			options = append(options, option.WithJSONDel(name))
+		} else {
+			options = append(options, option.WithJSONSet(name, value))
+		}
+	}
+	return options
 }
 
 // Info implements provider.Provider.
@@ -92,9 +114,9 @@ func (c *Client) Generate(ctx context.Context, request provider.Request) (provid
 			return provider.Reply{}, err
 		}
 	}
-	body, err := c.endpoint.Call(ctx, http.MethodPost, "chat/completions", c.body(model, request))
-	if err != nil {
-		return provider.Reply{}, err
+	var body []byte
+	if _, err := c.service.New(ctx, c.params(model, request), option.WithResponseBodyInto(&body)); err != nil {
+		return provider.Reply{}, wire.Cause(ctx, err)
 	}
 	return readReply(body)
 }

@@ -3,10 +3,10 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
@@ -33,53 +33,61 @@ func (f fields) addTo(to object) object {
 	return to
 }
 
-func (c *Client) body(model string, request provider.Request) object {
-	var messages []object
+func (c *Client) params(model string, request provider.Request) openai.ChatCompletionNewParams {
+	params := openai.ChatCompletionNewParams{Model: model}
 	if request.System != "" {
-		messages = append(messages, object{"role": "system", "content": request.System})
+		params.Messages = append(params.Messages, openai.SystemMessage(request.System))
 	}
 	for _, m := range request.Messages {
-		messages = append(messages, writeMessage(m))
+		params.Messages = append(params.Messages, writeMessage(m))
 	}
-	body := object{"model": model, "messages": messages}
-	if len(request.Tools) > 0 {
-		var tools []object
-		for _, tool := range request.Tools {
-			tools = append(tools, object{"type": "function", "function": tool})
-		}
-		body["tools"] = tools
+	for _, tool := range request.Tools {
+		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
+			Name: tool.Name, Description: openai.String(tool.Description), Parameters: Schema(tool),
+		}))
 	}
-	if request.MaxTokens > 0 {
-		// OpenAI has renamed the field; the other servers have not.
-		if c.endpoint.URL == OpenAI.URL {
-			body["max_completion_tokens"] = request.MaxTokens
-		} else {
-			body["max_tokens"] = request.MaxTokens
-		}
+	// OpenAI has renamed the field; the other servers have not.
+	if limit := openai.Int(int64(request.MaxTokens)); request.MaxTokens > 0 && c.endpoint.URL == OpenAI.URL {
+		params.MaxCompletionTokens = limit
+	} else if request.MaxTokens > 0 {
+		params.MaxTokens = limit
 	}
-	maps.Copy(body, c.config.Params)
-	maps.DeleteFunc(body, func(_ string, value any) bool { return value == nil })
-	return body
+	return params
 }
 
-func writeMessage(m provider.Message) object {
-	message := object{"role": m.From, "content": wire.Text(m)}
-	if m.From == provider.ToolResult {
-		message["tool_call_id"] = m.CallID
+// Schema is a tool's parameters as the SDK takes them. Properties keep their order, which models follow.
+func Schema(tool provider.Tool) map[string]any {
+	schema := object{}
+	for name, value := range gjson.ParseBytes(tool.Parameters).Map() {
+		schema[name] = json.RawMessage(value.Raw)
 	}
+	return schema
+}
+
+func writeMessage(m provider.Message) openai.ChatCompletionMessageParamUnion {
+	switch m.From {
+	case provider.Assistant:
+		return openai.ChatCompletionMessageParamUnion{OfAssistant: assistantMessage(m)}
+	case provider.ToolResult:
+		return openai.ToolMessage(wire.Text(m), m.CallID)
+	}
+	return openai.UserMessage(wire.Text(m))
+}
+
+func assistantMessage(m provider.Message) *openai.ChatCompletionAssistantMessageParam {
 	kept := wire.Kept[extras](api, m)
-	var calls []object
+	message := &openai.ChatCompletionAssistantMessageParam{}
+	message.Content.OfString = openai.String(wire.Text(m))
+	message.SetExtraFields(kept.Message.addTo(object{}))
 	for i, c := range m.Calls {
-		call := object{"id": c.ID, "type": "function", "function": object{"name": c.Name, "arguments": string(wire.Arguments(c))}}
+		call := &openai.ChatCompletionMessageFunctionToolCallParam{ID: c.ID}
+		call.Function.Name, call.Function.Arguments = c.Name, string(wire.Arguments(c))
 		if i < len(kept.Calls) {
-			kept.Calls[i].addTo(call)
+			call.SetExtraFields(kept.Calls[i].addTo(object{}))
 		}
-		calls = append(calls, call)
+		message.ToolCalls = append(message.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{OfFunction: call})
 	}
-	if calls != nil {
-		message["tool_calls"] = calls
-	}
-	return kept.Message.addTo(message)
+	return message
 }
 
 func readReply(body []byte) (provider.Reply, error) {
@@ -144,7 +152,7 @@ func readContent(content gjson.Result) string {
 func fieldsBut(from gjson.Result, known ...string) fields {
 	var rest fields
 	for name, value := range from.Map() {
-		if value.String() == "" || slices.Contains(known, name) {
+		if name == "" || value.String() == "" || slices.Contains(known, name) {
 			continue
 		}
 		if rest == nil {

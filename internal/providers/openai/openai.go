@@ -7,9 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"os"
 
-	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
@@ -52,21 +50,7 @@ func open(config provider.Config) (provider.Provider, error) {
 	if endpoint, err = wire.Resolve(vendor, config); err != nil {
 		return nil, err
 	}
-	// A service made by itself, unlike openai.NewClient, reads nothing from the environment.
-	options := []option.RequestOption{option.WithBaseURL(endpoint.URL), option.WithHTTPClient(endpoint.Client), option.WithMaxRetries(0)}
-	for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
-		if value := os.Getenv(variable); value != "" && endpoint.KeyEnv() == vendor.Keys[0].Env {
-			options = append(options, option.WithHeader(header, value))
-		}
-	}
-	for name, value := range config.Params {
-		if value == nil {
-			options = append(options, option.WithJSONDel(name))
-		} else {
-			options = append(options, option.WithJSONSet(name, value))
-		}
-	}
-	return &client{chat.New(info, endpoint, config), responses.NewResponseService(options...)}, nil
+	return &client{chat.New(info, endpoint, config), responses.NewResponseService(chat.Options(endpoint, config)...)}, nil
 }
 
 func (c *client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
@@ -85,11 +69,10 @@ func (c *client) Generate(ctx context.Context, request provider.Request) (provid
 		params.MaxOutputTokens = param.NewOpt(int64(request.MaxTokens))
 	}
 	for _, tool := range request.Tools {
-		schema, _ := gjson.ParseBytes(tool.Parameters).Value().(map[string]any)
 		params.Tools = append(params.Tools, responses.ToolUnionParam{OfFunction: &responses.FunctionToolParam{
 			Name:        tool.Name,
 			Description: param.NewOpt(tool.Description),
-			Parameters:  schema,
+			Parameters:  chat.Schema(tool),
 			Strict:      param.NewOpt(false), // Strict schemas cannot have optional parameters.
 		}})
 	}
