@@ -225,6 +225,10 @@ var toggles = []string{"checkbox", "radio", "switch", "menuitemcheckbox", "menui
 // repeat takes the last action again, with a permit for each of the wanted writes.
 func (s *Session) repeat(ctx context.Context, wanted [][]guard.Write) error {
 	order := s.last.order
+	// A form that was stopped on its way to a new tab leaves that tab in front.
+	if err := s.surviving(ctx, func() error { return s.browser.SelectTab(ctx, s.page.CurrentTab()) }); browser.IsFatal(err) {
+		return err
+	}
 	element, err := s.find(ctx, order)
 	if browser.IsFatal(err) {
 		return err
