@@ -50,6 +50,8 @@ var jsonRoots = map[string]string{
 	"cancel":          "cancel.Result",
 	"hook-install":    "cli.hookSettings",
 	"review":          "cli.reviewed",
+	"fleet":           "fleet.Status",
+	"prune":           "app.Pruned",
 }
 
 // TestSurfaceOnlyGrows compares the exported API, the flags and the JSON fields with api.txt.
