@@ -33,7 +33,7 @@ func TestExampleProvider(t *testing.T) {
 			t.Errorf("the params are not in %s", body)
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"done_reason": "stop", "prompt_eval_count": 900, "eval_count": 40, "message": map[string]string{
-			"content": `<tool_call>{"name": "edit_file", "arguments": {"path": "notes.txt", "old_text": "teh", "new_text": "the"}}</tool_call>
+			"content": `<tool_call>{"name": "edit_file", "arguments": {"path": "notes.txt", "old_text": "thx", "new_text": "the"}}</tool_call>
 				<tool_call>{"name": "complete", "arguments": {"summary": "Spelling."}}</tool_call>`,
 		}})
 	}))
@@ -41,7 +41,7 @@ func TestExampleProvider(t *testing.T) {
 	testkit.Write(t, dir, map[string]string{
 		".home/config/pawl/config.yaml": "providers: {ollama-native: {base_url: " + ollama.URL + ", params: {num_ctx: 16384}}}",
 	})
-	repo := testkit.Repo(t, map[string]string{"notes.txt": "Read teh manual.\n", "pawl.yaml": "rules: [{id: spelling, files: '*.txt', forbid: teh}]"})
+	repo := testkit.Repo(t, map[string]string{"notes.txt": "Read thx manual.\n", "pawl.yaml": "rules: [{id: spelling, files: '*.txt', forbid: thx}]"})
 	fix := exec.CommandContext(t.Context(), program, "fix", "--model", "ollama-native:qwen3", "--strict", "--branch", "fixed")
 	fix.Dir, fix.Env = repo, userEnv(dir)
 	if out, err := fix.CombinedOutput(); err != nil {

@@ -115,11 +115,11 @@ func untidyProject(t *testing.T, onFixed string) string {
 	const span = `{"start": {"line": 1, "column": 3}, "end": {"line": 1, "column": 6}}`
 	dir := testkit.Repo(t, map[string]string{
 		"pawl.yaml": "checks: [{name: spelling, run: sh lint.sh, format: rdjson}]\ntests: [{run: sh test.sh}]\n",
-		"lint.sh": `echo rewritten >notes; if grep -q teh src/a.sh; then echo '{"message": "misspelt", "code": {"value": "teh"}, ` +
+		"lint.sh": `echo rewritten >notes; if grep -q thx src/a.sh; then echo '{"message": "misspelt", "code": {"value": "thx"}, ` +
 			`"location": {"path": "src/a.sh", "range": ` + span + `}, "suggestions": [{"range": ` + span + `, "text": "the"}]}'; ` +
 			`else echo '{"source": {"name": "spelling"}}'; fi`,
-		"test.sh":  "echo rewritten >notes; git checkout -q -b litter; grep -q teh src/a.sh || { git stash -q; " + onFixed + "; }",
-		"src/a.sh": "# teh end\n", "notes": "committed",
+		"test.sh":  "echo rewritten >notes; git checkout -q -b litter; grep -q thx src/a.sh || { git stash -q; " + onFixed + "; }",
+		"src/a.sh": "# thx end\n", "notes": "committed",
 	})
 	testkit.Git(t, dir, "worktree", "add", "-q", "--detach", filepath.Join(t.TempDir(), "second"))
 	testkit.Write(t, dir, map[string]string{"notes": "stashed"})

@@ -67,7 +67,9 @@ func (s *session) rootCommand() *cobra.Command {
 	}
 	const switchValues = "[=true|false]"
 	// pflag spells out how a switch is turned off, which only clutters the help.
-	cobra.AddTemplateFunc("tidy", func(usages string) string { return strings.ReplaceAll(usages, switchValues, strings.Repeat(" ", len(switchValues))) })
+	cobra.AddTemplateFunc("tidy", func(usages string) string {
+		return strings.ReplaceAll(usages, switchValues, strings.Repeat(" ", len(switchValues)))
+	})
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages |", ".FlagUsages | tidy |"))
 	flags := root.PersistentFlags()
 	flags.StringVarP(&s.dir, "directory", "C", ".", "run as if started in `DIR`")

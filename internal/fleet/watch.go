@@ -11,6 +11,7 @@ import (
 	enumspb "go.temporal.io/api/enums/v1"
 	historypb "go.temporal.io/api/history/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
 
 	"github.com/pawl/pawl/internal/failure"
@@ -81,7 +82,9 @@ func (r *reader) read(ctx context.Context) (*Status, error) {
 func (r *reader) readLeg(ctx context.Context) (status *Status, next string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	described, err := r.client.DescribeWorkflowExecution(ctx, r.id, r.runID)
+	described, err := r.client.WorkflowService().DescribeWorkflowExecution(ctx, &workflowservice.DescribeWorkflowExecutionRequest{
+		Namespace: r.namespace, Execution: &commonpb.WorkflowExecution{WorkflowId: r.id, RunId: r.runID},
+	})
 	if err != nil {
 		return nil, "", r.explain(r.id, err)
 	}

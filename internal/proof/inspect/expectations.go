@@ -108,7 +108,9 @@ func (r *region) followsSignature(s *statement, value string) bool {
 		if !t.Called || !r.resigned[t.Text] || now == nil || factsIn(s.Tokens.Arguments(i)...).values[value] == 0 {
 			continue
 		}
-		j := slices.IndexFunc(now.Tokens, func(other source.Token) bool { return other.Called && (other.Text == t.Text || other.Text == r.renamed[t.Text]) })
+		j := slices.IndexFunc(now.Tokens, func(other source.Token) bool {
+			return other.Called && (other.Text == t.Text || other.Text == r.renamed[t.Text])
+		})
 		return j >= 0 && len(now.Tokens.Arguments(j)) < len(s.Tokens.Arguments(i))
 	}
 	return false
