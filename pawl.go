@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/pawl/pawl/internal/cli"
@@ -17,8 +18,14 @@ import (
 	_ "github.com/pawl/pawl/internal/providers/openai"
 )
 
+const gcPercent = 50
+
 // Main runs pawl with the process's arguments, and exits.
 func Main() {
+	if os.Getenv("GOGC") == "" {
+		// pawl mostly waits for other programs, so it can spare time to stay small.
+		debug.SetGCPercent(gcPercent)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	code := cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

@@ -138,7 +138,9 @@ func (j *Job) reappearing(ctx context.Context) (map[string]bool, error) {
 			continue
 		}
 		gone = append(gone, e.Finding)
-		if _, kept := diff.Forward(e.Path, e.Line); kept {
+		// A linter's own edit for a finding is its word on why that went.
+		by := j.ledger.Landings[e.Landing-1]
+		if _, kept := diff.Forward(e.Path, e.Line); kept && (by.By != Linter || !slices.Contains(by.Findings, e.ID)) {
 			untouched = append(untouched, e.Finding)
 		}
 	}

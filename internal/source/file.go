@@ -63,6 +63,7 @@ func Parse(path string, content []byte) *File {
 	if f.SyntaxError != nil || g.language == Other {
 		spans = f.lineSpans()
 	}
+	f.Tokens = slices.Clone(f.Tokens) // Without room to grow: a proof holds thousands of files at once.
 	f.build(spans)
 	return f
 }

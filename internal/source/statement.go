@@ -57,6 +57,9 @@ func (s *Statement) finish() {
 	if n := len(s.Tokens); n > 1 && s.Tokens[n-1].Is(";") && s.File.Language != Rust && s.File.Language != Other {
 		s.Tokens = s.Tokens[:n-1]
 	}
+	if s.nextToken < 0 {
+		s.Tokens = slices.Clone(s.Tokens) // Its own copy has room to spare.
+	}
 	s.Key = s.Tokens.Key()
 	if s.File.Language == Other {
 		s.Key = strings.TrimSpace(s.File.Line(s.Line))

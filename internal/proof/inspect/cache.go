@@ -8,8 +8,8 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
-// maxCachedBytes bounds the source whose parse is kept. A parse takes some twenty times as much.
-const maxCachedBytes = 4 << 20
+// maxCachedBytes bounds the source whose parse is kept. A parse takes some fifty times as much.
+const maxCachedBytes = 512 << 10
 
 type cacheKey struct {
 	path string

@@ -76,8 +76,7 @@ const (
 	substance     = "substance"
 )
 
-// Inspect reads a patch.
-func Inspect(patch Patch) Result {
+func inspectWhole(patch Patch) Result {
 	in := newInspection(patch)
 	for _, e := range in.edits {
 		e.checkScope()
