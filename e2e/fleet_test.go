@@ -181,7 +181,7 @@ func TestAnInterruptCancelsTheCampaign(t *testing.T) {
 
 // BenchmarkThreeWorkers gives how many times as fast three workers are as one, at 2 s a reply.
 func BenchmarkThreeWorkers(b *testing.B) {
-	p := newPlatform(b, 18, "2s")
+	p := newPlatform(b, 30, "2s")
 	campaign := func(workers ...string) time.Duration {
 		queue := fmt.Sprint("--queue=", len(workers))
 		for _, name := range workers {
