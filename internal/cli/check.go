@@ -43,7 +43,7 @@ func (s *session) checkCommand() *cobra.Command {
 		if err := oneOf("format", format, "text", "sarif", "junit", "markdown", "github"); err != nil {
 			return err
 		}
-		if err := oneOf("sandbox", options.Sandbox, "auto", "require", "off"); err != nil {
+		if err := checkSandbox(options.Sandbox); err != nil {
 			return err
 		}
 		if s.json && checkWriters[format] != nil {

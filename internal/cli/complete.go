@@ -13,7 +13,7 @@ import (
 
 // flagChoices are what a shell offers for a flag, by its name or by its command and name.
 var flagChoices = map[string][]string{
-	"sandbox":       {"auto", "require", "off"},
+	"sandbox":       sandboxModes,
 	"severity":      {"error", "warning", "info"},
 	"min-evidence":  {"untested", "tested", "equivalent"},
 	"list status":   {"running", "waiting", "done", "failed", "error", "interrupted", "aborted", "damaged"},

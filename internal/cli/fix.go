@@ -105,5 +105,5 @@ func checkFixFlags(flags *pflag.FlagSet, o app.FixOptions) error {
 	if err := oneOf("min-evidence", o.MinEvidence, proof.Grades...); err != nil {
 		return err
 	}
-	return oneOf("sandbox", o.Sandbox, "auto", "require", "off")
+	return checkSandbox(o.Sandbox)
 }

@@ -45,7 +45,7 @@ func (s *session) readyWorker(w *fleet.Worker) error {
 	if w.App = s.app; w.Slots < 1 {
 		return failure.Usage("--slots is %d", w.Slots).Try("give it a number of 1 or more")
 	}
-	return oneOf("sandbox", w.Sandbox, "auto", "require", "off")
+	return checkSandbox(w.Sandbox)
 }
 
 func (s *session) fleetRunCommand() *cobra.Command {

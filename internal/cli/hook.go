@@ -60,7 +60,7 @@ func notBlocking(err error) error {
 }
 
 func (s *session) answerHook(ctx context.Context, sandbox string) error {
-	if err := oneOf("sandbox", sandbox, "auto", "require", "off"); err != nil {
+	if err := checkSandbox(sandbox); err != nil {
 		return err
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) {

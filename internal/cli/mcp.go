@@ -21,7 +21,7 @@ The tools work on the project in the current folder, or that of -C. They never c
 	}
 	command.Flags().StringVar(&sandbox, "sandbox", "auto", sandboxUsage)
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
-		if err := oneOf("sandbox", sandbox, "auto", "require", "off"); err != nil {
+		if err := checkSandbox(sandbox); err != nil {
 			return err
 		}
 		s.printed = true // Stdout is the protocol's alone.

@@ -13,6 +13,10 @@ import (
 
 const sandboxUsage = "confine checks and tests with bubblewrap: auto, require or off"
 
+var sandboxModes = []string{"auto", "require", "off"}
+
+func checkSandbox(mode string) error { return oneOf("sandbox", mode, sandboxModes...) }
+
 func (s *session) proveCommand() *cobra.Command {
 	var options app.ProveOptions
 	command := &cobra.Command{
@@ -30,7 +34,7 @@ behaviour may move and the new tests judge. The exit code is 0 only for "proved"
 	flags.StringArrayVar(&options.Findings, "finding", nil, "a finding that must be gone: an id or `RULE@PATH:LINE`, as in the base")
 	flags.StringVar(&options.Sandbox, "sandbox", "auto", sandboxUsage)
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
-		if err := oneOf("sandbox", options.Sandbox, "auto", "require", "off"); err != nil {
+		if err := checkSandbox(options.Sandbox); err != nil {
 			return err
 		}
 		verdict, err := s.app.Prove(ctx, options)

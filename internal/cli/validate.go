@@ -23,7 +23,7 @@ func (s *session) validateCommand() *cobra.Command {
 	flags.Float64Var(&options.Budget, "budget", 0, "the budget that runs would have, in `USD`")
 	flags.StringVar(&options.Sandbox, "sandbox", "auto", "`MODE`: auto, require or off")
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		if err := oneOf("sandbox", options.Sandbox, "auto", "require", "off"); err != nil {
+		if err := checkSandbox(options.Sandbox); err != nil {
 			return err
 		}
 		options.Only = args

@@ -27,7 +27,11 @@ type sourceFile struct {
 
 func (j *Job) sources(ctx context.Context, tree workspace.Tree) (*sources, error) {
 	files, err := j.Prover.Repo.Files(ctx, tree)
-	return &sources{Files: files, read: map[string]*sourceFile{}}, err
+	return newSources(files), err
+}
+
+func newSources(files *workspace.Files) *sources {
+	return &sources{Files: files, read: map[string]*sourceFile{}}
 }
 
 func (s *sources) file(path string) *sourceFile {

@@ -129,7 +129,7 @@ func (j *Job) caseOfTask(t *task) *openCase {
 		c.Patch, c.Output = linters.Patch, linters.Output
 	}
 	if t.refused != nil {
-		base := &sources{Files: t.refused.base, read: map[string]*sourceFile{}}
+		base := newSources(t.refused.base)
 		c = caseOf(base, &patch{Rule: t.rule, By: Model, Edits: editsBetween(base, t.refused.contents)}, t.refused.ruling)
 	}
 	c.Findings, c.FilesExamined = t.findings, t.session.Examined()
