@@ -30,6 +30,15 @@ func (j *Job) approve(ctx context.Context, answer Answer) (declined []string, er
 		}
 		declined = append(declined, reasons...)
 	}
+	if len(l.Landings) > committed {
+		flaky, err := j.takeBackFlaky(ctx, committed)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range flaky {
+			declined = append(declined, e.Selector()+" is not fixed: "+comesAndGoes)
+		}
+	}
 	var landed []string
 	for _, id := range answer.Findings {
 		if e := l.entry(id); e.fixed() {
