@@ -9,9 +9,11 @@ import (
 const maxNesting = 32
 
 var (
-	bareWord    = regexp.MustCompile(`^[\w.+-]+`)
-	closers     = map[byte]byte{'{': '}', '[': ']', '(': ')'}
-	keywords    = map[string]any{"true": true, "True": true, "false": false, "False": false, "null": nil, "None": nil}
+	bareWord = regexp.MustCompile(`^[\w.+-]+`)
+	closers  = map[byte]byte{'{': '}', '[': ']', '(': ')'}
+	keywords = map[string]any{"true": true, "True": true, "false": false, "False": false, "null": nil, "None": nil}
+	// endOfCalls shows that the model had finished, and only miscounted its braces.
+	endOfCalls  = regexp.MustCompile(`^\]?\s*</tool_call>`)
 	validEscape = regexp.MustCompile(`^\\(["\\/bfnrt]|u[0-9a-fA-F]{4})`)
 )
 
@@ -19,7 +21,7 @@ var (
 // weak models write it: single quotes, bare keys, a trailing comma, raw line ends and stray
 // backslashes in strings, Python's constants, and (key=value) for an object.
 //
-// It never closes what was left open: half of a file must not pass for the whole.
+// It closes nothing that a cut left open: half of a file must not pass for the whole.
 func parseLenient(source string) (value any, rest string, ok bool) {
 	p := lenientParser{rest: source}
 	value, ok = p.value(0)
@@ -72,7 +74,7 @@ func (p *lenientParser) items(item func() bool) bool {
 			return false
 		}
 		if !p.skip(",") {
-			return p.skip(closer)
+			return p.skip(closer) || closer == "}" && endOfCalls.MatchString(p.rest)
 		}
 	}
 	return true

@@ -14,7 +14,7 @@ import (
 )
 
 // argumentKeys are the keys under which models put a call's arguments.
-var argumentKeys = []string{"arguments", "parameters", "args", "input", "params"}
+var argumentKeys = []string{"arguments", "parameters", "args", "input", "params", "properties"}
 
 type toolbox []Tool
 

@@ -101,6 +101,8 @@ func TestCallsWrittenAsText(t *testing.T) {
 		{"Not " + done + " yet.\n<tool_call>" + edit + "</tool_call>", one, one},
 		{`<tool_call>{"name": "edit_file", "arguments": {"path": "a}}</tool_call>`, "bad edit_file", "bad edit_file"},
 		{`<tool_call>{"name": "launch"}</tool_call>`, "bad launch", "bad launch"},
+		{`<tool_call>[` + edit + `, {"name": "complete", "arguments": {"properties": {}}]</tool_call>`, both, both},
+		{`<tool_call>[{"name": "edit_file", "arguments": {"path": "a"}]`, "bad edit_file", "bad edit_file"},
 		{"The work is complete.", "", ""},
 		{`{"name": "my-package", "version": 1}`, "", ""},
 		{"```go\nfunc f() {\n\tdone()\n\tComplete()\n\tcomplete(x)\n}\n```", "", ""},

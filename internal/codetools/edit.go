@@ -135,7 +135,7 @@ func (s *Session) changeByLines(d *document, first, last int, replacement string
 	if !intact {
 		return change{}, fmt.Errorf("lines %d-%d of %s overlap an earlier edit in this reply; read the file again", first, last, d.path)
 	}
-	lines := d.withoutNumbers(splitLines(replacement))
+	lines := d.indentLike(d.withoutNumbers(splitLines(replacement)), start, end)
 	// A file that ends without a line end still does, unless the new text has one.
 	if len(lines) > 0 && (end == 0 || strings.HasSuffix(d.lines[end-1], "\n")) {
 		lines[len(lines)-1] = strings.TrimSuffix(lines[len(lines)-1], "\n") + "\n"

@@ -29,6 +29,11 @@ func TestEdit(t *testing.T) {
 		{"a file whose lines look numbered", "1|a\n2|b\n", byLines("", 1, 1, "1|A"), "1|A\n2|b\n"},
 		{"the other form's name for the text", abc, args{"start_line": 2, "end_line": 2, "new_text": "B"}, "a\nB\nc\n"},
 		{"every parameter sent", abc, args{"old_text": "b", "new_text": "B", "start_line": 0, "end_line": 0, "new_content": ""}, "a\nB\nc\n"},
+		{"a line flush left", pyClass, byLines("", 4, 4, "g(1)"), "class A:\n    def f(self):\n        if x:\n            g(1)\n"},
+		{"a block flush left", pyClass, byLines("", 3, 4, "if y:\n    h()"), "class A:\n    def f(self):\n        if y:\n            h()\n"},
+		{"only the first line flush left", pyClass, byLines("", 3, 4, "if y:\n            h()"), "class A:\n    def f(self):\n        if y:\n            h()\n"},
+		{"a line taken out of its condition", "if x:\n    g()\n", byLines("", 2, 2, "g()"), "if x:\ng()\n"},
+		{"a function moved out of its class", pyClass, byLines("", 2, 4, "def f():\n    g()"), "class A:\ndef f():\n    g()\n"},
 
 		{"part of a line", "x := old(1)\n", byText("", "old", "fresh"), "x := fresh(1)\n"},
 		{"across lines", abc, byText("", "a\nb\n", "ab\n"), "ab\nc\n"},

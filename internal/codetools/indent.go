@@ -1,9 +1,11 @@
 package codetools
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
@@ -98,4 +100,40 @@ func indentation(width int, tabs bool) string {
 		return strings.Repeat("\t", width/tabWidth) + strings.Repeat(" ", width%tabWidth)
 	}
 	return strings.Repeat(" ", width)
+}
+
+var (
+	firstWord  = regexp.MustCompile(`^\w+`)
+	opensBlock = regexp.MustCompile(`[:{(\[]\s*$`)
+	// declaring words open what has a body, or what a fix may well move out of one.
+	declaring = source.Words("import from def async class func function type fn impl pub export")
+)
+
+// indentLike gives back their indentation to lines that were written flush left, in place of lines
+// in the body of a declaration that begin with the same word.
+func (d *document) indentLike(lines []string, start, end int) []string {
+	if len(lines) == 0 || start == end || !d.inDeclaration(start) {
+		return lines
+	}
+	indent, word := indentOf(d.lines[start]), firstWord.FindString(lines[0])
+	if word == "" || declaring[word] || word != firstWord.FindString(d.lines[start][len(indent):]) {
+		return lines
+	}
+	indented := slices.Clone(lines)
+	onlyFirst := len(lines) > 1 && strings.HasPrefix(lines[1], indent) && (!opensBlock.MatchString(lines[0]) || lines[1][len(indent):] != strings.TrimLeft(lines[1], " \t"))
+	for i, line := range lines {
+		if !isBlank(line) && (i == 0 || !onlyFirst) {
+			indented[i] = indent + line
+		}
+	}
+	return indented
+}
+
+func (d *document) inDeclaration(index int) bool {
+	for _, line := range slices.Backward(d.lines[:index]) {
+		if word := firstWord.FindString(line); word != "" {
+			return declaring[word]
+		}
+	}
+	return false
 }

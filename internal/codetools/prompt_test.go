@@ -37,6 +37,26 @@ func TestPromptShowsTheEnclosingFunction(t *testing.T) {
 	holds(t, FixPrompt(files, at("absent", 0), Extras{}), "cannot be shown")
 }
 
+func TestPromptNamesTheLinesOfASingleFinding(t *testing.T) {
+	files := filesOf(t, tree{"a.go": "package a\n\n" + function("target", 12)})
+	holds(t, FixPrompt(files, at("a.go", 5), Extras{}), `path "a.go", start_line 5, end_line 5`)
+	lacks(t, FixPrompt(files, at("a.go", 5, 9), Extras{}), "start_line 5")
+}
+
+func TestARulesExampleOutlastsItsReasoning(t *testing.T) {
+	doc := func(example string) string {
+		return "# no-shouting (X1)\n\n## What it does\nFinds names\nin capitals.\n\n## Why is this bad?\n" + strings.Repeat("They are loud. ", 60) +
+			"\n\n## Example\n```python\n" + example + "\n```\n\nUse instead:\n```python\nquiet = 1\n```\n"
+	}
+	if got, want := gistOfRule(doc("LOUD = 1")), "Finds names in capitals.\nFor example:\nLOUD = 1\nbecomes:\nquiet = 1"; got != want {
+		t.Errorf("got %q", got)
+	}
+	long := gistOfRule(doc(numberedLines(200)))
+	if !strings.HasPrefix(long, "Finds names") || agent.WireSize(long) > ruleDocBytes {
+		t.Errorf("with an example that does not fit, got %q", long)
+	}
+}
+
 func TestGuidanceAndExamplesHaveCaps(t *testing.T) {
 	files := filesOf(t, tree{
 		"AGENTS.md": "\ufeffRoot rule.\r\n" + numberedLines(5000), "pkg/AGENTS.md": "Near rule.", "other/AGENTS.md": "Far rule.",

@@ -1,0 +1,34 @@
+package codetools
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/pawl/pawl/internal/agent"
+)
+
+// ruleDocBytes bounds a rule's documentation in the first message.
+const ruleDocBytes = 500
+
+// Ruff and Clippy document a rule under these headings.
+var (
+	whatItDoes = regexp.MustCompile(`(?s)#+ What it does\s+(.*?)(?:\n\n|\n#|$)`)
+	// beforeAndAfter matches the first example with its correction.
+	beforeAndAfter = regexp.MustCompile("(?s)#+ Examples?\\s+```[^\n]*\n(.*?)```\\s*(?i:use instead|could be|simplify to|can be)[^\n]*\\s+```[^\n]*\n(.*?)```")
+)
+
+// gistOfRule fits a rule's documentation into its cap. The example comes last there and helps most, so
+// the reasoning gives way to it.
+func gistOfRule(doc string) string {
+	what, example := whatItDoes.FindStringSubmatch(doc), beforeAndAfter.FindStringSubmatch(doc)
+	if what == nil {
+		return agent.Fit(doc, ruleDocBytes)
+	}
+	if example != nil {
+		gist := strings.Join(strings.Fields(what[1]), " ") + "\nFor example:\n" + example[1] + "becomes:\n" + strings.TrimSpace(example[2])
+		if agent.WireSize(gist) <= ruleDocBytes {
+			return gist
+		}
+	}
+	return agent.Fit(doc[whatItDoes.FindStringSubmatchIndex(doc)[2]:], ruleDocBytes)
+}
