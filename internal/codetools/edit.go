@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawl/pawl/internal/agent"
@@ -128,6 +129,9 @@ func narrow(h textdiff.Hunk, before, after []string) []textdiff.Hunk {
 
 func (s *Session) changeByLines(d *document, first, last int, replacement string) (change, error) {
 	origins := s.originsOf(d)
+	if copiedFirst, copiedLast := d.copiedRange(splitLines(replacement)); first == last && copiedFirst <= first && last <= copiedLast {
+		first, last = copiedFirst, copiedLast
+	}
 	if err := origins.check(d.path, first, last); err != nil {
 		return change{}, err
 	}
@@ -144,6 +148,26 @@ func (s *Session) changeByLines(d *document, first, last int, replacement string
 }
 
 var lineNumber = regexp.MustCompile(`^ *\d+\|`)
+
+// copiedRange gives the numbers of a listing that a model copied to change it, or zeros. Lines that
+// it only numbered on from its own do not count: the first and last must be the file's.
+func (d *document) copiedRange(numbered []string) (first, last int) {
+	lines := d.withoutNumbers(numbered)
+	if len(lines) < 2 || len(lines) != len(numbered) || lines[0] == numbered[0] {
+		return 0, 0
+	}
+	numberOf := func(i int) int {
+		n, _ := strconv.Atoi(strings.Trim(lineNumber.FindString(numbered[i]), " |"))
+		if n < 1 || n > len(d.lines) || isBlank(lines[i]) || strings.TrimSpace(d.lines[n-1]) != strings.TrimSpace(lines[i]) {
+			return 0
+		}
+		return n
+	}
+	if first, last = numberOf(0), numberOf(len(lines)-1); first == 0 || last < first {
+		return 0, 0
+	}
+	return first, last
+}
 
 // withoutNumbers removes the line numbers that a model copied from a listing.
 func (d *document) withoutNumbers(lines []string) []string {

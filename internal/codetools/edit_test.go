@@ -26,6 +26,8 @@ func TestEdit(t *testing.T) {
 		{"no final line end", "a\nb", byLines("", 2, 2, "B"), "a\nB"},
 		{"an empty file", "", byLines("", 1, 1, "a"), "a\n"},
 		{"copied line numbers", abc, byLines("", 1, 2, "1|A\n2|B"), "A\nB\nc\n"},
+		{"a whole listing copied for one line", abc, byLines("", 2, 2, "1|a\n2|B\n3|c"), "a\nB\nc\n"},
+		{"new lines numbered on", abc, byLines("", 1, 1, "1|a\n2|new"), "a\nnew\nb\nc\n"},
 		{"a file whose lines look numbered", "1|a\n2|b\n", byLines("", 1, 1, "1|A"), "1|A\n2|b\n"},
 		{"the other form's name for the text", abc, args{"start_line": 2, "end_line": 2, "new_text": "B"}, "a\nB\nc\n"},
 		{"every parameter sent", abc, args{"old_text": "b", "new_text": "B", "start_line": 0, "end_line": 0, "new_content": ""}, "a\nB\nc\n"},
