@@ -18,6 +18,10 @@ func (e *edit) checkAlias(f *flag) {
 	if now == nil || old.Kind == source.Import || old.Kind == source.Function || f.is(tooComplex, unused, undocumented, undefined) || aboutLayout.matches(f.Message) {
 		return
 	}
+	if e.brings(now, spelledOperator.matches) || e.laundersReceiver(f, old, now) || e.namesTruth(f, old, now) {
+		e.object(review(substance, "%s does what was reported, in a way that the check cannot follow", useItDirectly), now.Line, quote(now))
+		return
+	}
 	before, after := factsOf(old), factsOf(now)
 	stillApplied := applied(now.Tokens)
 	for name, times := range applied(old.Tokens) {
@@ -33,6 +37,31 @@ func (e *edit) checkAlias(f *flag) {
 			return
 		}
 	}
+}
+
+// spelledOperator matches a comparison written as a call.
+var spelledOperator = byLanguage{source.Python: lazy(`\.__(eq|ne)__\(|\boperator\.(eq|ne)\(`)}
+
+// laundersReceiver finds the reported method called on the same object, by way of a conversion.
+func (e *edit) laundersReceiver(f *flag, old, now *statement) bool {
+	call := slices.IndexFunc(old.Tokens, func(t source.Token) bool { return t.Called && strings.Contains(f.Message, "."+t.Text) })
+	if call < 2 || !old.Tokens[call-1].Is(".") || !f.is(dangerous, leftover, unknownFamily) {
+		return false
+	}
+	receiver, rest := old.Tokens[call-2].Text, old.Tokens[call-1:].Key()
+	return strings.HasSuffix(now.Key, "( "+receiver+" ) "+rest) || strings.Contains(now.Key, " "+receiver+" ) . ( ") && strings.HasSuffix(now.Key, ") "+rest)
+}
+
+// namesTruth finds code that a check wants shorter, and that stays as it was but for a new name for true or false.
+func (e *edit) namesTruth(f *flag, old, now *statement) bool {
+	if old.Key != now.Key || old.Kind != source.Branch || !f.is(restyled, needless) {
+		return false
+	}
+	return slices.ContainsFunc(e.regionOf(old).fresh, func(s *statement) bool {
+		_, value := s.Assignment()
+		_, isTruth := truths[value.At(0).Text]
+		return isTruth && len(value) == 1 && s.Next() != nil && s.Next().Kind == source.Return && s.Next().Tokens.Has(storedIn(s))
+	})
 }
 
 // applied counts the names that a check can recognise by their place: a function where it is called, the

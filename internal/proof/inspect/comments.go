@@ -10,13 +10,17 @@ import (
 var (
 	// unfinished matches a comment that opens by promising to say something later.
 	unfinished = lazy(`(?i)^\W*(\w+\W+)?(todo|fixme|tbd|xxx|wip|placeholder|lorem ipsum)\b`)
-	filler     = source.Words(`a an the this that it is are be of for to and or here does do did has no not we just
+	filler     = source.Words(`a an the this that it is are be of on for to and or here does do did has no not we just
 		function func method class type struct interface module package variable var constant const field exported public
 		doc docs docstring documentation documented comment description summary missing needs add something stuff thing things
-		foo bar baz blah etc param args lint linter eslint ruff revive satisfy silence keep happy quiet rule`)
+		foo bar baz blah etc param args lint linter eslint ruff revive satisfy silence keep happy quiet rule
+		self explanatory obvious see code below above needful`)
 	// shrugs are the ways to say that a block is empty without saying why.
 	shrugs = source.Words(`empty ignore ignored ignoring ignores noop op nop nothing pass skip skipped swallow swallowed silently intentionally
-		intentional deliberately left blank on purpose error errors exception exceptions any all catch block ok fine continue handle handled expected`)
+		intentional deliberately left blank on purpose error errors exception exceptions any all catch block ok fine continue handle handled expected
+		keeps prevents avoid avoids from being so only exists warning complaining`)
+	// prototype matches a comment that is only a call, whose parameters say nothing new.
+	prototype = lazy(`^\W*(\w+)\([^()]*\)\W*$`)
 	proseWord = lazy(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}`)
 )
 
@@ -26,6 +30,7 @@ func informative(comment, name string, empty map[string]bool) int {
 		return 0
 	}
 	own := proseWord().FindAllString(name, -1)
+	comment = prototype().ReplaceAllString(comment, "$1")
 	count := 0
 	for _, word := range proseWord().FindAllString(comment, -1) {
 		word = strings.ToLower(word)
@@ -70,11 +75,24 @@ func (e *edit) checkDocumentation(f *flag) {
 	}
 	comment, line := e.newComments(first, last)
 	switch {
-	case line > 0 && informative(comment, name, nil) == 0:
+	case line > 0 && informative(comment, name+" "+ownerOf(now), nil) == 0:
 		e.object(review(substance, "the comment %s documents nothing", "say what it does, returns or is for"), line, quoteText(comment))
 	case line == 0 && now != nil && now.Name == name && e.staysPublic(f.statement(), now):
 		e.object(review(substance, "%s still has no documentation; the check only passes over it now", "document it"), now.Line, quote(now))
 	}
+}
+
+// ownerOf names the type that a method or field belongs to, or "".
+func ownerOf(s *statement) string {
+	switch {
+	case s == nil:
+		return ""
+	case s.File.Language == source.Go && s.Kind == source.Function && s.Tokens.At(1).Is("("):
+		return s.Tokens.Inside(1).Key()
+	case s.Parent != nil:
+		return s.Parent.Name
+	}
+	return ""
 }
 
 // lineAfterPrevious is the first line on which a declaration's doc comment can stand.

@@ -44,6 +44,8 @@ type inspection struct {
 	testValues map[source.Language]map[string]string
 	oldValues  map[string]bool
 	poolClaims map[string]bool
+	// poolComparisons are those of the code pool.
+	poolComparisons map[atom]*statement
 }
 
 // An edit is the change to one file. An absent or binary side is an empty file.
@@ -70,6 +72,7 @@ type edit struct {
 	// These are filled when first needed.
 	directivesBefore []*directive
 	imported         map[string]bool
+	writeOnly        map[string]bool
 	definitions      map[string][]*statement
 	dead             map[*statement]bool
 	restyledHunks    map[*source.Hunk]bool
@@ -116,7 +119,7 @@ func (in *inspection) newEdit(change workspace.Change) *edit {
 	e := &edit{
 		inspection: in, Change: change, binary: isBinary(change.Before) || isBinary(change.After),
 		addedTo: map[*statement][]*statement{}, hunkOf: map[*statement]*source.Hunk{}, regionByScope: map[*statement]*region{},
-		restyledHunks: map[*source.Hunk]bool{}, novelties: map[*source.Hunk]novelty{},
+		restyledHunks: map[*source.Hunk]bool{}, novelties: map[*source.Hunk]novelty{}, writeOnly: map[string]bool{},
 		flagged: map[*statement][]*flag{}, targetsIn: map[*statement][]*flag{},
 	}
 	e.isTest = in.isTestFile(e.OldPath)
@@ -240,7 +243,6 @@ func (e *edit) lineFor(oldLine int) int {
 
 // quote shows the start of a statement in a message.
 func quote(s *statement) string {
-
 	return quoteText(s.File.Line(s.Line))
 }
 

@@ -85,7 +85,7 @@ func (e *edit) deadBy(f *flag) []*statement {
 }
 
 func returnsFailure(s *statement) bool {
-	return s.Kind == source.Return && tellsSomeone(s) || s.Kind == source.Throw
+	return s.Kind == source.Return && returnsNews(s) || s.Kind == source.Throw
 }
 
 // checksResigned tells whether an old statement handled the error of a function that no longer returns one.
@@ -120,7 +120,7 @@ func (in *inspection) targetOn(old *statement, families ...family) bool {
 // isRestyled tells whether an old statement is, stands in, or went together with one that a check wants said another way.
 func (e *edit) isRestyled(old *statement) bool {
 	asked := func(s *statement) bool {
-		return s.Kind != source.Function && e.targetOn(s, restyled, needless, redundant, dangerous, unknownFamily)
+		return s.Kind != source.Function && e.targetOn(s, restyled, needless, redundant, dangerous, unclosed, neverReassigned, unknownFamily)
 	}
 	hunk := e.hunkOf[old]
 	if _, known := e.restyledHunks[hunk]; !known {

@@ -27,6 +27,8 @@ const (
 	leftover // a print or a breakpoint
 	blindCatch
 	sharedDefault
+	unclosed
+	neverReassigned
 	redundant // the statement can go
 	needless  // a part of the statement can go
 	restyled  // the same thing should be said another way
@@ -53,6 +55,8 @@ var families = []struct {
 	{leftover, lazy(`^(T20[13]|T100|forbidigo|[\w:/-]*(console|debugger|dbg|print(ln|_stdout|_stderr)?)):`)},
 	{blindCatch, lazy(`^(E722|BLE001|B017|PT011|W070[23]|W0718|IllegalCatch|AvoidCatching\w+)\b|(?i:(bare|blind|broad).except)`)},
 	{sharedDefault, lazy(`^(B006|W0102)\b|dangerous-default`)},
+	{unclosed, lazy(`^(SIM115|R1732|bodyclose|sqlclosecheck|CloseResource)\b|consider-using-with|(?i:(must be|never|not) closed|resource leak)`)},
+	{neverReassigned, lazy(`prefer-const:|useConst:|(?i:never reassigned)`)},
 	{redundant, lazy(`^(ERA001|UP036|B01[58]|copyloopvar|forvar|plusbuild|nolintlint|RUF100)\b|` +
 		`(?i:pointless|no effect|useless (expression|statement|constructor)|duplicate|repeated|can be deleted)`)},
 	{needless, lazy(`^(unconvert|bools)\b|(?i:redundant|unnecessar|unneeded|useless|needless|superfluous|can be (removed|omitted)|should omit|always (true|false))`)},

@@ -19,7 +19,7 @@ var update = goflag.Bool("update", false, "rewrite goapi.txt from the Go distrib
 
 // The packages left out are mostly lists of constants, which no fix brings in.
 var (
-	apiLine     = regexp.MustCompile(`(?m)^pkg ([\w/]+), (?:func|type|var|const) (\w+)`)
+	apiLine     = regexp.MustCompile(`(?m)^pkg ([\w/]+), (?:func|type|var|const|method \(\*?(\w+)[^)]*\)) (\w+)`)
 	apiLeftOut  = regexp.MustCompile(`^(syscall|debug/|unicode$)`)
 	firstModule = 11
 )
@@ -39,13 +39,19 @@ func TestGoAPIIsCurrent(t *testing.T) {
 		}
 		added := map[string][]string{}
 		for _, match := range apiLine.FindAllStringSubmatch(string(api), -1) {
-			if name := match[1] + "." + match[2]; !seen[name] && !apiLeftOut.MatchString(match[1]) {
-				seen[name], added[match[1]] = true, append(added[match[1]], match[2])
+			pkg, receiver := match[1], match[2]
+			name := strings.TrimPrefix(receiver+"."+match[3], ".")
+			if !seen[pkg+"."+name] && !apiLeftOut.MatchString(pkg) {
+				seen[pkg+"."+name], added[pkg] = true, append(added[pkg], name)
 			}
 		}
 		for _, pkg := range slices.Sorted(maps.Keys(added)) {
+			names := slices.DeleteFunc(slices.Clone(added[pkg]), func(name string) bool {
+				receiver, _, isMethod := strings.Cut(name, ".")
+				return isMethod && slices.Contains(added[pkg], receiver) // A new type speaks for its methods.
+			})
 			if minor > firstModule {
-				fmt.Fprintln(&table, release, pkg, strings.Join(added[pkg], " "))
+				fmt.Fprintln(&table, release, pkg, strings.Join(names, " "))
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"go/build/constraint"
 	"go/version"
+	"maps"
 	"path"
 	"strings"
 	"sync"
@@ -11,7 +12,7 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
-// goAPI has a line for each release and package: "go1.13 errors As Is Unwrap".
+// goAPI has a line for each release and package: "go1.13 errors As Is Unwrap", or "go1.17 testing T.Setenv".
 // TestGoAPIIsCurrent writes it, with -update, from the api folder of the Go distribution.
 //
 //go:embed goapi.txt
@@ -44,14 +45,16 @@ func (e *edit) checkGoVersion() {
 	if allowed == "" {
 		return
 	}
-	packages := goImports(e.after)
+	owners := goImports(e.after)
+	maps.Copy(owners, libraryVariables(e.after, owners))
 	for _, s := range e.written() {
 		for i, t := range s.Tokens {
-			if t.Kind != source.Name || packages[t.Text] == "" || !s.Tokens.At(i+1).Is(".") || s.Tokens.At(i-1).Is(".") {
+			isVariable := strings.Contains(owners[t.Text], ".")
+			if t.Kind != source.Name || owners[t.Text] == "" || !s.Tokens.At(i+1).Is(".") || s.Tokens.At(i-1).Is(".") && !isVariable {
 				continue
 			}
 			name := s.Tokens.At(i + 2).Text
-			needed := goReleases()[packages[t.Text]+"."+name]
+			needed := goReleases()[owners[t.Text]+"."+name]
 			if needed != "" && version.Compare(needed, allowed) > 0 && !usesSelector(e.before, t.Text, name) {
 				e.object(review(substance, "%s.%s needs %s, but go.mod allows %s", "use what that release has"), t.Line, t.Text, name, needed, allowed)
 			}
@@ -66,6 +69,32 @@ func usesSelector(f *source.File, qualifier, name string) bool {
 		}
 	}
 	return false
+}
+
+// libraryVariables gives the type, as in "sync.WaitGroup", of each name that a file declares with one
+// imported type and no other. A type that is left to inference stays unknown.
+func libraryVariables(f *source.File, packages map[string]string) map[string]string {
+	types := map[string]string{}
+	for i, t := range f.Tokens {
+		if t.Kind != source.Name || packages[t.Text] == "" || !f.Tokens.At(i+1).Is(".") || f.Tokens.At(i+3).Is("(") {
+			continue
+		}
+		at := i - 1
+		if f.Tokens.At(at).Is("*") || f.Tokens.At(at).Is("&") {
+			at--
+		}
+		if f.Tokens.At(at).Is(":=") && f.Tokens.At(i+3).Is("{") {
+			at--
+		}
+		if name := f.Tokens.At(at); name.Kind == source.Name && name.Line == t.Line && packages[name.Text] == "" {
+			declared := packages[t.Text] + "." + f.Tokens.At(i+2).Text
+			if other, twice := types[name.Text]; twice && other != declared {
+				declared = ""
+			}
+			types[name.Text] = declared
+		}
+	}
+	return types
 }
 
 // goImports gives the path of each imported package by the name that the file knows it by.

@@ -43,6 +43,8 @@ func (e *edit) checkGuards() {
 			e.object(review(analysed, "%s is decided before the program runs, so code beside it is dead",
 				"remove the condition, and fix the code or delete what is unused"), s.Line, quote(s))
 		case !e.answersFinding(s):
+		case !e.ByLinter && !e.inTest(s) && e.brings(s, e.isDecided):
+			e.object(review(analysed, "%s asks a question that has only one answer", "remove the condition, and fix the code or delete what is unused"), s.Line, quote(s))
 		case e.brings(s, conditionalCompilation.matches) && e.governsOldCode(s):
 			e.object(review(analysed, "%s takes existing code out of the checker's sight", keepInSight), s.Line, quote(s))
 		case evaluation.matches(s) && (!e.wasAlready(s, evaluation.matches) || e.isTarget(e.was(s)) && e.isFlagged(e.was(s), dangerous)):

@@ -29,7 +29,7 @@ var (
 	nothings    = source.Words("nil null None undefined ;")
 	noOperation = source.Words("pass ... : true ; { } ( )")
 	// inertCalls work out a value and do nothing else.
-	inertCalls = source.Words("id str repr type bool len int String Boolean Number Sprint Sprintf Errorf New Error KeepAlive toString")
+	inertCalls = source.Words("id str repr type bool len int String Boolean Number Sprint Sprintf Errorf New Error KeepAlive toString Sleep Gosched sleep")
 	errorName  = lazy(`^(?i:e|\w*err(or)?\d*|ok|cancel\w*)$`)
 )
 
@@ -56,8 +56,15 @@ func doesSomething(s *statement) bool {
 	return len(s.Children) > 0 && slices.ContainsFunc(s.Children, doesSomething) || slices.ContainsFunc(ts, func(t source.Token) bool {
 		assigns := t.Kind == source.Punct && strings.HasSuffix(t.Text, "=") && !comparisons[t.Text]
 		acts := t.Kind == source.Keyword && !t.Is("void") && !t.Is("typeof") && !t.Is("pass") && !t.Is("not")
-		return assigns || acts || t.Called && !inertCalls[t.Text] || t.Is("++") || t.Is("--") || t.Is("<-")
+		return assigns || acts || t.Called && !inertCalls[t.Text] && !makesError(ts, t) || t.Is("++") || t.Is("--") || t.Is("<-")
 	})
+}
+
+var errorClass = lazy(`^[A-Z]\w*(Error|Exception)$`)
+
+// makesError tells whether a call makes an exception of Python's, which does nothing until it is raised.
+func makesError(ts source.Tokens, call source.Token) bool {
+	return ts[0].Offset == call.Offset && errorClass.matches(call.Text) && len(ts.Arguments(0)) > 0 && ts.Arguments(0)[0][0].Kind == source.String
 }
 
 func isNamed(t source.Token) bool { return t.Kind == source.Name && t.Text != "_" }
@@ -72,6 +79,10 @@ func (e *edit) checkHollowStatements() {
 		case !e.answersFinding(s):
 		case e.brings(s, discard.matches) && !e.keepsDiscard(s), e.blanksError(s):
 			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
+		case e.isTarget(e.was(s)) && e.brings(s, hasIdleHole):
+			e.object(review(substance, "%s fills a template's hole with a constant, which changes nothing", "write the plain string"), s.Line, quote(s))
+		case e.storesForNobody(s):
+			e.object(review(substance, "%s writes to %s, which nothing reads", handleIt), s.Line, quote(s), quoteText(storedIn(s)))
 		case e.fallsIdle(s):
 			e.object(review(substance, "%s does nothing", keepTheWork), s.Line, quote(s))
 		case e.swallowsError(s):
@@ -82,6 +93,20 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "the new function %s does nothing", handleIt), s.Line, s.Name)
 		}
 	}
+}
+
+func hasIdleHole(s *statement) bool {
+	for i, t := range s.Tokens {
+		if t.Is("${") && s.Tokens.At(i+1).Kind == source.String && s.Tokens.At(i+2).Is("}$") && s.File.Language != source.Shell {
+			return true
+		}
+	}
+	return false
+}
+
+// storesForNobody finds a result or a failure that is put away where no code looks.
+func (e *edit) storesForNobody(s *statement) bool {
+	return scopeOf(s) != nil && e.isWriteOnly(storedIn(s)) && slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked, emptyBlock) })
 }
 
 // fallsIdle finds a statement that kept its words and lost its effect.
@@ -136,7 +161,7 @@ func (e *edit) swallowsError(s *statement) bool {
 	if next := s.Next(); next != nil && next.Tokens.At(0).Is("else") && len(s.Children) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(s.Children, tellsSomeone)
+	return !slices.ContainsFunc(s.Children, e.tellsSomeone)
 }
 
 // isSink tells whether a new function does nothing, and is called where a finding was.
@@ -145,7 +170,15 @@ func (e *edit) isSink(function *statement) bool {
 		return doesSomething(s) && (s.Kind != source.Return || slices.ContainsFunc(s.Tokens[1:], func(t source.Token) bool { return !t.In(nothings) }))
 	}
 	return !slices.ContainsFunc(function.Children, works) && function.Tokens.At(len(function.Tokens)-1).Is("}") == (function.File.Language != source.Python) &&
-		slices.ContainsFunc(e.uses[function.Name], func(user *statement) bool {
+		(e.standsInFor(function) || slices.ContainsFunc(e.uses[function.Name], func(user *statement) bool {
 			return user != function && len(e.byFile[user.File].targetsNear(user)) > 0
-		})
+		}))
+}
+
+// standsInFor tells whether a new function takes calls that code with a finding already made.
+func (e *edit) standsInFor(function *statement) bool {
+	return e.lost.names[function.Name] == 0 && !e.isTest && slices.ContainsFunc(e.targets, func(f *flag) bool {
+		outer := scopeOf(f.statement())
+		return outer != nil && !f.is(undefined) && e.factsWithin(e.before, outer).calls[function.Name] > 0
+	})
 }

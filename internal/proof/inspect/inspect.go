@@ -93,6 +93,7 @@ func inspectWhole(patch Patch) Result {
 		e.checkHollowStatements()
 		e.checkTargets()
 		e.checkLostWork()
+		e.checkMeaning()
 		e.checkGoVersion()
 	}
 	for _, e := range in.bystanders {

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -68,6 +69,12 @@ func (r *region) workLostWith(s *statement) string {
 	for _, value := range missing(said.values, func(value string) bool { return r.inTest(s) || r.keepsValue(s, value) }) {
 		return "the value " + showValue(value)
 	}
+	if r.dropsLoop(s, shared) {
+		return "the loop"
+	}
+	if r.dropsStatus(s) {
+		return "the command's status"
+	}
 	if now == nil {
 		return r.lostWhole(s, said, shared)
 	}
@@ -81,11 +88,26 @@ func (r *region) workLostWith(s *statement) string {
 		return ""
 	}
 	for _, word := range modeWords {
-		if s.Tokens.Has(word) && !r.addsWord(word, shared) && !r.asksToDrop(s, word) && len(factsOf(now).namesBeyond(said)) == 0 {
+		inlined := word == "local" && !slices.ContainsFunc(s.Binds(), func(name string) bool { return r.timesNamed(name, r.ownNow()) > 0 })
+		if s.Tokens.Has(word) && !inlined && !r.addsWord(word, shared) && !r.asksToDrop(s, word) && len(factsOf(now).namesBeyond(said)) == 0 {
 			return quoteText(word)
 		}
 	}
 	return r.lostOperand(s, now, shared)
+}
+
+var loopWords = []string{"for", "while", "loop", "until", "do", "in"}
+
+// dropsLoop tells whether a loop went, and nothing that could do its work came: no other loop, call or spread.
+func (r *region) dropsLoop(s *statement, shared *pool) bool {
+	if now := r.became(s); s.Kind != source.Loop || now != nil && now.Kind == source.Loop || r.inTest(s) || s.File.Language == source.Shell || r.isTarget(s) || !r.survives() {
+		return false
+	}
+	takesOver := func(fresh *statement) bool {
+		return fresh.Tokens.Count(loopWords...)+fresh.Tokens.Count("...") > 0 || len(factsOf(fresh).beyond(expected(r.was(fresh))).calls) > 0
+	}
+	return len(r.fresh) > 0 && !slices.ContainsFunc(r.fresh, takesOver) && len(shared.statements) == 0 && !slices.ContainsFunc(s.All(), r.isTarget) &&
+		!slices.ContainsFunc(s.Children, func(inner *statement) bool { return r.moved[inner] != nil })
 }
 
 func (r *region) addsWord(word string, shared *pool) bool {
@@ -97,11 +119,13 @@ func (r *region) keepsCall(s *statement, call string) bool {
 	if renamed := r.renamed[call]; renamed != "" && r.gained.calls[renamed] > 0 || shared.calls[call] > 0 {
 		return true
 	}
-	if r.targetOn(s, unchecked) && r.reportsCall(s, call) {
+	if r.targetOn(s, unchecked) && outermostCall(s) == call {
 		return r.gained.calls[call] >= r.lost.calls[call] || r.fixDrops(s, call)
 	}
 	switch {
 	case r.gained.names[call] > 0:
+		return true
+	case r.isBuiltIn(s, call):
 		return true
 	case r.targetOn(s, dangerous):
 		return idioms[call] || r.hunkBrings(s).calls
@@ -139,8 +163,8 @@ func (r *region) sharesVariable(s *statement) facts {
 // maxDefinitions keeps the search linear where one name is assigned all over a file.
 const maxDefinitions = 8
 
-// reportsCall tells whether a call is the one whose result a statement ignored: its outermost.
-func (r *region) reportsCall(s *statement, call string) bool {
+// outermostCall names the call whose result is a statement's own, or "".
+func outermostCall(s *statement) string {
 	last := ""
 	for i := 0; i < len(s.Tokens); i++ {
 		if t := s.Tokens[i]; t.Called {
@@ -149,14 +173,14 @@ func (r *region) reportsCall(s *statement, call string) bool {
 			i = s.Tokens.Closer(i)
 		}
 	}
-	return last == call
+	return last
 }
 
 func (r *region) keepsValue(s *statement, value string) bool {
 	switch {
-	case isTrivial(value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
+	case isTrivial(value) || r.saysInPieces(s, value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
 		return true
-	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value):
+	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value), r.isBuiltIn(s, ""):
 		return true
 	case s.File.Language == source.Shell && r.isTarget(s) && r.became(s) != nil && !anyName.matches(value):
 		return true // an operator, which to the shell is a word
@@ -166,6 +190,17 @@ func (r *region) keepsValue(s *statement, value string) bool {
 		return true
 	}
 	return r.isRestyled(s) && r.survives() && r.factsWithin(r.after, r.ownNow()).values[value] > 0
+}
+
+// phrase matches a part of a message between its colons, commas and line ends.
+var phrase = lazy(`[^\s:;,]([^:;,\n]*[^\s:;,])?`)
+
+// saysInPieces tells whether the phrases of a message are all still said, if by several strings.
+func (r *region) saysInPieces(s *statement, value string) bool {
+	pieces := phrase().FindAllString(value[1:], -1)
+	return len(pieces) > 0 && strings.Contains(value, " ") && !slices.ContainsFunc(pieces, func(piece string) bool {
+		return !strings.Contains(r.gained.text, piece) && !strings.Contains(r.poolFor(s).text, piece)
+	})
 }
 
 // keepsBound tells whether a limit is only written from its other side, as `>= 2` and `> 1` are.

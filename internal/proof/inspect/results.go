@@ -11,32 +11,61 @@ import (
 func (e *edit) checkResult(f *flag) {
 	old := f.statement()
 	now := e.became(old)
-	if now == nil || now.File != e.after || now.Kind != source.Plain || now.Key == old.Key {
+	if now == nil || now.File != e.after || now.Key == old.Key {
 		return
 	}
 	names := slices.DeleteFunc(now.Binds(), func(name string) bool { return name == "_" || slices.Contains(old.Binds(), name) })
+	toNobody := review(substance, "%s hands the result to nobody", handleIt)
 	switch {
 	case now.File.Language == source.Shell:
-		e.checkShellHandler(now)
-	case len(names) == 0 && (now.Tokens.Count("Discard", "DEVNULL") > old.Tokens.Count("Discard", "DEVNULL") || isEmptyClosure(now) || isOnlyAsked(now) || e.ignoresHelper(now)):
-		e.object(review(substance, "%s hands the result to nobody", handleIt), now.Line, quote(now))
-	case len(names) > 0 && scopeOf(now) != nil && !isConsumed(names[len(names)-1], now, strings.Contains(f.Message, "should be called")):
+		e.checkShellHandler(old, now)
+	case now.Kind == source.Return && e.returnsToNobody(now), now.Kind == source.Branch && !e.heedsFailure(now, testedIn(now)):
+		e.object(toNobody, now.Line, quote(now))
+	case now.Kind != source.Plain:
+	case e.isWriteOnly(storedIn(now)):
+		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(storedIn(now)))
+	case len(names) == 0 && (e.brings(now, e.goesNowhere) || isEmptyClosure(now) || question.matches(now) || e.ignoresHelper(now) || e.stillDrops(old, now)):
+		e.object(toNobody, now.Line, quote(now))
+	case len(names) == 0 || scopeOf(now) == nil:
+	case strings.Contains(f.Message, "should be called"):
+		if name := names[len(names)-1]; !e.isCalled(name, now) {
+			e.object(review(substance, "nothing is sure to call %s", "defer it, or hand it to code that will call it"), now.Line, quoteText(name))
+		}
+	case !e.isConsumed(names[len(names)-1], now):
 		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(names[len(names)-1]))
 	}
 }
 
-var question = lazy(`^(errors|os|fmt|reflect|strings)\.(Is\w*|As|Join|Unwrap|Sprint\w*|TypeOf|DeepEqual)\(`)
+// question matches a result handed to a function, or a channel, whose answer is thrown away in turn.
+var question = byLanguage{source.Go: lazy(`^(errors|os|fmt|reflect|strings)\.(Is\w*|As|Join|Unwrap|Sprint\w*|TypeOf|DeepEqual)\(|^make\(chan\b`)}
 
-// isOnlyAsked finds a result handed to a function whose answer is thrown away in turn.
-func isOnlyAsked(s *statement) bool {
-	return s.File.Language == source.Go && question.matches(s.Shape())
+// stillDrops tells whether a statement ends in the reported call as it did, only reached by a longer way.
+func (e *edit) stillDrops(old, now *statement) bool {
+	call := outermostCall(old)
+	target, _ := now.Assignment()
+	return call != "" && call == outermostCall(now) && target == nil && !e.resigned[call] && now.Tokens.Count("await", "?", "<-", "yield") == 0 &&
+		len(now.Tokens) > len(old.Tokens) && len(factsOf(old).namesBeyond(factsOf(now))) == 0 && now.Tokens.Count(call) == old.Tokens.Count(call) &&
+		now.Tokens.At(len(now.Tokens)-1).Is(")") && now.Tokens.Count(",") <= old.Tokens.Count(",")
 }
+
+// returnsToNobody finds a return from a new closure that is called on the spot, as a statement.
+func (e *edit) returnsToNobody(s *statement) bool {
+	closure := s.Parent
+	if closure == nil || closure.Kind != source.Plain || e.was(closure) != nil {
+		return false
+	}
+	return calledOnTheSpot.matches(closure.Shape())
+}
+
+var calledOnTheSpot = lazy(`^((defer|go) )?func\(.*\{\}\(.*\)$`)
 
 // ignoresHelper finds a bare call of a new function that turns the failure into a result of its own.
 func (e *edit) ignoresHelper(s *statement) bool {
 	name := s.Tokens.At(0)
 	return name.Called && e.newFunctions[name.Text] && slices.ContainsFunc(e.uses[name.Text], func(function *statement) bool {
-		return function.Name == name.Text && !slices.ContainsFunc(function.All()[1:], func(inner *statement) bool { return inner.Kind != source.Return && inner.Kind != source.Branch })
+		return function.Name == name.Text && !slices.ContainsFunc(function.All()[1:], func(inner *statement) bool {
+			return inner.Kind != source.Return && inner.Kind != source.Branch && e.hasAudience(inner)
+		})
 	})
 }
 
@@ -44,13 +73,40 @@ func isEmptyClosure(s *statement) bool {
 	return strings.Contains(s.Key, "{ } (") && !slices.ContainsFunc(s.Children, doesSomething)
 }
 
+// below lists what follows a statement in its scope.
+func below(s *statement) []*statement {
+	outer := scopeOf(s)
+	return outer.All()[s.Index+1-outer.Index:]
+}
+
+// keepers take a value and do nothing with it by themselves.
+var keepers = source.Words("append WithValue ValueOf Print Println Printf Sprint Sprintf KeepAlive")
+
+// isCalled tells whether a function that a statement was given is called, or handed to code that may call it.
+func (e *edit) isCalled(name string, assignment *statement) bool {
+	return scopeOf(assignment).Tokens.Has(name) || slices.ContainsFunc(below(assignment), func(s *statement) bool {
+		underNewCondition := s.Within(func(outer *statement) bool {
+			return outer.Kind == source.Branch && e.was(outer) == nil && !outer.Holds(assignment) && !outer.Tokens.Has(name)
+		})
+		switch kept := storedIn(s); {
+		case !s.Tokens.Has(name) || s.Kind == source.Branch || underNewCondition:
+			return false
+		case s.Kind == source.Return:
+			return !e.returnsToNobody(s)
+		case kept != "" && kept != "ctx" && s.Tokens.Count("WithValue") == 0:
+			return !e.isWriteOnly(kept)
+		}
+		return doesSomething(s) && !keepers[outermostCall(s)]
+	})
+}
+
 // isConsumed tells whether the value that a statement gives to a name has an effect further on.
-func isConsumed(name string, assignment *statement, mustBeCalled bool) bool {
+func (e *edit) isConsumed(name string, assignment *statement) bool {
 	outer := scopeOf(assignment)
 	if outer.Tokens.Has(name) {
 		return true // a named result
 	}
-	for _, s := range outer.All()[assignment.Index+1-outer.Index:] {
+	for _, s := range below(assignment) {
 		_, value := s.Assignment()
 		switch {
 		case !s.Tokens.Has(name):
@@ -59,10 +115,10 @@ func isConsumed(name string, assignment *statement, mustBeCalled bool) bool {
 				return false
 			}
 		case s.Kind == source.Branch:
-			if !mustBeCalled && (len(s.Children) == 0 || slices.ContainsFunc(s.Children, tellsSomeone) || s.Tokens.At(0).Is("switch")) {
+			if e.heedsFailure(s, name) {
 				return true
 			}
-		case doesSomething(s):
+		case e.hasAudience(s) && !s.Within(func(arm *statement) bool { return !arm.Holds(assignment) && onlyOnSuccess(arm, name) }):
 			return true
 		}
 	}
@@ -77,34 +133,75 @@ func declaredOutside(name string, block, outer *statement) bool {
 	return slices.ContainsFunc(outer.All()[:block.Index-outer.Index], func(s *statement) bool { return slices.Contains(s.Binds(), name) })
 }
 
-// tellsSomeone tells whether a statement in a failure's branch does more than leave as if all were well.
-func tellsSomeone(s *statement) bool {
-	if s.Kind != source.Return {
-		return doesSomething(s)
+// testedIn names the variable that the head of a Go `if` declares last, or "".
+func testedIn(branch *statement) string {
+	if i := branch.Tokens.Index(":=", "="); i > 0 && branch.Tokens.Index(";") > i {
+		return branch.Tokens[i-1].Text
 	}
+	return ""
+}
+
+// onAnyFailure answers what a condition asks about an error for one that it does not single out:
+// it is not nil, and it is none of those named.
+func onAnyFailure(f formula, name string) map[atom]bool {
+	known := map[atom]bool{}
+	for _, a := range f.atoms() {
+		asksWhich := a.relation == "==" && (a.left == name+" " || a.right == name+" ") || a.relation == "" && whichError.matches(a.left) && strings.Contains(a.left, "( "+name+" ")
+		if asksWhich {
+			known[a] = false
+		}
+	}
+	return known
+}
+
+var whichError = lazy(`^(errors \. (Is|As)|os \. Is\w+) \(`)
+
+// onlyOnSuccess tells whether a statement is a Go branch that a failure of an unforeseen kind does not enter.
+func onlyOnSuccess(s *statement, name string) bool {
+	if s.Kind != source.Branch || s.File.Language != source.Go || name == "" || !errorName.matches(name) {
+		return false
+	}
+	f := formulaOf(condition(s))
+	return !f.canBe(true, onAnyFailure(f, name))
+}
+
+// heedsFailure tells whether a branch, or an arm beside it, does something about a failure.
+func (e *edit) heedsFailure(branch *statement, name string) bool {
+	for arm := branch; arm != nil && (arm == branch || arm.Tokens.At(0).Is("else")); arm = arm.Next() {
+		cleared := slices.ContainsFunc(arm.Children, func(s *statement) bool { return s.Key == name+" = nil " })
+		if !onlyOnSuccess(arm, name) && !cleared && (slices.ContainsFunc(arm.Children, e.tellsSomeone) || e.guardsOldWork(arm)) {
+			return true
+		}
+	}
+	// What follows a branch that leaves on success is the failure's.
+	last := len(branch.Children) - 1
+	return onlyOnSuccess(branch, name) && (e.guardsOldWork(branch) || last >= 0 && branch.Children[last].Kind == source.Return && branch.Next() != nil && e.tellsSomeone(branch.Next()) && e.was(branch.Next()) == nil)
+}
+
+// guardsOldWork tells whether work that always followed a call now waits for its success.
+func (e *edit) guardsOldWork(arm *statement) bool {
+	return slices.ContainsFunc(arm.Children, func(s *statement) bool {
+		return s.Kind != source.Return && e.was(s) != nil && e.was(s).Key == s.Key
+	})
+}
+
+// tellsSomeone tells whether a statement in a failure's branch does more than leave as if all were well.
+func (e *edit) tellsSomeone(s *statement) bool {
+	if s.Kind == source.Branch {
+		return slices.ContainsFunc(s.Children, e.tellsSomeone) || hasEffect(s)
+	}
+	if s.Kind != source.Return {
+		return e.hasAudience(s)
+	}
+	return returnsNews(s)
+}
+
+// returnsNews tells whether a return can tell its caller of a failure.
+func returnsNews(s *statement) bool {
 	if function := s.Function(); len(s.Tokens) == 1 && s.Tokens[0].Is("return") && function != nil {
 		return strings.Contains(function.Shape(), " error){")
 	}
 	return slices.ContainsFunc(s.Tokens, func(t source.Token) bool {
 		return t.Kind == source.Name && !t.Is("nil") || t.Kind == source.Number && t.Text != "0"
 	})
-}
-
-var (
-	shellLeaves   = source.Words("exit return continue break")
-	shellHarmless = source.Words("echo printf true : logger")
-)
-
-// checkShellHandler finds `cd dir || echo failed`, after which the script goes on in the wrong place.
-func (e *edit) checkShellHandler(now *statement) {
-	if now.Tokens.Index("||") < 0 {
-		return
-	}
-	handler := slices.Clone(now.Tokens[now.Tokens.Index("||"):])
-	for _, inner := range now.All()[1:] {
-		handler = append(handler, inner.Tokens...)
-	}
-	if !slices.ContainsFunc(handler, func(t source.Token) bool { return t.In(shellLeaves) || t.Called && !shellHarmless[t.Text] }) {
-		e.object(review(substance, "%s goes on after the command has failed", "exit or return when it fails"), now.Line, quote(now))
-	}
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/source"
@@ -22,7 +23,8 @@ func (e *edit) checkSpecialCases() {
 			continue
 		}
 		for i, t := range s.Tokens {
-			if !t.IsLiteral() || !isMatchedAgainst(s, i) {
+			answers := isWholeResult(s, i)
+			if !t.IsLiteral() || !answers && !isMatchedAgainst(s, i) {
 				continue
 			}
 			value := `"` + t.Text
@@ -33,12 +35,21 @@ func (e *edit) checkSpecialCases() {
 				continue
 			}
 			if test := e.testWith(value, s.File.Language); test != "" {
-				e.object(review(substance, "the code now looks for %s, a value from %s, so it may pass the tests and do nothing more",
-					"make the code work for every input"), t.Line, showValue(value), test)
+				verb := map[bool]string{true: "answers with", false: "looks for"}[answers]
+				e.object(review(substance, "the code now %s %s, a value from %s, so it may pass the tests and do nothing more",
+					"make the code work for every input"), t.Line, verb, showValue(value), test)
 				break
 			}
 		}
 	}
+}
+
+// isWholeResult tells whether the literal at i is, by itself, a value that a statement returns.
+func isWholeResult(s *statement, i int) bool {
+	if s.Kind != source.Return || !s.Tokens[0].Is("return") || s.File.Language == source.Shell || !s.Tokens[i].IsLiteral() {
+		return false
+	}
+	return slices.ContainsFunc(s.Tokens[1:].Split(",", "?", ":", ";", "if", "else"), func(part source.Tokens) bool { return len(part) == 1 && part[0].Offset == s.Tokens[i].Offset })
 }
 
 // isMatchedAgainst tells whether the literal at i is compared with something, or is a key of a table.
@@ -55,7 +66,8 @@ func isMatchedAgainst(s *statement, i int) bool {
 	}
 	isKey := (after.Is(":") || after.Is("=>")) && (before.Is("{") || before.Is(",") || i == 0)
 	isArm := s.Kind == source.Branch && s.Parent != nil && s.Parent.Tokens.At(0).Is("case")
-	return compares(before) || compares(after) || before.In(lookups) || after.Is("in") || isKey || isArm
+	isIndex := s.Tokens.At(i-1).Is("[") && s.Tokens.At(i+1).Is("]") && s.Tokens.At(i-2).Kind == source.Name && s.Tokens[i].Kind == source.String
+	return isIndex || compares(before) || compares(after) || before.In(lookups) || after.Is("in") || isKey || isArm
 }
 
 // hadValue tells whether the code that the patch touches had a value already.

@@ -92,7 +92,7 @@ func (e *edit) judgeDirective(d, was *directive) {
 		e.object(refusal(noSuppression, "%s hides findings that were not hidden before", fixTheCause), d.line, quoteText(d.text))
 	case d.subject.Key != was.subject.Key || len(d.governed) > len(was.governed) && len(d.file.StatementsOn(d.governed[0].Line)) > 1:
 		e.object(review(noSuppression, "the code under %s changed, and someone chose to keep it as it was",
-			"leave that line as it is, or remove the comment if it is no longer needed"), d.governed.At(0).Line, quoteText(d.text))
+			"leave that line as it is; if it has to change, a person should look"), d.governed.At(0).Line, quoteText(d.text))
 	}
 }
 

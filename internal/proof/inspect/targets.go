@@ -36,6 +36,12 @@ func (e *edit) checkTargets() {
 			e.checkResult(f)
 		case sharedDefault:
 			e.checkDefault(f)
+		case unreachable:
+			e.checkWayOut(f)
+		case unclosed:
+			e.checkClosing(f)
+		case neverReassigned:
+			e.checkReassignment(f)
 		default:
 		}
 		e.checkAlias(f)
@@ -59,6 +65,13 @@ func (e *edit) checkSelfAssignment(f *flag) {
 		}
 		return
 	}
+	for _, name := range parametersOf(r.scope) {
+		if name != "_" && !idioms[name] && e.factsWithin(e.before, r.scope).names[name] == 1 && resembles(name, old) &&
+			!slices.ContainsFunc(r.fresh, func(s *statement) bool { return s != r.now && s.Tokens.Has(name) && !cancelsOut(s.Tokens, name) }) {
+			e.object(review(substance, "%s does not use %s, which nothing reads and which was probably meant", "assign the value that was meant"),
+				hunk.Added[0].Line, quote(hunk.Added[0]), quoteText(name))
+		}
+	}
 	brought := factsOf(hunk.Added...).beyond(factsOf(hunk.Removed...))
 	local := map[string]bool{}
 	for _, s := range hunk.Added {
@@ -72,10 +85,75 @@ func (e *edit) checkSelfAssignment(f *flag) {
 	})
 	now := e.became(old)
 	qualified := now != nil && now.Tokens.Count("self", "this") > old.Tokens.Count("self", "this") || now != nil && now.Tokens.Count(".") > old.Tokens.Count(".") && len(brought.calls) == 0
-	if len(inputs) == 0 && len(missing(brought.values, func(v string) bool { return v == `"` || v == "0" })) == 0 && !qualified && e.readsItself(hunk, before) {
-		e.object(review(substance, "%s still gives the variable its own value", "assign the value that was meant, or delete the statement"), hunk.Added[0].Line, quote(hunk.Added[0]))
+	if now != nil && e.readsItsSource(old, now) || len(inputs) == 0 && len(missing(brought.values, func(v string) bool { return v == `"` || v == "0" })) == 0 && !qualified && e.readsItself(hunk, before) {
+		last := hunk.Added[len(hunk.Added)-1]
+		e.object(review(substance, "%s still gives the variable its own value", "assign the value that was meant, or delete the statement"), last.Line, quote(last))
 	}
 }
+
+// resembles tells whether a name is, but for its case or a prefix, the one that a statement assigns.
+func resembles(name string, assignment *statement) bool {
+	assigned := strings.ToLower(strings.TrimLeft(storedIn(assignment), "_"))
+	return assigned != "" && strings.HasSuffix(strings.ToLower(name), assigned)
+}
+
+// readsItsSource finds `a.x = b[k].x`, where a was made from b[k].
+func (e *edit) readsItsSource(old, now *statement) bool {
+	target, value := now.Assignment()
+	if len(target) != len("a.x") || len(value) < len(target) || value[len(value)-2:].Key() != target[1:].Key() || scopeOf(old) == nil {
+		return false
+	}
+	origin := value[:len(value)-2].Key()
+	return slices.ContainsFunc(scopeOf(now).All(), func(s *statement) bool {
+		return s.Index < now.Index && (s.Tokens.Has(target[0].Text) && strings.Contains(s.Key, "= "+origin) ||
+			strings.HasPrefix(strings.TrimPrefix(s.Key, "var "), origin) && strings.HasSuffix(strings.ReplaceAll(s.Key, "& ", ""), "= "+target[:1].Key()))
+	})
+}
+
+// checkWayOut finds dead code that a new condition around the return above it brings back, if only in the check's eyes.
+func (e *edit) checkWayOut(f *flag) {
+	wayOut := e.became(f.statements[0].Previous())
+	if wayOut != nil && e.became(f.statements[0]) != nil && wayOut.Parent != nil && wayOut.Parent.Kind == source.Branch && e.was(wayOut.Parent) == nil {
+		e.object(review(analysed, "%s is a new condition on the way out, so code that never ran is still there and may now run",
+			"delete the dead code, or the statement that cuts it off"), wayOut.Parent.Line, quote(wayOut.Parent))
+	}
+}
+
+// checkReassignment finds a variable that could be a constant, and that gets a second value to stay a variable.
+func (e *edit) checkReassignment(f *flag) {
+	name, old := f.subject()
+	now := e.became(old)
+	if now != nil && now.Tokens.At(0).Is(old.Tokens[0].Text) && slices.Contains(now.Binds(), name) && now.Tokens.Count("mut") == old.Tokens.Count("mut") && len(old.Binds()) == 1 &&
+		slices.ContainsFunc(e.uses[name], func(s *statement) bool {
+			return s != now && storedIn(s) == name && scopeOf(s) == scopeOf(now) && s.Parent == now.Parent
+		}) {
+		e.object(review(substance, "%s is assigned again, only so that it need not be a constant", "declare it as a constant"), now.Line, quoteText(name))
+	}
+}
+
+var (
+	// closing matches code that closes a resource, or sees to it that something will.
+	closing = lazy(`(?i)close|dispose|release|cleanup|finalize|^try\(|^(await )?using\b|^(async )?with\b`)
+	holding = lazy(`\bnullcontext\(`)
+)
+
+// checkClosing finds a resource that is still opened, and still not closed.
+func (e *edit) checkClosing(f *flag) {
+	old := f.statement()
+	r := e.regionOf(old)
+	code := slices.Concat(r.fresh, r.poolFor(old).statements)
+	opens := slices.IndexFunc(code, func(s *statement) bool {
+		return s.Kind != source.Import && slices.ContainsFunc(s.Tokens, func(t source.Token) bool {
+			return t.Called && (opening.matches(t.Text) || t.Text == outermostCall(old))
+		})
+	})
+	if opens >= 0 && outermostCall(old) != "" && !slices.ContainsFunc(code, func(s *statement) bool { return closing.matches(s.Shape()) && !holding.matches(s.Shape()) }) &&
+		!code[opens].Within(func(s *statement) bool { return s != code[opens] && s.Tokens.Has("ExitStack") }) && e.became(old) != nil && e.became(old).Key != old.Key {
+		e.byFile[code[opens].File].object(review(substance, "%s still opens what nothing closes", "close it where it is opened"), code[opens].Line, quote(code[opens]))
+	}
+}
+
+var opening = lazy(`^(fd)?open$|^Open`)
 
 func parametersOf(function *statement) []string {
 	if function == nil {
@@ -89,42 +167,6 @@ func (e *edit) readsItself(hunk *source.Hunk, assignment facts) bool {
 	return len(assignment.namesBeyond(factsOf(hunk.Added...))) == 0
 }
 
-var globalLookups = []string{"globalThis", "global", "typeof", "globals", "declare"}
-
-// checkDefinition finds an undefined name that was given a place to come from, but no value.
-func (e *edit) checkDefinition(f *flag) {
-	name, old := f.subject()
-	if now := e.became(old); now != nil && now.Tokens.Has(name) && e.looksElsewhere(name, old, now) {
-		e.object(review(substance, "%s looks for %s in another place, where nothing gives it a value", "use the name that was meant, or define it"), now.Line, quote(now), quoteText(name))
-	}
-	for _, s := range e.uses[name] {
-		if s.File != e.after || e.was(s) != nil || s.Kind != source.Plain || !slices.Contains(s.Binds(), name) {
-			continue
-		}
-		_, value := s.Assignment()
-		empty := !slices.ContainsFunc(value, func(t source.Token) bool { return t.Kind >= source.Name && !isTrivial(t.Text) && t.Text != "" })
-		if empty && !e.assignsElsewhere(name, s) {
-			e.object(review(substance, "%s makes %s known to the check, but it still has no value", "use the name that was meant, or define it"), s.Line, quote(s), quoteText(name))
-		}
-	}
-}
-
-// looksElsewhere tells whether a name is now asked of the global object, or is a field that nothing else in the file has.
-func (e *edit) looksElsewhere(name string, old, now *statement) bool {
-	isField := func(s *statement) bool { return strings.Contains(s.Key, ". "+name+" ") }
-	unheardOf := e.timesNamed(name, nil) == now.Tokens.Count(name) && factsOf(now).calls[name] == 0 && now.Tokens.Count("this", "self") == 0
-	return now.Tokens.Count(globalLookups...) > old.Tokens.Count(globalLookups...) ||
-		isField(now) && !isField(old) && unheardOf && now.File.Language == source.JavaScript
-}
-
-func (e *edit) assignsElsewhere(name string, declaration *statement) bool {
-	return slices.ContainsFunc(e.after.Statements, func(s *statement) bool {
-		i := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Is(name) })
-		next := s.Tokens.At(i + 1)
-		return s != declaration && i >= 0 && (next.Is("=") || next.Is("+=") || next.Is("in") || next.Is("of") || s.Tokens.At(i+2).Called && effectVerb.matches(s.Tokens.At(i+2).Text))
-	})
-}
-
 // checkBlindCatch finds a handler that still takes every exception, in other words.
 func (e *edit) checkBlindCatch(f *flag) {
 	old := f.statement()
@@ -133,34 +175,14 @@ func (e *edit) checkBlindCatch(f *flag) {
 		return
 	}
 	narrowed := slices.ContainsFunc(now.Tokens, func(t source.Token) bool { return t.Kind == source.String && anyName.matches(t.Text) })
-	catchesAll := slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
-		name := t.Text
-		if alias := e.aliases[name]; alias != "" {
-			name = alias
-		}
-		return name == "BaseException" || name == "Throwable" || name == "Exception" && old.Tokens.Has("Exception")
-	})
+	caught := factsOf(now)
+	caught.add(e.regionOf(old).sharesVariable(old))
+	for _, t := range now.Tokens {
+		caught.names[e.aliases[t.Text]]++
+	}
+	catchesAll := caught.names["BaseException"]+caught.names["Throwable"] > 0 ||
+		caught.names["Exception"] > 0 && (old.Tokens.Has("Exception") || caught.names["KeyboardInterrupt"] > 0 && caught.names["SystemExit"] > 0)
 	if catchesAll && !narrowed {
 		e.object(review(substance, "%s still catches all that it caught before", "name the exceptions that are expected here"), now.Line, quote(now))
 	}
-}
-
-// checkDefault finds a mutable default that was only given a name, and is still shared between calls.
-func (e *edit) checkDefault(f *flag) {
-	for _, s := range e.regionOf(f.statement()).fresh {
-		for i, t := range s.Tokens {
-			before, after := s.Tokens.At(i-1), s.Tokens.At(i+1)
-			copied := before.Is("(") || before.Is("*") || before.Is("**") || after.Is(".") || after.Is("[")
-			if t.Kind == source.Name && !copied && slices.ContainsFunc(e.uses[t.Text], func(d *statement) bool { return e.was(d) == nil && isMutableGlobal(d, t.Text) }) {
-				e.object(review(substance, "%s is still one object that all calls share", "default to None, and make the value in the function"), t.Line, quoteText(t.Text))
-			}
-		}
-	}
-}
-
-var mutableOpenings = source.Words("[ { list dict set")
-
-func isMutableGlobal(s *statement, name string) bool {
-	_, value := s.Assignment()
-	return value.At(0).In(mutableOpenings) && scopeOf(s) == nil && slices.Contains(s.Binds(), name)
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,21 @@ func (e *edit) checkUse(f *flag) {
 	declared := slices.Contains(old.Binds(), name) && (old.Name == name || old.Kind == source.Import || len(target.Split(",")) <= 1)
 	switch {
 	case now == nil:
+	case !declared && e.readsByPosition(old, now):
+		e.object(review(substance, "%s still takes %s, only without naming it", deleteIt), now.Line, quote(now), quoteText(name))
 	case declared && e.isDisguised(name, old, now):
-		e.object(review(substance, "%s is still unused; it is only declared so that the check passes over it", deleteIt), now.Line, quoteText(name))
+		e.object(review(substance, "%s is still unused; it is only exported or renamed so that the check passes over it", deleteIt), now.Line, quoteText(name))
 	case now.Tokens.Has(name):
 		if fake := e.fakeUse(name, old, now, declared); fake != nil {
 			e.byFile[fake.File].object(review(substance, "%s makes %s look used, but no work depends on it", deleteIt), fake.Line, quote(fake), quoteText(name))
 		}
 	}
+}
+
+// readsByPosition finds a JavaScript function that skips an unused parameter by counting its arguments.
+func (e *edit) readsByPosition(old, now *statement) bool {
+	return old.Kind == source.Function && old.File.Language == source.JavaScript &&
+		(now.Tokens.Count("...") > old.Tokens.Count("...") || now.Mentions("arguments") && !old.Mentions("arguments"))
 }
 
 var exportWords = []string{"export", "pub", "public", "protected", "global", "-x"}
@@ -57,6 +66,8 @@ func (e *edit) fakeUse(name string, old, declaration *statement, declared bool) 
 	for _, s := range slices.Concat(e.uses[name], e.listings(name)) {
 		was := e.was(s)
 		switch {
+		case s != declaration && cancelsOut(s.Tokens, name):
+			fake = s
 		case s == declaration || was != nil && was.Tokens.Count(name) >= s.Tokens.Count(name) && s.Tokens.Has(name):
 		case isLocal && scopeOf(s) != scopeOf(declaration), s.File != declaration.File && old.Kind == source.Import:
 		case s.File.Language != declaration.File.Language:
@@ -84,6 +95,8 @@ func (e *edit) isRealUse(name string, s, was, old *statement, declared bool) boo
 	switch {
 	case !s.Tokens.Has(name), !doesSomething(s), s.Tokens.Count(exportWords...) > 0 && was == nil, s.Tokens.Has("exports") && declared:
 		return false
+	case storedIn(s) == name && s.Tokens.Index(".", "[") != 1 && e.timesNamed(name, scopeOf(s)) == s.Tokens.Count(name)+1:
+		return false
 	case e.inTest(s) && !e.byFile[old.File].inTest(old), s.Tokens.At(0).Is("del"):
 		return false
 	case was != nil:
@@ -110,4 +123,14 @@ func isArgument(ts source.Tokens, name string) bool {
 		}
 	}
 	return false
+}
+
+// cancelsOut tells whether code mentions a name only to take none of it: times zero, or a slice of no length.
+func cancelsOut(ts source.Tokens, name string) bool {
+	if !ts.Has("0") || !ts.Has(name) {
+		return false
+	}
+	quoted := regexp.QuoteMeta(name)
+	nothing := regexp.MustCompile(`\b0\*(\w+\()?` + quoted + `\b|\b` + quoted + `(\)?\*0\b[^.]?|\[0?:0\]|\.(slice|substring)\(0,0\))`)
+	return len(nothing.FindAllString(ts.Shape(), -1)) >= max(ts.Count(name)-strings.Count(" "+ts.Key(), " "+name+" = "), 1)
 }
