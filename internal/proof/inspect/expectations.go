@@ -59,7 +59,7 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value):
+	case r.followsSignature(s, value), s.Kind == source.Loop && value == "0" && now != nil && now.Tokens.Has("range"):
 		return true
 	case !asked:
 		return isTrivial(value) && now == nil && !r.isCheck(s) && len(r.hunkOf[s].Added) > 0
@@ -101,11 +101,14 @@ func (in *inspection) callsResigned(s *statement) bool {
 	return slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.In(in.resigned) })
 }
 
-// followsSignature tells whether a value was an argument of a function that now takes fewer.
+// followsSignature tells whether a value or name was an argument of a function that now takes fewer.
 func (r *region) followsSignature(s *statement, value string) bool {
 	now := r.became(s)
 	for i, t := range s.Tokens {
-		if !t.Called || !r.resigned[t.Text] || now == nil || factsIn(s.Tokens.Arguments(i)...).values[value] == 0 {
+		if !t.Called || !r.resigned[t.Text] || now == nil {
+			continue
+		}
+		if given := factsIn(s.Tokens.Arguments(i)...); given.values[value]+given.names[value] == 0 {
 			continue
 		}
 		j := slices.IndexFunc(now.Tokens, func(other source.Token) bool {

@@ -17,6 +17,9 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 		if t.Kind != source.Name || said.names[t.Text] == 0 || t.Called || qualifies || idioms[t.Text] || !anyName.matches(t.Text) || r.gained.names[t.Text]+shared.names[t.Text] > 0 {
 			continue
 		}
+		if r.followsSignature(s, t.Text) {
+			continue
+		}
 		if r.targetOn(s, undefined) || r.factsWithin(r.after, r.ownNow()).names[t.Text] > 0 && !r.asksToDrop(s, t.Text) {
 			return t.Text
 		}

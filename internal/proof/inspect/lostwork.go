@@ -125,7 +125,7 @@ func (r *region) keepsCall(s *statement, call string) bool {
 	switch {
 	case r.gained.names[call] > 0:
 		return true
-	case r.isBuiltIn(s, call):
+	case r.isBuiltIn(s, call), r.callsItsCore(s, call):
 		return true
 	case r.targetOn(s, dangerous):
 		return idioms[call] || r.hunkBrings(s).calls
@@ -135,6 +135,15 @@ func (r *region) keepsCall(s *statement, call string) bool {
 		return true
 	}
 	return r.isRestyled(s) && (r.hunkBrings(s).calls || r.now != nil && r.factsWithin(r.now.File, r.now).calls[call] > 0)
+}
+
+// callsItsCore tells whether a statement now calls the new function to which its old callee hands the work.
+func (r *region) callsItsCore(s *statement, callee string) bool {
+	return r.became(s) != nil && slices.ContainsFunc(r.became(s).Tokens, func(t source.Token) bool {
+		return t.Called && r.newFunctions[t.Text] && slices.ContainsFunc(r.uses[t.Text], func(user *statement) bool {
+			return user.Function() != nil && user.Function().Name == callee
+		})
+	})
 }
 
 // sharesVariable is what the variables say that a statement reads in place of spelling it out.
@@ -178,6 +187,8 @@ func outermostCall(s *statement) string {
 
 func (r *region) keepsValue(s *statement, value string) bool {
 	switch {
+	case r.followsSignature(s, value):
+		return true
 	case isTrivial(value) || r.saysInPieces(s, value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
 		return true
 	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value), r.isBuiltIn(s, ""):
