@@ -14,6 +14,7 @@ const (
 	BadReply      Kind = "bad_reply"   // a reply that could not be read
 	BadRequest    Kind = "bad_request"
 	TooLong       Kind = "too_long" // the request does not fit the model's context
+	Declined      Kind = "declined" // a filter stopped the prompt; pawl takes it as a reply whose Stop is Refusal
 )
 
 // An Error is a provider's failure. Its text must hold no secret.

@@ -21,9 +21,10 @@ var anthropicFormat = format{
 	models:     object{"data": []object{{"type": "model", "id": ModelName}}, "has_more": false},
 	overloaded: statusOverloaded,
 	tooLong:    "prompt is too long: 210000 tokens > 200000 maximum",
+	wrongKey:   refusal{http.StatusUnauthorized, "invalid x-api-key: "},
 }
 
-func anthropicFailure(status int, message string) object {
+func anthropicFailure(status int, message, _ string) object {
 	kinds := map[int]string{
 		http.StatusBadRequest:      "invalid_request_error",
 		http.StatusUnauthorized:    "authentication_error",
@@ -88,6 +89,7 @@ func anthropicEvents(req Request, reply Reply) []any {
 	start := anthropicReply(req, reply)
 	stop := object{"stop_reason": start["stop_reason"], "stop_sequence": nil}
 	start["content"], start["stop_reason"] = []object{}, nil
+	start["usage"].(object)["output_tokens"] = 1 // The count comes at the end.
 	events := []any{object{"type": "message_start", "message": start}}
 	for i, block := range anthropicContent(reply) {
 		deltas := takeDeltas(block)

@@ -3,6 +3,7 @@ package modeltest
 import (
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,15 +18,26 @@ var chatFormat = format{
 	models:     object{"object": "list", "data": []object{{"id": ModelName, "object": "model", "created": 1, "owned_by": "modeltest"}}},
 	overloaded: http.StatusServiceUnavailable,
 	tooLong:    "This model's maximum context length is 8192 tokens. However, your messages resulted in 9000 tokens.",
+	wrongKey:   openAIWrongKey,
 }
 
-func openAIFailure(status int, message string) object {
-	kind := "invalid_request_error"
-	if status >= http.StatusInternalServerError {
-		kind = "server_error"
+var openAIWrongKey = refusal{http.StatusUnauthorized, "Incorrect API key provided: "}
+
+func openAIFailure(status int, message, _ string) object {
+	failure := object{"message": message, "type": "invalid_request_error", "param": nil, "code": nil}
+	switch {
+	case status == http.StatusUnauthorized:
+		failure["code"] = "invalid_api_key"
+	case status == http.StatusTooManyRequests:
+		failure["type"], failure["code"] = "requests", "rate_limit_exceeded"
+	case status == http.StatusServiceUnavailable:
+		failure["type"], failure["code"] = "service_unavailable_error", "server_is_overloaded"
+	case status >= http.StatusInternalServerError:
+		failure["type"] = "server_error"
+	case strings.Contains(message, " context "):
+		failure["code"] = "context_length_exceeded"
 	}
-	codes := map[int]any{http.StatusUnauthorized: "invalid_api_key", http.StatusTooManyRequests: "rate_limit_exceeded"}
-	return object{"error": object{"message": message, "type": kind, "param": nil, "code": codes[status]}}
+	return object{"error": failure}
 }
 
 func readChat(body gjson.Result, req *Request) {

@@ -19,11 +19,18 @@ type format struct {
 	read     func(body gjson.Result, into *Request)
 	reply    func(Request, Reply) object
 	events   func(Request, Reply) []any
-	failure  func(status int, message string) object
+	failure  func(status int, message, retryAfter string) object
 	models   object
 
 	overloaded int    // the status for it
 	tooLong    string // the message for it
+	// wrongKey is the status and the words, before the key, with which a key is refused.
+	wrongKey refusal
+}
+
+type refusal struct {
+	status  int
+	message string
 }
 
 var formats = map[API]format{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -18,9 +19,12 @@ var geminiFormat = format{
 	models:     object{"models": []object{{"name": "models/" + ModelName}}},
 	overloaded: http.StatusServiceUnavailable,
 	tooLong:    "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).",
+	wrongKey:   refusal{http.StatusBadRequest, geminiWrongKey},
 }
 
-func geminiFailure(status int, message string) object {
+const geminiWrongKey = "API key not valid. Please pass a valid API key. "
+
+func geminiFailure(status int, message, retryAfter string) object {
 	names := map[int]string{
 		http.StatusBadRequest:         "INVALID_ARGUMENT",
 		http.StatusUnauthorized:       "UNAUTHENTICATED",
@@ -29,7 +33,15 @@ func geminiFailure(status int, message string) object {
 		http.StatusTooManyRequests:    "RESOURCE_EXHAUSTED",
 		http.StatusServiceUnavailable: "UNAVAILABLE",
 	}
-	return object{"error": object{"code": status, "message": message, "status": cmp.Or(names[status], "INTERNAL")}}
+	failure := object{"code": status, "message": message, "status": cmp.Or(names[status], "INTERNAL")}
+	const kinds = "type.googleapis.com/google.rpc."
+	switch {
+	case retryAfter != "":
+		failure["details"] = []object{{"@type": kinds + "RetryInfo", "retryDelay": retryAfter + "s"}}
+	case strings.HasPrefix(message, geminiWrongKey):
+		failure["details"] = []object{{"@type": kinds + "ErrorInfo", "reason": "API_KEY_INVALID", "domain": "googleapis.com"}}
+	}
+	return object{"error": failure}
 }
 
 func readGemini(body gjson.Result, req *Request) {
@@ -55,6 +67,9 @@ func readGemini(body gjson.Result, req *Request) {
 
 func geminiParts(reply Reply) []object {
 	parts := []object{}
+	if reply.Fault == Refusal {
+		return parts // A filter leaves no content.
+	}
 	if reply.Text != "" {
 		parts = append(parts, object{"text": reply.Text})
 	}
@@ -68,7 +83,10 @@ func geminiParts(reply Reply) []object {
 }
 
 func geminiReply(req Request, reply Reply) object {
-	u := reply.Usage
+	u, thoughts := reply.Usage, 0
+	if reply.Reasoning != "" {
+		thoughts = u.Output / 2 // Gemini counts them apart.
+	}
 	return object{
 		"modelVersion": req.Model,
 		"candidates": []object{{
@@ -76,7 +94,7 @@ func geminiReply(req Request, reply Reply) object {
 			"finishReason": stopWord(reply, "STOP", "STOP", "MAX_TOKENS", "SAFETY"),
 		}},
 		"usageMetadata": object{
-			"promptTokenCount": u.Input, "candidatesTokenCount": u.Output,
+			"promptTokenCount": u.Input, "candidatesTokenCount": u.Output - thoughts, "thoughtsTokenCount": thoughts,
 			"cachedContentTokenCount": u.Cached, "totalTokenCount": u.Input + u.Output,
 		},
 	}

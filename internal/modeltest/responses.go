@@ -18,6 +18,7 @@ var responsesFormat = format{
 	failure:    openAIFailure,
 	overloaded: http.StatusServiceUnavailable,
 	tooLong:    "Your input exceeds the context window of this model. Please adjust your input and try again.",
+	wrongKey:   openAIWrongKey,
 }
 
 // namespaceMark joins a namespace of tools to the name of one of them.

@@ -100,7 +100,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 	switch {
 	case wanted != "" && Key(r.Header) != wanted:
-		refuse(w, api, http.StatusUnauthorized, "Incorrect API key provided: "+Key(r.Header))
+		refuse(w, api, formats[api].wrongKey.status, formats[api].wrongKey.message+Key(r.Header))
 	case r.Method == http.MethodGet && strings.Contains(path, "/models"):
 		writeJSON(w, http.StatusOK, formats[api].models)
 	case strings.HasSuffix(path, "/embeddings"), strings.HasSuffix(path, ":batchEmbedContents"):
@@ -203,7 +203,11 @@ func (s *Server) wait(r *http.Request, until <-chan time.Time) bool {
 }
 
 func refuse(w http.ResponseWriter, api API, status int, message string) {
-	writeJSON(w, status, formats[api].failure(status, message))
+	wait := w.Header().Get("Retry-After")
+	if api == Gemini {
+		w.Header().Del("Retry-After") // Gemini says it in the body alone.
+	}
+	writeJSON(w, status, formats[api].failure(status, message, wait))
 }
 
 func writeJSON(w http.ResponseWriter, status int, v any) {

@@ -116,3 +116,21 @@ func TestValidation(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEchoedLoginIsRemoved(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name, password, _ := r.BasicAuth()
+		http.Error(w, fmt.Sprintf("no entry for %s:%s, sent as %s.", name, password, r.Header.Get("Authorization")), http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	eachClient(t, func(t *testing.T, c client) {
+		for login, want := range map[string]string{"me:made-up-password": "me:[redacted]", "made-up-token": "[redacted]:"} {
+			config := c.config(strings.Replace(server.URL, "://", "://"+login+"@", 1))
+			config.KeyEnv = ""
+			_, err := c.open(t, config).Generate(t.Context(), hello)
+			if !strings.HasSuffix(fmt.Sprint(err), "no entry for "+want+", sent as Basic [redacted].") {
+				t.Error(err)
+			}
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,10 @@ func (m *Model) Generate(ctx context.Context, request provider.Request) (provide
 	reply, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) (provider.Reply, error) {
 		return m.provider.Generate(ctx, request)
 	})
+	if stopped, ok := errors.AsType[*provider.Error](err); ok && stopped.Kind == provider.Declined {
+		// Only this prompt was stopped, so the run's other tasks can go on.
+		reply, err = provider.Reply{Message: provider.Message{Text: stopped.Message}, Stop: provider.Refusal}, nil
+	}
 	if err != nil {
 		return provider.Reply{}, m.failed(ctx, err)
 	}
@@ -146,9 +151,11 @@ func tidy(request provider.Request, reply provider.Reply) provider.Reply {
 		taken[call.ID] = true
 	}
 	u := &reply.Usage
-	if u.InputTokens <= 0 && u.OutputTokens <= 0 {
+	if u.InputTokens <= 0 {
 		// A budget must not be escaped by saying nothing.
-		*u = wire.EstimateUsage(request, reply.Message)
+		estimate := wire.EstimateUsage(request, reply.Message)
+		estimate.OutputTokens = cmp.Or(max(u.OutputTokens, 0), estimate.OutputTokens)
+		*u = estimate
 	}
 	u.InputTokens, u.OutputTokens = max(u.InputTokens, 0), max(u.OutputTokens, 0)
 	u.CachedTokens = min(max(u.CachedTokens, 0), u.InputTokens)

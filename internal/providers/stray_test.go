@@ -152,3 +152,16 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestUsageThatAServerLeavesOut(t *testing.T) {
+	for usage, want := range map[string]provider.Usage{
+		`{"prompt_tokens":21,"completion_tokens":5,"total_tokens":86}`: {InputTokens: 21, OutputTokens: 65},
+		`{"prompt_tokens":21,"completion_tokens":5}`:                   {InputTokens: 21, OutputTokens: 5},
+		`{"prompt_tokens":0,"completion_tokens":500}`:                  {InputTokens: 6, OutputTokens: 500, Estimated: true},
+	} {
+		url := answering(t, http.StatusOK, fixed(`{"choices":[{"message":{"content":"Hi"}}],"usage":`+usage+`}`))
+		if reply, err := open(t, "own:m", "providers: {own: {base_url: "+url+"}}").Generate(t.Context(), hello); err != nil || reply.Usage != want {
+			t.Errorf("%s: got %+v, %v; want %+v", usage, reply.Usage, err, want)
+		}
+	}
+}

@@ -174,7 +174,7 @@ func (s *session) lastWords() (provider.Reply, error) {
 		}
 		err := program.Failure(a.status, fmt.Sprintf("%s failed (exit %d): %s", s.cli.program, code, wire.Excerpt(said)))
 		if err.Kind == provider.Misconfigured {
-			err.Hint = s.cli.signInHint()
+			err.Hint = cmp.Or(err.Hint, s.cli.signInHint())
 		}
 		return provider.Reply{}, err
 	case a.stop == "" && !a.finished:

@@ -110,6 +110,10 @@ func readReply(body []byte) (provider.Reply, error) {
 		CachedTokens:     int(usage.Get("prompt_tokens_details.cached_tokens").Int()),
 		CacheWriteTokens: int(usage.Get("prompt_tokens_details.cache_write_tokens").Int()),
 	}
+	// Some servers leave reasoning out of completion_tokens, and bill it all the same.
+	if u := &reply.Usage; u.InputTokens > 0 {
+		u.OutputTokens = max(u.OutputTokens, int(usage.Get("total_tokens").Int())-u.InputTokens)
+	}
 	return reply, nil
 }
 

@@ -94,7 +94,11 @@ func Failure(status int, complaint string) *provider.Error {
 	default:
 		status = http.StatusInternalServerError
 	}
-	return &provider.Error{Kind: wire.KindOf(status, complaint), Message: complaint}
+	err := &provider.Error{Kind: wire.KindOf(status, complaint), Message: complaint, RetryAfter: wire.WaitIn(complaint)}
+	if err.Kind == provider.Misconfigured {
+		err.Hint = wire.CreditHint(status, complaint)
+	}
+	return err
 }
 
 // Tail returns the end of a program's output, where its complaint usually is.

@@ -5,6 +5,7 @@ package wire
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"net"
 	"net/http"
@@ -136,6 +137,17 @@ func MissingKey(variable string) *provider.Error {
 		return misconfigured("key_env names no variable that is set", "write the variable's name there, not the key")
 	}
 	return misconfigured(variable+" is not set", "set it to your API key")
+}
+
+// secrets are what a request carries that no reply may repeat: the key, and a login in the base URL.
+func (e *Endpoint) secrets() []string {
+	login := e.base.User
+	if login == nil {
+		return []string{e.secret}
+	}
+	password, _ := login.Password()
+	// A token may stand alone, in the place of the name.
+	return []string{e.secret, base64.StdEncoding.EncodeToString([]byte(login.Username() + ":" + password)), cmp.Or(password, login.Username())}
 }
 
 // KeyEnv names the variable whose key is in use, or is empty.

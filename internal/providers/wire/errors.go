@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,42 +17,17 @@ import (
 	"github.com/pawl/pawl/provider"
 )
 
-// Servers agree on no code for these, so their words have to do.
-var (
-	tooLong = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|prompt is too long|input is too long|` +
-		`input token count|maximum (prompt|model) length|too many (input )?tokens`)
-	badKey   = regexp.MustCompile(`(?i)API_KEY_INVALID|API key (not valid|expired)|invalid.api.key`)
-	noCredit = regexp.MustCompile(`(?i)insufficient_quota|credit balance is too low|spend_limit_reached`)
-)
-
-// KindOf classifies a failed request by its status and by what the server said.
-func KindOf(status int, said string) provider.Kind {
-	switch {
-	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden,
-		noCredit.MatchString(said), badKey.MatchString(said):
-		return provider.Misconfigured
-	case status == http.StatusTooManyRequests:
-		return provider.RateLimited
-	case status == http.StatusRequestEntityTooLarge, tooLong.MatchString(said):
-		return provider.TooLong
-	case status == http.StatusRequestTimeout, status == http.StatusConflict,
-		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
-		return provider.Unavailable
-	}
-	return provider.BadRequest
-}
-
 func (e *Endpoint) refusal(status int, header http.Header, body string) *provider.Error {
 	found := errorIn(body)
 	said := cmp.Or(found.Get("message").Str, found.Str, gjson.Get(body, "message").Str, body, http.StatusText(status))
 	err := &provider.Error{
 		Kind:       KindOf(status, body),
-		Message:    fmt.Sprintf("%s answered %d: %s", origin(e.base), status, Excerpt(Redact(said, e.secret))),
-		RetryAfter: retryAfter(header, found),
+		Message:    fmt.Sprintf("%s answered %d: %s", origin(e.base), status, Excerpt(Redact(said, e.secrets()...))),
+		RetryAfter: cmp.Or(retryAfter(header, found), WaitIn(said)),
 	}
-	switch {
-	case noCredit.MatchString(body), status == http.StatusPaymentRequired:
-		err.Hint = "check the account's credit and limits"
+	switch credit := CreditHint(status, body); {
+	case err.Kind == provider.Misconfigured && credit != "":
+		err.Hint = credit
 	case err.Kind == provider.Misconfigured && e.secret != "":
 		err.Hint = "check the key in " + e.key.Env
 	case err.Kind == provider.Misconfigured:

@@ -85,7 +85,7 @@ func (t *transport) signed(req *http.Request) *http.Request {
 }
 
 func (t *transport) unreachable(err error) error {
-	message := fmt.Sprintf("cannot reach %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secret)))
+	message := fmt.Sprintf("cannot reach %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secrets()...)))
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return misconfigured(message, "add its authority to the system's certificates, or set SSL_CERT_FILE")
 	}
@@ -117,12 +117,12 @@ func (t *transport) read(resp *http.Response) ([]byte, error) {
 		}
 	}
 	if !json.Valid([]byte(body)) {
-		return nil, BadReply("the reply from %s is not JSON: %s", origin(t.base), Excerpt(Redact(body, t.secret)))
+		return nil, BadReply("the reply from %s is not JSON: %s", origin(t.base), Excerpt(Redact(body, t.secrets()...)))
 	}
 	if err := t.errorWithin(body, resp.Header); err != nil {
 		return nil, err
 	}
-	return []byte(RedactReply(body, t.secret)), nil
+	return []byte(RedactReply(body, t.secrets()...)), nil
 }
 
 func (t *transport) fold(events []string, header http.Header) (string, error) {
@@ -133,7 +133,7 @@ func (t *transport) fold(events []string, header http.Header) (string, error) {
 	}
 	body, err := t.vendor.Fold(events)
 	if err != nil {
-		return "", BadReply("the stream from %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secret)))
+		return "", BadReply("the stream from %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secrets()...)))
 	}
 	return string(body), nil
 }
@@ -152,12 +152,14 @@ func (t *transport) errorWithin(body string, header http.Header) error {
 }
 
 var statusByCode = map[string]int{
-	"rate_limit_exceeded":   http.StatusTooManyRequests,
-	"rate_limit_error":      http.StatusTooManyRequests,
-	"invalid_api_key":       http.StatusUnauthorized,
-	"authentication_error":  http.StatusUnauthorized,
-	"invalid_prompt":        http.StatusBadRequest,
-	"invalid_request_error": http.StatusBadRequest,
+	"rate_limit_exceeded":     http.StatusTooManyRequests,
+	"rate_limit_error":        http.StatusTooManyRequests,
+	"slow_down":               http.StatusTooManyRequests,
+	"data_residency_mismatch": http.StatusBadRequest,
+	"invalid_api_key":         http.StatusUnauthorized,
+	"authentication_error":    http.StatusUnauthorized,
+	"invalid_prompt":          http.StatusBadRequest,
+	"invalid_request_error":   http.StatusBadRequest,
 }
 
 // errorIn returns a body's error, which some servers wrap in an array.
@@ -165,7 +167,11 @@ func errorIn(body string) gjson.Result {
 	if strings.HasPrefix(body, "[") {
 		return gjson.Get(body, "0.error")
 	}
-	return gjson.Get(body, "error")
+	found := gjson.Get(body, "error")
+	if !found.Exists() && gjson.Get(body, "type").Str == "error" {
+		return gjson.Parse(body) // An event of a Responses stream is the error itself.
+	}
+	return found
 }
 
 // eventData returns the data of each server-sent event, or nothing if body is not a stream.
