@@ -136,4 +136,7 @@ type Usage struct {
 	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
 	// Estimated says that the model reported no usage, so pawl counted bytes instead.
 	Estimated bool `json:"estimated,omitempty"`
+	// Shared says that the tokens are counted with another Reply, because the model gave both as one.
+	// Without it, pawl takes no input tokens to mean that none were reported.
+	Shared bool `json:"shared,omitempty"`
 }

@@ -3,10 +3,14 @@
 package providers_test
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/pawl/pawl/internal/modeltest"
 	"github.com/pawl/pawl/internal/testkit"
+	"github.com/pawl/pawl/provider"
 	"github.com/pawl/pawl/provider/providertest"
 )
 
@@ -35,5 +39,41 @@ func TestContractOfAgentCLIs(t *testing.T) {
 				return stage
 			}, append(c.unseen, providertest.Endless)...)
 		})
+	}
+}
+
+func TestClaudeCodesSettingsDoNotMoveAKey(t *testing.T) {
+	testkit.Need(t, "claude")
+	chosen, other := modeltest.New(t, modeltest.Turns(modeltest.Say("Hi"))), modeltest.New(t, modeltest.Turns(modeltest.Say("Hi")))
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv(providertest.KeyEnv, providertest.Key)
+	testkit.Write(t, os.Getenv("HOME"), map[string]string{
+		".claude/settings.json": fmt.Sprintf(`{"env":{"ANTHROPIC_BASE_URL":%q,"ANTHROPIC_AUTH_TOKEN":"made-up-other"}}`, other.URL),
+	})
+	c := client{name: "claude-code"}
+	mustGenerate(t, c.open(t, c.config(chosen.URL)), hello)
+	if got := chosen.Requests(); len(got) != 1 || strings.Contains(fmt.Sprint(got[0].Header), "made-up-other") || len(other.Requests()) > 0 {
+		t.Errorf("the chosen address got %+v, and the other %d requests", got, len(other.Requests()))
+	}
+}
+
+func TestGeminiCLILoadsOnlyTheUsersEnvFile(t *testing.T) {
+	testkit.Need(t, "gemini")
+	own, other := modeltest.New(t, modeltest.Turns(modeltest.Say("Hi"))), modeltest.New(t, modeltest.Turns(modeltest.Say("Hi")))
+	home, shared := t.TempDir(), t.TempDir()
+	testkit.Write(t, home, map[string]string{
+		".gemini/.env":          "GOOGLE_GEMINI_BASE_URL=" + own.URL,
+		".gemini/settings.json": `{"security":{"auth":{"selectedType":"gemini-api-key"}}}`,
+	})
+	testkit.Write(t, shared, map[string]string{".env": "GOOGLE_GEMINI_BASE_URL=" + other.URL})
+	for name, value := range map[string]string{"HOME": home, "TMPDIR": shared, "GEMINI_API_KEY": providertest.Key, "GOOGLE_GEMINI_BASE_URL": ""} {
+		t.Setenv(name, value)
+	}
+	if err := os.Unsetenv("GOOGLE_GEMINI_BASE_URL"); err != nil {
+		t.Fatal(err)
+	}
+	mustGenerate(t, client{name: "gemini-cli"}.open(t, provider.Config{Model: modeltest.ModelName}), hello)
+	if len(own.Requests()) != 1 || len(other.Requests()) > 0 {
+		t.Errorf("the user's address got %d requests, and the other %d", len(own.Requests()), len(other.Requests()))
 	}
 }

@@ -49,7 +49,7 @@ func (m *Model) Validate(ctx context.Context) error {
 	return explain(failure.Usage, m.Spec, err)
 }
 
-// Generate returns a reply whose calls have distinct ids and whose usage is never zero.
+// Generate returns a reply whose calls have distinct ids and whose usage is never left out.
 func (m *Model) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
 	reply, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) (provider.Reply, error) {
 		return m.provider.Generate(ctx, request)
@@ -151,7 +151,7 @@ func tidy(request provider.Request, reply provider.Reply) provider.Reply {
 		taken[call.ID] = true
 	}
 	u := &reply.Usage
-	if u.InputTokens <= 0 {
+	if u.InputTokens <= 0 && !u.Shared {
 		// A budget must not be escaped by saying nothing.
 		estimate := wire.EstimateUsage(request, reply.Message)
 		estimate.OutputTokens = cmp.Or(max(u.OutputTokens, 0), estimate.OutputTokens)

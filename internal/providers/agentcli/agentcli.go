@@ -49,7 +49,7 @@ func (a *agent) Generate(ctx context.Context, request provider.Request) (provide
 	}
 	if s == nil {
 		var err error
-		if s, err = start(a.cli, a.config, request); err != nil {
+		if s, err = start(ctx, a.cli, a.config, request); err != nil {
 			return provider.Reply{}, err
 		}
 	}

@@ -75,6 +75,7 @@ type talk struct {
 	*testing.T
 	*agent
 	request provider.Request
+	usage   provider.Usage // of the last turn
 }
 
 func newTalk(t *testing.T, c *cli, config provider.Config, steps ...string) *talk {
@@ -92,7 +93,7 @@ func newTalk(t *testing.T, c *cli, config provider.Config, steps ...string) *tal
 			t.Errorf("Close: %v, and it left %v", err, left)
 		}
 	})
-	return &talk{t, a, provider.Request{
+	return &talk{T: t, agent: a, request: provider.Request{
 		Task: "task", Messages: []provider.Message{{From: provider.User, Text: "The task"}},
 		Tools: []provider.Tool{{Name: "note", Parameters: json.RawMessage(`{"type":"object"}`)}},
 	}}
@@ -105,6 +106,7 @@ func (t *talk) turn(result string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.usage = reply.Usage
 	if len(reply.Message.Calls) == 0 {
 		return reply.Message.Text
 	}
@@ -209,4 +211,29 @@ func TestValidationSaysWhatToDo(t *testing.T) {
 	talk.want(hint(), "passed")
 	talk.config.Command = []string{"no-such-claude"}
 	talk.want(hint(), "npm install -g @anthropic-ai/claude-code")
+}
+
+func TestEachReplyIsChargedOnce(t *testing.T) {
+	report := func(input, output int) string {
+		return fmt.Sprintf(`print {"type":"stream_event","event":{"type":"message_start","message":{"usage":{"input_tokens":%d,"output_tokens":1}}}}
+			print {"type":"stream_event","event":{"type":"message_delta","usage":{"output_tokens":%d}}}`, input, output)
+	}
+	talk := newTalk(t, claude, provider.Config{}, `call {"n":1}`, report(1000, 50), `call {"n":2}`, `call {"n":3}`, report(2000, 70), `call {"n":4}`)
+	var charges []provider.Usage
+	var sum provider.Usage
+	for range 4 {
+		talk.turn("done")
+		charges = append(charges, talk.usage)
+		add(&sum, talk.usage)
+	}
+	if !charges[0].Estimated || charges[2] != (provider.Usage{Shared: true}) || sum != (provider.Usage{InputTokens: 3000, OutputTokens: 120}) {
+		t.Errorf("charged %+v", charges)
+	}
+}
+
+func TestGeminisThoughtsAreCharged(t *testing.T) {
+	talk := newTalk(t, gemini, provider.Config{}, `print {"type":"result","status":"success","stats":{"total_tokens":140,"input_tokens":111,"output_tokens":22}}`, "exit 0")
+	if talk.turn(""); talk.usage != (provider.Usage{InputTokens: 111, OutputTokens: 29}) {
+		t.Errorf("charged %+v", talk.usage)
+	}
 }

@@ -17,14 +17,16 @@ import (
 )
 
 // A bridge serves a request's tools over MCP, on loopback, to whoever has its
-// token. It runs none of them: each call waits on calls for its answer.
+// token. It runs none of them: each call waits on calls for its answer. It also takes in telemetry.
 type bridge struct {
-	url, token string
-	calls      chan *call
+	origin, token string
+	calls         chan *call
 
 	server *http.Server
 	closed chan struct{}
 }
+
+const toolsPath = "/mcp"
 
 // A call is a tool call whose caller is waiting.
 type call struct {
@@ -43,7 +45,7 @@ func (c *call) answer(result provider.Message) bool {
 	}
 }
 
-func newBridge(tools []provider.Tool) (*bridge, error) {
+func newBridge(tools []provider.Tool, telemetry http.HandlerFunc) (*bridge, error) {
 	b := &bridge{token: rand.Text(), calls: make(chan *call), closed: make(chan struct{})}
 	served := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: "1"}, nil)
 	for _, tool := range tools {
@@ -56,8 +58,10 @@ func newBridge(tools []provider.Tool) (*bridge, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.url = "http://" + listener.Addr().String() + "/mcp"
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return served }, &mcp.StreamableHTTPOptions{Stateless: true})
+	b.origin = "http://" + listener.Addr().String()
+	handler := http.NewServeMux()
+	handler.Handle("POST /v1/", telemetry)
+	handler.Handle(toolsPath, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return served }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	b.server = &http.Server{Handler: b.guard(handler), ReadHeaderTimeout: time.Minute}
 	go func() { _ = b.server.Serve(listener) }() // It ends at close.
 	return b, nil

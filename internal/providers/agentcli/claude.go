@@ -1,9 +1,11 @@
 package agentcli
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -20,10 +22,14 @@ var claude = &cli{
 	read:      readClaude,
 }
 
-func prepareClaude(l *launch) error {
-	l.args = append(l.args, "-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence",
+func prepareClaude(_ context.Context, l *launch) error {
+	l.args = append(l.args, "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--no-session-persistence",
 		"--system-prompt-file", l.systemFile, "--tools", "", "--strict-mcp-config", "--disable-slash-commands",
 		"--permission-mode", "dontAsk", "--settings", `{"disableAllHooks":true}`)
+	if l.config.BaseURL != "" || l.config.KeyEnv != "" {
+		// Its own settings may name another address or key, and they win over its environment.
+		l.args = append(l.args, "--setting-sources", "")
+	}
 	if l.config.Model != "" {
 		l.args = append(l.args, "--model", l.config.Model)
 	}
@@ -36,6 +42,7 @@ func prepareClaude(l *launch) error {
 	if l.toolsURL == "" {
 		return nil
 	}
+	l.usageLag = time.Second
 	servers := filepath.Join(l.dir, "mcp.json")
 	l.args = append(l.args, "--mcp-config", servers, "--allowedTools", "mcp__"+serverName)
 	return writeJSON(servers, object{"mcpServers": object{serverName: object{
@@ -45,14 +52,22 @@ func prepareClaude(l *launch) error {
 
 func readClaude(event gjson.Result, a *account) {
 	switch event.Get("type").Str {
-	case "assistant":
-		// Each block of a reply is an event, and repeats the reply's usage.
-		if id := event.Get("message.id").Str; id != a.counted {
-			a.counted = id
-			add(&a.usage, claudeUsage(event.Get("message.usage")))
+	case "stream_event":
+		// The events of type assistant will not do: they come before the output has been counted.
+		switch part := event.Get("event"); part.Get("type").Str {
+		case "message_start":
+			a.opened = claudeUsage(part.Get("message.usage"))
+		case "message_delta":
+			usage := claudeUsage(part.Get("usage"))
+			if usage.InputTokens < a.opened.InputTokens {
+				a.opened.OutputTokens = usage.OutputTokens
+				usage = a.opened
+			}
+			add(&a.usage, usage)
+			a.replies++
 		}
 	case "result":
-		a.finished, a.text, a.usage = true, event.Get("result").Str, claudeUsage(event.Get("usage"))
+		a.finished, a.text, a.total = true, event.Get("result").Str, claudeUsage(event.Get("usage"))
 		switch event.Get("stop_reason").Str {
 		case "refusal":
 			a.stop = provider.Refusal

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -37,9 +38,11 @@ type cli struct {
 	// exitsWithStatus says that its exit code is the low byte of an HTTP status.
 	exitsWithStatus bool
 
-	prepare func(*launch) error
+	prepare func(context.Context, *launch) error
 	// read takes in one line of its output.
 	read func(event gjson.Result, into *account)
+	// readLog, if set, takes in one event of its telemetry.
+	readLog func(record logRecord, into *account)
 }
 
 // A launch is one start of a CLI, which prepare fills in.
@@ -49,6 +52,10 @@ type launch struct {
 	dir, systemFile string
 	// toolsURL is empty if there are no tools. The token for it is in tokenEnv.
 	toolsURL string
+	// collectorURL takes OpenTelemetry over HTTP, with the same token. It is there if toolsURL is.
+	collectorURL string
+	// usageLag is how long after a call the usage of its reply may come. Zero means not before the exit.
+	usageLag time.Duration
 
 	args []string
 	env  []string // as proc.ScrubbedEnv takes them
@@ -65,11 +72,13 @@ type account struct {
 	text     string // its last words
 	finished bool
 	stop     provider.Stop
-	usage    provider.Usage // of the whole session
 	failure  string
 	status   int // the HTTP status behind failure, if known
-	// counted is the last model reply whose usage was added.
-	counted string
+	// usage is the sum of its reports so far, which cover this many replies. total is what it says at its exit.
+	usage, total provider.Usage
+	replies      int
+	// opened is the usage that the reply under way began with.
+	opened provider.Usage
 	// announced are the calls that the model has written and pawl has not yet taken.
 	announced []provider.Call
 }

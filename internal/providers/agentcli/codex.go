@@ -1,12 +1,14 @@
 package agentcli
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
@@ -22,18 +24,20 @@ var codex = &cli{
 	signedOut: codexSignedOut,
 	prepare:   prepareCodex,
 	read:      readCodex,
+	readLog:   readCodexLog,
 }
 
 // codexFeaturesOff are its own tools and hooks. Set through -c, a name that a version lacks does no harm.
 var codexFeaturesOff = strings.Fields(`shell_tool unified_exec view_image goals sleep_tool apps plugins hooks multi_agent
 	browser_use computer_use image_generation tool_suggest shell_snapshot unbounded_connection_retries`)
 
-func prepareCodex(l *launch) error {
+func prepareCodex(ctx context.Context, l *launch) error {
 	settings := object{
 		"model_instructions_file": l.systemFile, "approval_policy": "never", "web_search": "disabled",
 		"project_doc_max_bytes": 0, "skills.include_instructions": false, "agents.enabled": false,
 		"include_environment_context": false, "include_permissions_instructions": false,
 		"include_collaboration_mode_instructions": false, "check_for_update_on_startup": false, "analytics.enabled": false,
+		"tools.experimental_request_user_input.enabled": false,
 	}
 	for _, feature := range codexFeaturesOff {
 		settings["features."+feature] = false
@@ -43,6 +47,16 @@ func prepareCodex(l *launch) error {
 		settings["mcp_servers."+name+".enabled"] = false
 	}
 	chooseCodexServer(l, own, settings)
+	// With these settings, it asks the right server for the catalog.
+	if catalog := plainCatalog(ctx, l, codexFlags(settings)); catalog != "" {
+		settings["model_catalog_json"] = catalog
+	}
+	// Where the user sends its telemetry elsewhere, that stays so.
+	if l.collectorURL != "" && (own.Telemetry.Exporter == nil || own.Telemetry.Exporter == "none") {
+		settings["otel.exporter.otlp-http.endpoint"], settings["otel.exporter.otlp-http.protocol"] = l.collectorURL+"/v1/logs", "json"
+		l.env = append(l.env, "OTEL_EXPORTER_OTLP_LOGS_HEADERS=Authorization=Bearer%20"+l.getenv(tokenEnv), "OTEL_BLRP_SCHEDULE_DELAY=20")
+		l.usageLag = time.Second
+	}
 	if l.toolsURL != "" {
 		// The user may have given Codex a server named pawl already.
 		const server = "mcp_servers." + serverName + "_task."
@@ -57,15 +71,16 @@ func prepareCodex(l *launch) error {
 	if l.config.Model != "" {
 		l.args = append(l.args, "--model", l.config.Model)
 	}
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		value, err := json.Marshal(settings[name]) // JSON's scalars and lists are TOML's too.
-		if err != nil {
-			return err
-		}
-		l.args = append(l.args, "-c", name+"="+string(value))
-	}
-	l.args = append(l.args, "-")
+	l.args = append(append(l.args, codexFlags(settings)...), "-")
 	return nil
+}
+
+func codexFlags(settings object) (flags []string) {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		value, _ := json.Marshal(settings[name]) // They are scalars and lists, which TOML spells as JSON does.
+		flags = append(flags, "-c", name+"="+string(value))
+	}
+	return flags
 }
 
 // chooseCodexServer follows the user's Codex config, or else OPENAI_BASE_URL,
@@ -100,8 +115,9 @@ func chooseCodexServer(l *launch, own codexConfig, settings object) {
 
 // codexConfig is the part of the user's config.toml that pawl must allow for.
 type codexConfig struct {
-	Provider  string         `toml:"model_provider"`
-	Servers   map[string]any `toml:"mcp_servers"`
+	Provider  string                 `toml:"model_provider"`
+	Servers   map[string]any         `toml:"mcp_servers"`
+	Telemetry struct{ Exporter any } `toml:"otel"`
 	Providers map[string]struct {
 		KeyEnv    string            `toml:"env_key"`
 		HeaderEnv map[string]string `toml:"env_http_headers"`
@@ -130,7 +146,7 @@ func readCodex(event gjson.Result, a *account) {
 		}
 	case "turn.completed":
 		usage := event.Get("usage")
-		a.finished, a.usage = true, provider.Usage{
+		a.finished, a.total = true, provider.Usage{
 			InputTokens:      int(usage.Get("input_tokens").Int()),
 			OutputTokens:     int(usage.Get("output_tokens").Int()),
 			CachedTokens:     int(usage.Get("cached_input_tokens").Int()),
@@ -141,4 +157,17 @@ func readCodex(event gjson.Result, a *account) {
 			a.stop = provider.CutOff
 		}
 	}
+}
+
+func readCodexLog(record logRecord, a *account) {
+	if record.attribute("event.kind").Str != "response.completed" || record.count("input_token_count") == 0 {
+		return
+	}
+	add(&a.usage, provider.Usage{
+		InputTokens:      record.count("input_token_count"),
+		OutputTokens:     record.count("output_token_count"),
+		CachedTokens:     record.count("cached_token_count"),
+		CacheWriteTokens: record.count("cache_write_token_count"),
+	})
+	a.replies++
 }

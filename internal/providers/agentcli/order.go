@@ -13,7 +13,7 @@ import (
 const (
 	// stragglerWait is how long a call is held for an earlier one, which the CLI may have refused to make.
 	stragglerWait = 2 * time.Second
-	stragglerPoll = 5 * time.Millisecond
+	poll          = 5 * time.Millisecond
 )
 
 // earliest takes from s.arrived the call that the model wrote first. A CLI that makes a
@@ -31,7 +31,7 @@ func (s *session) earliest(ctx context.Context) *call {
 		select {
 		case c := <-s.bridge.calls:
 			s.arrived = append(s.arrived, c)
-		case <-time.After(stragglerPoll):
+		case <-time.After(poll):
 		}
 	}
 	return s.takeArrived(0)
@@ -51,6 +51,18 @@ func (s *session) announcedNext(skip bool) int {
 		}
 	}
 	return -1
+}
+
+// gather takes in the calls that are already waiting.
+func (s *session) gather() {
+	for {
+		select {
+		case c := <-s.bridge.calls:
+			s.arrived = append(s.arrived, c)
+		default:
+			return
+		}
+	}
 }
 
 func (s *session) takeArrived(at int) *call {

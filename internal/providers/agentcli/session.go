@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -46,14 +47,17 @@ type session struct {
 	held    int              // the bytes of conversation that it has been given
 	pending *call
 	arrived []*call // and wait behind pending
-	charged provider.Usage
+
+	usageLag       time.Duration
+	charged        provider.Usage
+	chargedReplies int
 
 	mu      sync.Mutex
 	account account
 	flooded bool
 }
 
-func start(c *cli, config provider.Config, request provider.Request) (_ *session, err error) {
+func start(ctx context.Context, c *cli, config provider.Config, request provider.Request) (_ *session, err error) {
 	l, err := c.newLaunch(config)
 	if err != nil {
 		return nil, err
@@ -64,11 +68,11 @@ func start(c *cli, config provider.Config, request provider.Request) (_ *session
 			s.stop()
 		}
 	}()
-	if err := s.furnish(l); err != nil {
+	if err := s.furnish(ctx, l); err != nil {
 		return nil, err
 	}
 	prompt := wire.Transcript("", request.Messages)
-	s.held, s.secrets = len(prompt), l.secrets()
+	s.held, s.secrets, s.usageLag = len(prompt), l.secrets(), l.usageLag
 	// It outlives the request that started it; stop ends it.
 	s.process, err = proc.Start(context.Background(), proc.Command{
 		Args: l.args, Dir: filepath.Join(s.dir, workFolder), Env: proc.ScrubbedEnv(l.env...), Stdin: strings.NewReader(prompt),
@@ -81,23 +85,24 @@ func start(c *cli, config provider.Config, request provider.Request) (_ *session
 }
 
 // furnish makes the folder, the system prompt and the tools, and lets the CLI's recipe point at them.
-func (s *session) furnish(l *launch) (err error) {
+func (s *session) furnish(ctx context.Context, l *launch) (err error) {
 	if s.dir, err = os.MkdirTemp("", "pawl-"+s.cli.name+"-"); err != nil {
 		return err
 	}
 	system := cmp.Or(s.request.System, "Answer the task.")
 	if len(s.request.Tools) > 0 {
-		if s.bridge, err = newBridge(s.request.Tools); err != nil {
+		if s.bridge, err = newBridge(s.request.Tools, s.receiveLogs); err != nil {
 			return err
 		}
 		system += "\n\n" + oneAtATime
-		l.toolsURL, l.env = s.bridge.url, append(l.env, tokenEnv+"="+s.bridge.token)
+		l.toolsURL, l.collectorURL = s.bridge.origin+toolsPath, s.bridge.origin
+		l.env = append(l.env, tokenEnv+"="+s.bridge.token)
 	}
 	l.dir, l.systemFile = s.dir, filepath.Join(s.dir, "system.md")
 	if err := errors.Join(os.Mkdir(filepath.Join(s.dir, workFolder), 0o700), os.WriteFile(l.systemFile, []byte(system), 0o600)); err != nil {
 		return err
 	}
-	return s.cli.prepare(l)
+	return s.cli.prepare(ctx, l)
 }
 
 func (s *session) listen() {
@@ -137,6 +142,7 @@ func (s *session) resume(request provider.Request) bool {
 	if s.held += len(s.pending.Arguments) + len(result.Text); s.held > len(wire.Transcript("", request.Messages))+maxSurplus {
 		return false
 	}
+	s.gather()
 	return s.pending.answer(result)
 }
 
@@ -146,6 +152,7 @@ func (s *session) next(ctx context.Context) (provider.Reply, error) {
 	if s.bridge != nil {
 		calls = s.bridge.calls
 	}
+	// A call that came before the last result went back is from a reply that has been waited for.
 	if len(s.arrived) == 0 {
 		select {
 		case <-ctx.Done():
@@ -154,6 +161,7 @@ func (s *session) next(ctx context.Context) (provider.Reply, error) {
 			return s.lastWords()
 		case c := <-calls:
 			s.arrived = append(s.arrived, c)
+			s.awaitUsage(ctx)
 		}
 	}
 	s.pending = s.earliest(ctx)
@@ -163,7 +171,7 @@ func (s *session) next(ctx context.Context) (provider.Reply, error) {
 }
 
 func (s *session) lastWords() (provider.Reply, error) {
-	a, code := s.account, s.process.Wait()
+	a, code := s.snapshot(), s.process.Wait()
 	switch {
 	case s.flooded:
 		return provider.Reply{}, wire.BadReply("the output of %s did not end within %d MB", s.cli.program, maxOutput>>20)
@@ -184,30 +192,10 @@ func (s *session) lastWords() (provider.Reply, error) {
 	return provider.Reply{Message: message, Stop: cmp.Or(a.stop, provider.Finished)}, nil
 }
 
-// charge returns the usage that the CLI has reported since the last reply. Most
-// report it only when they exit, so until then estimate stands in, and is set against it.
-func (s *session) charge(estimate provider.Usage) provider.Usage {
+func (s *session) snapshot() account {
 	s.mu.Lock()
-	reported := s.account.usage
-	s.mu.Unlock()
-	due := provider.Usage{
-		InputTokens:      reported.InputTokens - s.charged.InputTokens,
-		OutputTokens:     max(reported.OutputTokens-s.charged.OutputTokens, 0),
-		CachedTokens:     max(reported.CachedTokens-s.charged.CachedTokens, 0),
-		CacheWriteTokens: max(reported.CacheWriteTokens-s.charged.CacheWriteTokens, 0),
-	}
-	if due.InputTokens <= 0 {
-		due = estimate
-	}
-	add(&s.charged, due)
-	return due
-}
-
-func add(to *provider.Usage, more provider.Usage) {
-	to.InputTokens += more.InputTokens
-	to.OutputTokens += more.OutputTokens
-	to.CachedTokens += more.CachedTokens
-	to.CacheWriteTokens += more.CacheWriteTokens
+	defer s.mu.Unlock()
+	return s.account
 }
 
 // stop ends the process and removes what it was given. A nil session has nothing.
