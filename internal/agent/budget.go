@@ -23,6 +23,7 @@ const (
 	// leastReplyTokens is the smallest allowance that is worth a request.
 	leastReplyTokens = 256
 	tokensPerPrice   = 1e6
+	marksPerText     = 4
 )
 
 // CheckBudget refuses a budget for a model whose price is unknown. Call it before a run is made.
@@ -68,9 +69,43 @@ func (b *budget) reserve(ctx context.Context, size, maxTokens int) (reservation,
 	if err := CheckBudget(b.model, b.limit); err != nil {
 		return reservation{}, err
 	}
+	return b.admit(ctx, func(room float64) (reservation, error) {
+		return b.fit(room, size, cmp.Or(maxTokens, budgetedReplyTokens))
+	})
+}
+
+// reserveEmbedding counts a token for each byte, and a few for each text's marks, which no tokenizer passes.
+func (b *budget) reserveEmbedding(ctx context.Context, embedder *providers.Model, texts []string) (reservation, error) {
+	if b.limit <= 0 {
+		return reservation{}, nil
+	}
+	if err := CheckBudget(embedder, b.limit); err != nil {
+		return reservation{}, err
+	}
+	var most provider.Usage
+	for _, text := range texts {
+		most.InputTokens += len(text) + marksPerText
+	}
+	held := reservation{dollars: embedder.Price.Cost(most)}
+	return b.admit(ctx, func(room float64) (reservation, error) {
+		switch {
+		case held.dollars <= room:
+			return held, nil
+		case b.underWay > 0:
+			return reservation{}, errNotYet
+		}
+		return reservation{}, ErrOverBudget
+	})
+}
+
+// errNotYet means that a request must wait for one that is under way.
+var errNotYet = errors.New("not yet")
+
+// admit asks fit, under the lock, until it has an answer for the dollars that are neither spent nor reserved.
+func (b *budget) admit(ctx context.Context, fit func(room float64) (reservation, error)) (reservation, error) {
 	for {
-		held, wait, err := b.tryReserve(size, cmp.Or(maxTokens, budgetedReplyTokens))
-		if wait == nil {
+		held, wait, err := b.tryAdmit(fit)
+		if !errors.Is(err, errNotYet) {
 			return held, err
 		}
 		select {
@@ -81,35 +116,41 @@ func (b *budget) reserve(ctx context.Context, size, maxTokens int) (reservation,
 	}
 }
 
-func (b *budget) tryReserve(size, maxTokens int) (held reservation, wait <-chan struct{}, err error) {
+func (b *budget) tryAdmit(fit func(room float64) (reservation, error)) (held reservation, released <-chan struct{}, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	price, spent := b.model.Price, b.spent()
+	spent := b.spent()
 	if spent == nil {
 		return held, nil, failure.Usage("a budget cannot be kept: the cost of an earlier request is unknown")
 	}
-	inputPrice := max(price.Input, price.CacheWrite)
-	input := float64(size) * b.tokensPerByte * inputPrice / tokensPerPrice
+	if held, err = fit(b.limit - *spent - b.reserved); err == nil {
+		b.underWay++
+		b.reserved += held.dollars
+	}
+	return held, b.released, err
+}
+
+// fit finds room for a request of size bytes and its reply.
+func (b *budget) fit(room float64, size, maxTokens int) (reservation, error) {
+	price := b.model.Price
+	input := float64(size) * b.tokensPerByte * max(price.Input, price.CacheWrite) / tokensPerPrice
 	output := float64(max(maxTokens, b.longestReply)) * price.Output / tokensPerPrice
-	room := b.limit - *spent - b.reserved - input
-	switch {
+	switch room -= input; {
 	case b.underWay > 0 && (output > room || !b.measured):
 		// The first request goes alone, to learn how this model counts.
-		return held, b.released, nil
+		return reservation{}, errNotYet
 	case output > room:
 		if room <= 0 {
-			return held, nil, ErrOverBudget
+			return reservation{}, ErrOverBudget
 		}
 		// What is left may still pay for a shorter reply.
 		affordable := int(room / price.Output * tokensPerPrice)
 		if affordable < max(min(leastReplyTokens, maxTokens), b.longestReply) {
-			return held, nil, ErrOverBudget
+			return reservation{}, ErrOverBudget
 		}
 		maxTokens, output = min(maxTokens, affordable), room
 	}
-	b.underWay++
-	b.reserved += input + output
-	return reservation{dollars: input + output, maxTokens: maxTokens}, nil, nil
+	return reservation{dollars: input + output, maxTokens: maxTokens}, nil
 }
 
 func (b *budget) release(held reservation) {

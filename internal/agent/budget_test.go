@@ -3,6 +3,8 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"sync"
 	"testing"
 
@@ -63,4 +65,25 @@ func TestTasksSideBySideKeepToOneBudget(t *testing.T) {
 			t.Errorf("spent $%.2f of $%.2f", spent, budget)
 		}
 	}
+}
+
+func TestEmbeddingsAndRepliesKeepToOneBudget(t *testing.T) {
+	r := newRig(t, finish)
+	r.provider.Price, r.options.Budget = aDollarAThousand, 1
+	model, texts := r.model(), slices.Repeat([]string{"a"}, 70)
+	var searches sync.WaitGroup
+	for range 8 {
+		searches.Go(func() {
+			if err := model.Embed(t.Context(), r.provider, texts, func(string, []float32) {}); err != nil && !errors.Is(err, ErrOverBudget) {
+				t.Error(err)
+			}
+		})
+	}
+	searches.Wait()
+	// Each search is two requests, and $0.35.
+	r.reopen()
+	if u := r.run.State().Usage; len(r.server.Embedded()) != 140 || u.EmbeddingCalls != 4 || u.EmbeddingTokens != 700 || math.Abs(*u.CostUSD-0.7) > 1e-9 {
+		t.Errorf("embedded %d texts, counted as %+v for $%v", len(r.server.Embedded()), u, *u.CostUSD)
+	}
+	r.play(r.task(), OverBudget)
 }

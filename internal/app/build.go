@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/check"
@@ -45,6 +46,9 @@ func (a *App) Build(ctx context.Context, options BuildOptions) (run.View, error)
 		if err = errors.Join(err, model.Close()); err != nil {
 			return nil, err
 		}
+	}
+	if err := a.checkEmbedder(); err != nil {
+		return nil, err
 	}
 	r, err := a.Store.Create(build.Job, dir, settings)
 	if err != nil {
@@ -170,11 +174,13 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 		}()
 		var embeddings *codetools.Embeddings
 		if r.Replaying() == nil {
-			embedder, err := providers.OpenEmbedder(a.User)
+			embedder, err := a.openEmbedder(settings.Budget)
 			if err != nil {
 				return err
 			}
 			opened, embeddings = append(opened, embedder), codetools.NewEmbeddings(embedder, filepath.Join(a.Store.ProjectDir(project.Repo.ID()), "embeddings"))
+			// A build makes one request at a time, so the journal is all that its budgets need to share.
+			embeddings.ChargedTo(agent.NewModel(embedder, r, agent.ModelOptions{Budget: settings.Budget, Observer: a.Observer}))
 		}
 		return do(ctx, r, build.Parts{
 			Repo: project.Repo, Observer: a.Observer, Embeddings: embeddings,

@@ -56,6 +56,9 @@ func (a *App) Fix(ctx context.Context, options FixOptions) (*fix.Result, error) 
 		return nil, err
 	}
 	defer func() { _ = model.Close() }()
+	if err := a.checkEmbedder(); err != nil && model != nil {
+		return nil, err
+	}
 	r, err := a.Store.Create("fix", project.Repo.Dir, settings)
 	if err != nil {
 		return nil, err
@@ -142,12 +145,12 @@ func (a *App) withParts(r *run.Run, project *Project, model *providers.Model, se
 		j.Agent = agent.NewModel(model, r, agent.ModelOptions{Budget: settings.Budget, Observer: a.Observer})
 	}
 	if model != nil {
-		embedder, err := providers.OpenEmbedder(a.User)
+		embedder, err := a.openEmbedder(settings.Budget)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = embedder.Close() }()
-		j.Embeddings = codetools.NewEmbeddings(embedder, filepath.Join(j.Rejections.Dir, "embeddings"))
+		j.Embeddings = codetools.NewEmbeddings(embedder, filepath.Join(j.Rejections.Dir, "embeddings")).ChargedTo(j.Agent)
 	}
 	return do(j)
 }

@@ -42,3 +42,18 @@ func (a *App) CheckModel(ctx context.Context, spec string, budget float64, skipV
 	model, err := a.readyModel(ctx, spec, budget, skipValidation)
 	return errors.Join(err, model.Close())
 }
+
+// checkEmbedder fails before a run is made if the config names no usable model for embeddings. It contacts nothing.
+func (a *App) checkEmbedder() error {
+	embedder, err := providers.OpenEmbedder(a.User)
+	return errors.Join(err, embedder.Close())
+}
+
+// openEmbedder returns the model for semantic search, or nil. It warns of one that the budget will not let be asked.
+func (a *App) openEmbedder(budget float64) (*providers.Model, error) {
+	embedder, err := providers.OpenEmbedder(a.User)
+	if unpriced := agent.CheckBudget(embedder, budget); unpriced != nil {
+		a.Observer.Logf(run.Warning, "provider", "semantic search will rank by identifiers: %v", unpriced)
+	}
+	return embedder, err
+}

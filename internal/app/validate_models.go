@@ -38,7 +38,11 @@ func (a *App) tryConfiguredModels(ctx context.Context, chosen string, budget flo
 		if err == nil {
 			err = errors.Join(embedder.Validate(ctx), embedder.Close())
 		}
-		trials = append(trials, tried("provider", "embeddings", user.Embeddings, err))
+		trial := tried("provider", "embeddings", user.Embeddings, err)
+		if unpriced := agent.CheckBudget(embedder, budget); err == nil && unpriced != nil {
+			trial = advised("provider", "embeddings", user.Embeddings, unpriced)
+		}
+		trials = append(trials, trial)
 	}
 	return trials
 }

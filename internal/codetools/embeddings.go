@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -13,18 +14,23 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/provider"
 )
 
 // Embeddings are a model's vectors, cached by content. One value serves all the tasks of a run.
 type Embeddings struct {
 	model *providers.Model
 	dir   string
+	payer *agent.Model
 
 	// mu is held while the model is asked, so that tasks do not buy the same vectors side by side.
 	mu      sync.Mutex
 	vectors map[string][]float32
+	// down is why the model is asked no more: each search would wait out all of its retries again.
+	down error
 }
 
 // NewEmbeddings keeps the vectors of model in dir. It returns nil for a nil model.
@@ -33,6 +39,14 @@ func NewEmbeddings(model *providers.Model, dir string) *Embeddings {
 		return nil
 	}
 	return &Embeddings{model: model, dir: dir, vectors: map[string][]float32{}}
+}
+
+// ChargedTo counts what e buys in the usage and the budget of payer's run. It returns e, which may be nil.
+func (e *Embeddings) ChargedTo(payer *agent.Model) *Embeddings {
+	if e != nil {
+		e.payer = payer
+	}
+	return e
 }
 
 // rank scores passages by their cosine similarity to the query, and sorts them.
@@ -58,20 +72,18 @@ func (e *Embeddings) rank(ctx context.Context, passages []passage, query string)
 }
 
 func (e *Embeddings) fill(ctx context.Context, texts []string) error {
-	// Saving after each batch keeps what was paid for, if a later batch fails.
-	const batchSize = 256
 	missing := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), e.load)
-	for batch := range slices.Chunk(missing, batchSize) {
-		vectors, err := e.model.Embed(ctx, batch)
-		if err != nil {
-			return err
-		}
-		for i, content := range batch {
-			e.vectors[content] = vectors[i]
-			e.save(content, vectors[i])
-		}
+	if len(missing) > 0 && e.down != nil {
+		return e.down
 	}
-	return nil
+	err := e.payer.Embed(ctx, e.model, missing, func(content string, vector []float32) {
+		e.vectors[content] = vector
+		e.save(content, vector)
+	})
+	if fault, ok := errors.AsType[*provider.Error](err); ok && (fault.Kind == provider.Unreachable || fault.Kind == provider.Misconfigured) {
+		e.down = err
+	}
+	return err
 }
 
 func (e *Embeddings) file(content string) string {

@@ -128,3 +128,15 @@ func TestOneSearchEmbedsABoundedAmount(t *testing.T) {
 		t.Errorf("embedded %d texts", bought)
 	}
 }
+
+func TestAnEmbeddingModelThatIsDownIsAskedOnce(t *testing.T) {
+	server := modeltest.New(t, nil)
+	d := drive(t, Project{Files: filesOf(t, library), Embeddings: embedder(t, server, t.TempDir())}, Task{})
+	server.RequireKey("made-up")
+	d.ok("search_code", meaning("http header"), "not by meaning", "401")
+	server.RequireKey("")
+	d.ok("search_code", meaning("close connection"), "not by meaning", "401")
+	if asked := server.Embedded(); len(asked) > 0 {
+		t.Errorf("it was asked again, for %q", asked)
+	}
+}

@@ -3,6 +3,7 @@ package codetools
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -48,6 +49,9 @@ func (s *Session) searchMeaning(ctx context.Context, documents iter.Seq[*documen
 			return listPassages(candidates, limit, "embeddings")
 		}
 		why = "the embedding model failed: " + text.Clip(text.Line(err.Error()), 200)
+		if errors.Is(err, agent.ErrOverBudget) {
+			why = "embeddings could pass the budget"
+		}
 	}
 	passages = slices.DeleteFunc(passages, func(p passage) bool { return p.score == 0 })
 	return listPassages(passages, limit, "shared identifiers, not by meaning ("+why+")")

@@ -9,6 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// TokensPerText is what a Server counts for each text that it embeds.
+const TokensPerText = 5
+
 var word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 
 // Embedded returns every text that the server was asked to embed.
@@ -35,10 +38,10 @@ func (s *Server) embed(api API, body []byte) object {
 			list = append(list, object{"object": "embedding", "index": i, "embedding": bagOfWords(text)})
 		}
 	}
+	tokens := len(texts) * TokensPerText
 	if api == Gemini {
-		return object{"embeddings": list}
+		return object{"embeddings": list, "usageMetadata": object{"promptTokenCount": tokens}}
 	}
-	tokens := len(body) / 4
 	return object{"object": "list", "model": ModelName, "data": list, "usage": object{"prompt_tokens": tokens, "total_tokens": tokens}}
 }
 

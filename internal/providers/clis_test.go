@@ -69,6 +69,7 @@ func TestGeminiCLILoadsOnlyTheUsersEnvFile(t *testing.T) {
 	for name, value := range map[string]string{"HOME": home, "TMPDIR": shared, "GEMINI_API_KEY": providertest.Key, "GOOGLE_GEMINI_BASE_URL": ""} {
 		t.Setenv(name, value)
 	}
+	t.Setenv("HTTPS_PROXY", other.URL) // Should it load neither file, it still stays on this machine.
 	if err := os.Unsetenv("GOOGLE_GEMINI_BASE_URL"); err != nil {
 		t.Fatal(err)
 	}

@@ -146,7 +146,7 @@ func TestTheConnectTimeoutIsApartFromTheResponseTimeout(t *testing.T) {
 
 func TestEmbeddings(t *testing.T) {
 	server := vendorsAt(t)
-	texts := make([]string, 150)
+	texts := make([]string, providers.EmbedBatch)
 	for i := range texts {
 		texts[i] = strings.Repeat("word ", i+1)
 	}
@@ -155,9 +155,9 @@ func TestEmbeddings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		vectors, err := m.Embed(t.Context(), texts)
-		if err != nil || len(vectors) != len(texts) {
-			t.Fatalf("%s: %d vectors, %v", spec, len(vectors), err)
+		vectors, usage, err := m.Embed(t.Context(), texts)
+		if err != nil || len(vectors) != len(texts) || usage != (provider.Usage{InputTokens: len(texts) * modeltest.TokensPerText}) {
+			t.Fatalf("%s: %d vectors for %+v, %v", spec, len(vectors), usage, err)
 		}
 		for i, vector := range vectors {
 			if count := slices.Max(vector); int(count) != i+1 {
@@ -167,6 +167,17 @@ func TestEmbeddings(t *testing.T) {
 	}
 	if _, err := providers.OpenEmbedder(userOf(t, "embeddings: anthropic")); err == nil || len(server.Requests()) > 0 {
 		t.Errorf("embeddings from anthropic: %v", err)
+	}
+}
+
+func TestEmbeddingsThatReportNoUsageAreEstimated(t *testing.T) {
+	url := answering(t, http.StatusOK, fixed(`{"data":[{"embedding":[1]}]}`))
+	m, err := providers.OpenEmbedder(userOf(t, "{embeddings: 'own:m', providers: {own: {base_url: "+url+"}}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, usage, err := m.Embed(t.Context(), []string{strings.Repeat("word", 99)}); err != nil || usage != (provider.Usage{InputTokens: 100, Estimated: true}) {
+		t.Errorf("got %+v, %v", usage, err)
 	}
 }
 

@@ -64,37 +64,6 @@ func (m *Model) Generate(ctx context.Context, request provider.Request) (provide
 	return tidy(request, reply), nil
 }
 
-// embedBatch is below every API's limit on the texts in one request.
-const embedBatch = 64
-
-// Embed returns a vector for each text, all of one length. The model must come from OpenEmbedder.
-func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	embedder, ok := m.provider.(provider.Embedder)
-	if !ok {
-		return nil, failure.Usage("%s has no embeddings", m.Spec)
-	}
-	var all [][]float32
-	for batch := range slices.Chunk(texts, embedBatch) {
-		first := all[:min(len(all), 1)]
-		vectors, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) ([][]float32, error) {
-			vectors, err := embedder.Embed(ctx, batch)
-			if err == nil && (len(vectors) != len(batch) || !oneLength(slices.Concat(first, vectors))) {
-				err = wire.BadReply("the reply does not hold %d embeddings of one length", len(batch))
-			}
-			return vectors, err
-		})
-		if err != nil {
-			return nil, m.failed(ctx, err)
-		}
-		all = append(all, vectors...)
-	}
-	return all, nil
-}
-
-func oneLength(vectors [][]float32) bool {
-	return !slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) == 0 || len(v) != len(vectors[0]) })
-}
-
 // Release frees what the provider holds for a task that has ended. A later request for it still works.
 func (m *Model) Release(task string) {
 	if releaser, ok := m.provider.(provider.Releaser); ok {

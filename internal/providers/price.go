@@ -60,6 +60,10 @@ var listPrices = map[string]Price{
 	"gemini-3.7-flash": {0.75, 3.75, 0.075, 0.75},
 	"gemini-2.5-pro":   {1.25, 10, 0.125, 1.25},
 	"gemini-2.5-flash": {0.3, 2.5, 0.03, 0.3},
+
+	"text-embedding-3-small": {Input: 0.02},
+	"text-embedding-3-large": {Input: 0.13},
+	"gemini-embedding-001":   {Input: 0.15},
 }
 
 var snapshotDate = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)

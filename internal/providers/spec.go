@@ -149,6 +149,12 @@ func OpenEmbedder(user config.User) (*Model, error) {
 	if _, ok := m.provider.(provider.Embedder); !ok {
 		return nil, errors.Join(failure.Usage("embeddings: %s has none", c.name).Try("name a model of openai, gemini or ollama"), m.Close())
 	}
+	// The provider's default model is for conversations, and so is its price.
+	m.info.Model = cmp.Or(c.model, c.entry.Model)
+	if metered, ok := m.provider.(meteredEmbedder); ok {
+		m.info.Model = metered.EmbeddingModel()
+	}
+	m.Price = c.price(spec, m.info, user)
 	return m, nil
 }
 
@@ -170,14 +176,18 @@ func (c choice) open(spec string, user config.User) (*Model, error) {
 	info := p.Info()
 	info.ConnectTimeout = c.entry.ConnectTimeout.Or(c.info.ConnectTimeout)
 	info.ResponseTimeout = c.entry.ResponseTimeout.Or(c.info.ResponseTimeout)
-	model := cmp.Or(settings.Model, info.Model)
 	return &Model{
 		Spec:     spec,
-		Price:    priceOf(info, user.Prices, spec, c.name+":"+model, c.info.Name+":"+model, model, c.name),
+		Price:    c.price(spec, info, user),
 		provider: p,
 		info:     info,
 		throttle: newThrottle(),
 
 		timeoutChosen: c.entry.ResponseTimeout != 0,
 	}, nil
+}
+
+func (c choice) price(spec string, info provider.Info, user config.User) *Price {
+	model := cmp.Or(c.model, c.entry.Model, info.Model)
+	return priceOf(info, user.Prices, spec, c.name+":"+model, c.info.Name+":"+model, model, c.name)
 }

@@ -141,3 +141,23 @@ func TestAPriceLeftOutIsNotZero(t *testing.T) {
 		}
 	}
 }
+
+func TestEmbeddingsHaveTheirOwnPrice(t *testing.T) {
+	t.Setenv("OPENAI_BASE_URL", "")
+	const unknown = -1
+	for spec, want := range map[string]float64{
+		"openai": 0.02, "text-embedding-3-large": 0.13, "gemini": 0.15, "ollama:priced": 7, "ollama:other": unknown, "openai:other": unknown,
+	} {
+		m, err := providers.OpenEmbedder(userOf(t, "{prices: {priced: {input: 7, output: 0}}, embeddings: '"+spec+"'}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := float64(unknown)
+		if m.Price != nil {
+			got = m.Price.Input
+		}
+		if got != want {
+			t.Errorf("%s costs %v, want %v", spec, got, want)
+		}
+	}
+}

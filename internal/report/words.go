@@ -52,7 +52,11 @@ func cost(u run.Usage) string {
 	if u.CachedTokens > 0 {
 		cached = fmt.Sprintf(" (%d cached)", u.CachedTokens)
 	}
-	return fmt.Sprintf("%s: %s, %d tokens in%s, %d out", price, text.Count(u.ModelCalls, "model call"), u.InputTokens, cached, u.OutputTokens)
+	embedded := ""
+	if u.EmbeddingCalls > 0 {
+		embedded = fmt.Sprintf(", %d embedded", u.EmbeddingTokens)
+	}
+	return fmt.Sprintf("%s: %s, %d tokens in%s, %d out%s", price, text.Count(u.ModelCalls, "model call"), u.InputTokens, cached, u.OutputTokens, embedded)
 }
 
 func dollars(amount float64) string {

@@ -49,6 +49,9 @@ type Usage struct {
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
 	CachedTokens int `json:"cached_tokens"`
+	// Embeddings are counted apart from the fields above, and are part of CostUSD.
+	EmbeddingCalls  int `json:"embedding_calls,omitempty"`
+	EmbeddingTokens int `json:"embedding_tokens,omitempty"`
 	// CostUSD is nil if the price of any call is unknown.
 	CostUSD *float64 `json:"cost_usd"`
 }
@@ -59,6 +62,9 @@ func (u Usage) plus(more Usage) Usage {
 		InputTokens:  u.InputTokens + more.InputTokens,
 		OutputTokens: u.OutputTokens + more.OutputTokens,
 		CachedTokens: u.CachedTokens + more.CachedTokens,
+
+		EmbeddingCalls:  u.EmbeddingCalls + more.EmbeddingCalls,
+		EmbeddingTokens: u.EmbeddingTokens + more.EmbeddingTokens,
 	}
 	if u.CostUSD != nil && more.CostUSD != nil {
 		sum.CostUSD = new(*u.CostUSD + *more.CostUSD)

@@ -140,19 +140,31 @@ func (c *Client) firstListed(ctx context.Context, embedding bool) (string, error
 	return "default", nil
 }
 
+// EmbeddingModel names the model for embeddings, or is empty if the server's list decides.
+func (c *Client) EmbeddingModel() string {
+	if c.config.Model == "" && c.endpoint.URL == OpenAI.URL {
+		return "text-embedding-3-small"
+	}
+	return c.config.Model
+}
+
 // Embed implements provider.Embedder.
-func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
-	model := c.config.Model
-	if model == "" && c.endpoint.URL == OpenAI.URL {
-		model = "text-embedding-3-small"
-	} else if model == "" {
+func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, _, err := c.EmbedMetered(ctx, texts)
+	return vectors, err
+}
+
+// EmbedMetered is Embed, with the tokens that the server counted.
+func (c *Client) EmbedMetered(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
+	model := c.EmbeddingModel()
+	if model == "" {
 		if model, err = c.firstListed(ctx, true); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
 	body, err := c.endpoint.Call(ctx, http.MethodPost, "embeddings", object{"model": model, "input": texts})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	var reply struct {
 		Data []struct {
@@ -161,7 +173,7 @@ func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32
 		}
 	}
 	if err := json.Unmarshal(body, &reply); err != nil {
-		return nil, wire.Cause(ctx, err)
+		return nil, 0, wire.Cause(ctx, err)
 	}
 	vectors = make([][]float32, len(reply.Data))
 	for i, item := range reply.Data {
@@ -170,5 +182,5 @@ func (c *Client) Embed(ctx context.Context, texts []string) (vectors [][]float32
 		}
 		vectors[i] = item.Embedding
 	}
-	return vectors, nil
+	return vectors, int(gjson.GetBytes(body, "usage.prompt_tokens").Int()), nil
 }

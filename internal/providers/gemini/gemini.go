@@ -119,22 +119,32 @@ func (c *client) Generate(ctx context.Context, request provider.Request) (provid
 	return reply, wire.Cause(ctx, err)
 }
 
-func (c *client) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
+func (c *client) EmbeddingModel() string { return cmp.Or(c.config.Model, embeddingModel) }
+
+func (c *client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, _, err := c.EmbedMetered(ctx, texts)
+	return vectors, err
+}
+
+func (c *client) EmbedMetered(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
 	var batch []*genai.Content
 	for _, text := range texts {
 		batch = append(batch, genai.NewContentFromText(text, genai.RoleUser))
 	}
 	err = guarded(func() error {
-		response, err := c.models.EmbedContent(ctx, cmp.Or(c.config.Model, embeddingModel), batch, nil)
+		response, err := c.models.EmbedContent(ctx, c.EmbeddingModel(), batch, nil)
 		if err != nil {
 			return err
 		}
 		for _, embedding := range response.Embeddings {
 			vectors = append(vectors, embedding.Values)
 		}
+		if response.UsageMetadata != nil {
+			tokens = int(response.UsageMetadata.PromptTokenCount)
+		}
 		return nil
 	})
-	return vectors, wire.Cause(ctx, err)
+	return vectors, tokens, wire.Cause(ctx, err)
 }
 
 // guarded survives the SDK's converters, which panic on JSON of an unexpected shape.

@@ -30,9 +30,19 @@ func Transcript(system string, messages []provider.Message) string {
 	return strings.TrimSpace(b.String()) + "\n"
 }
 
+const bytesPerToken = 4
+
+// EstimateEmbedding counts bytes, for an embedding model that reports no usage.
+func EstimateEmbedding(texts []string) provider.Usage {
+	usage := provider.Usage{Estimated: true}
+	for _, text := range texts {
+		usage.InputTokens += len(text)/bytesPerToken + 1
+	}
+	return usage
+}
+
 // EstimateUsage counts bytes, for a model that reports no usage.
 func EstimateUsage(request provider.Request, reply provider.Message) provider.Usage {
-	const bytesPerToken = 4
 	input := len(Transcript(request.System, request.Messages))
 	for _, tool := range request.Tools {
 		input += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
