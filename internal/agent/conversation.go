@@ -96,7 +96,7 @@ func (c *Conversation) takeTurn(ctx context.Context) (Ending, error) {
 		return Ending{}, err
 	}
 	c.turns++
-	result, err := c.model.exchange(ctx, exchange{key: c.key(), request: request, journalled: c.journalled, redact: c.task.Redact, costsTurn: true})
+	result, err := c.model.exchange(ctx, exchange{key: c.key(), request: request, journalled: c.journalled, redact: c.task.Redact})
 	if err != nil || result.OverBudget {
 		c.turns--
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pawl/pawl/internal/providers"
@@ -32,16 +33,23 @@ func NewModel(p *providers.Model, r *run.Run, options ModelOptions) *Model {
 	return &Model{provider: p, run: r, options: options, budget: newBudget(options.Budget, p, spent)}
 }
 
+// ErrNoReply means that a request was too long for the model, or that no reply to it could be read.
+var ErrNoReply = errors.New("the model gave no reply")
+
 // Ask makes one request, unless the run already holds the reply under this key.
-// It fails with ErrOverBudget, a *PendingError, ErrNotRecorded in a replay, or as the provider does.
+// It fails with ErrOverBudget, ErrNoReply, a *PendingError, ErrNotRecorded in a replay, or as the provider does.
 func (m *Model) Ask(ctx context.Context, key string, request provider.Request) (provider.Reply, error) {
 	if request.Task == "" {
 		request.Task = key
 	}
 	defer m.release(request.Task)
 	outcome, err := m.exchange(ctx, exchange{key: key, request: request})
-	if err == nil && outcome.OverBudget {
+	switch {
+	case err != nil:
+	case outcome.OverBudget:
 		err = ErrOverBudget
+	case outcome.Fault != "":
+		err = fmt.Errorf("%w: %s", ErrNoReply, outcome.FaultMessage)
 	}
 	return outcome.Reply, err
 }
@@ -53,8 +61,6 @@ type exchange struct {
 	// journalled holds the hashes of messages that an earlier record of the task spells out.
 	journalled map[string]bool
 	redact     func(*provider.Reply)
-	// costsTurn records an unreadable reply or an overlong request as an outcome, not an error.
-	costsTurn bool
 }
 
 func (m *Model) exchange(ctx context.Context, e exchange) (outcome, error) {
@@ -122,8 +128,7 @@ func (m *Model) generate(ctx context.Context, e exchange) (outcome, error) {
 		reply, err = m.askPerson(e.key, request)
 		price = &providers.Price{}
 	}
-	if fault, ok := errors.AsType[*provider.Error](err); ok && e.costsTurn &&
-		(fault.Kind == provider.TooLong || fault.Kind == provider.BadReply) {
+	if fault, ok := errors.AsType[*provider.Error](err); ok && (fault.Kind == provider.TooLong || fault.Kind == provider.BadReply) {
 		return outcome{Fault: fault.Kind, FaultMessage: fault.Message}, nil
 	}
 	if err != nil {

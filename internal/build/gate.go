@@ -175,6 +175,10 @@ func (j *job) askApprover(ctx context.Context, gate Gate, hash string, in input)
 		j.hold(hash, "the approver was not asked: "+err.Error())
 		return nil
 	}
+	if errors.Is(err, agent.ErrNoReply) {
+		j.hold(hash, "the approver could not judge it: "+err.Error())
+		return nil
+	}
 	if err != nil {
 		return err
 	}

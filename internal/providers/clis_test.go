@@ -3,6 +3,7 @@
 package providers_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -23,7 +24,7 @@ func TestContractOfAgentCLIs(t *testing.T) {
 	}{
 		{client{name: "claude-code", speaks: modeltest.Anthropic}, "claude", nil},
 		{client{name: "codex", path: "/v1", speaks: modeltest.Responses}, "codex", []providertest.Fault{providertest.Declined}},
-		{client{name: "gemini-cli", speaks: modeltest.Gemini}, "gemini", []providertest.Fault{providertest.Declined, providertest.OutOfTokens}},
+		{client{name: "gemini-cli", speaks: modeltest.Gemini}, "gemini", nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			testkit.Need(t, c.program)
@@ -76,5 +77,20 @@ func TestGeminiCLILoadsOnlyTheUsersEnvFile(t *testing.T) {
 	mustGenerate(t, client{name: "gemini-cli"}.open(t, provider.Config{Model: modeltest.ModelName}), hello)
 	if len(own.Requests()) != 1 || len(other.Requests()) > 0 {
 		t.Errorf("the user's address got %d requests, and the other %d", len(own.Requests()), len(other.Requests()))
+	}
+}
+
+func TestAReplyThatACLICannotReadIsABadReply(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv(providertest.KeyEnv, providertest.Key)
+	for program, c := range map[string]client{"claude": {name: "claude-code"}, "codex": {name: "codex", path: "/v1"}, "gemini": {name: "gemini-cli"}} {
+		testkit.Need(t, program)
+		for _, fault := range []modeltest.Fault{modeltest.Empty, modeltest.Garbage} {
+			server := modeltest.New(t, modeltest.Turns(modeltest.Reply{Fault: fault}))
+			_, err := c.open(t, c.config(server.URL)).Generate(t.Context(), hello)
+			if failed, ok := errors.AsType[*provider.Error](err); !ok || failed.Kind != provider.BadReply {
+				t.Errorf("%s, given a reply that is %s: %#v", c.name, fault, err)
+			}
+		}
 	}
 }

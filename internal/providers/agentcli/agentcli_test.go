@@ -185,6 +185,7 @@ func TestFailures(t *testing.T) {
 		{claude, `print {"type":"result","is_error":true,"api_error_status":429,"result":"Wait"}` + "\nexit 1", provider.RateLimited},
 		{claude, "print not JSON\nexit 0", provider.BadReply},
 		{codex, `print {"type":"turn.failed","error":{"message":"unexpected status 401"}}` + "\nexit 1", provider.Misconfigured},
+		{codex, `print {"type":"turn.failed","error":{"message":"stream closed before response.completed"}}` + "\nexit 1", provider.BadReply},
 		{gemini, "exit 145", provider.Misconfigured},
 		{gemini, `print {"type":"result","status":"error"}` + "\nexit 0", provider.Unavailable},
 	} {

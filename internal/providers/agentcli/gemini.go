@@ -114,6 +114,12 @@ func readGemini(event gjson.Result, a *account) {
 		if event.Get("status").Str == "success" {
 			a.failure = ""
 		}
+		switch {
+		case strings.Contains(a.failure, "response was blocked"):
+			a.stop = provider.Refusal
+		case strings.Contains(a.failure, "response was truncated"):
+			a.stop = provider.CutOff
+		}
 		a.total = provider.Usage{
 			InputTokens: int(stats.Get("input_tokens").Int()),
 			// Its output_tokens leave the thoughts out.
@@ -123,8 +129,15 @@ func readGemini(event gjson.Result, a *account) {
 	}
 }
 
+// geminiStops are the ends of a reply that Gemini CLI's output does not tell from an ordinary one.
+var geminiStops = map[string]provider.Stop{"length": provider.CutOff, "content_filter": provider.Refusal}
+
 func readGeminiLog(record logRecord, a *account) {
-	if record.attribute("event.name").Str != "gemini_cli.api_response" {
+	event := record.attribute("event.name").Str
+	if event == "gemini_cli.api_request" {
+		a.stop = "" // It went on after that reply.
+	}
+	if event != "gemini_cli.api_response" {
 		return
 	}
 	add(&a.usage, provider.Usage{
@@ -134,6 +147,7 @@ func readGeminiLog(record logRecord, a *account) {
 	})
 	// It also asks a model for other things, such as which model to use.
 	if cmp.Or(record.attribute("role").Str, "main") == "main" {
+		a.stop = geminiStops[record.attribute("finish_reasons").Get("values.0.stringValue").Str]
 		a.replies++
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,9 @@ const (
 
 // oneAtATime corrects what a job may have said about several calls in one reply.
 const oneAtATime = "Calls run one at a time: each sees the effect of the one before, line numbers included."
+
+// unreadable is how the CLIs say that a reply was empty or not JSON, which must cost a turn and not the run.
+var unreadable = regexp.MustCompile(`(?i)stream (ended without|closed before)|incomplete JSON|returned an empty|no final response text|malformed function call`)
 
 // A session is one process of a CLI.
 type session struct {
@@ -181,8 +185,11 @@ func (s *session) lastWords() (provider.Reply, error) {
 			a.status = code + 256
 		}
 		err := program.Failure(a.status, fmt.Sprintf("%s failed (exit %d): %s", s.cli.program, code, wire.Excerpt(said)))
-		if err.Kind == provider.Misconfigured {
+		switch {
+		case err.Kind == provider.Misconfigured:
 			err.Hint = cmp.Or(err.Hint, s.cli.signInHint())
+		case err.Kind == provider.Unavailable && unreadable.MatchString(said):
+			err.Kind = provider.BadReply
 		}
 		return provider.Reply{}, err
 	case a.stop == "" && !a.finished:
