@@ -187,7 +187,22 @@ func (s *Server) send(w http.ResponseWriter, r *http.Request, req Request, reply
 		}
 		panic(http.ErrAbortHandler)
 	default:
+		if req.Stream && req.API == Responses && len(reply.Calls) > 1 {
+			s.pace(w, r, body)
+			return
+		}
 		_, _ = io.WriteString(w, body)
+	}
+}
+
+// pace takes time over each item of a stream, as a model does. Codex makes calls that reach it together in any order.
+func (s *Server) pace(w http.ResponseWriter, r *http.Request, stream string) {
+	for event := range strings.SplitAfterSeq(stream, "\n\n") {
+		if strings.HasPrefix(event, "event: response.output_item.done") && !s.wait(r, time.After(250*time.Millisecond)) {
+			return
+		}
+		_, _ = io.WriteString(w, event)
+		_ = http.NewResponseController(w).Flush()
 	}
 }
 

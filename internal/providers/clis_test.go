@@ -24,7 +24,7 @@ func TestContractOfAgentCLIs(t *testing.T) {
 	}{
 		{client{name: "claude-code", speaks: modeltest.Anthropic}, "claude", nil},
 		{client{name: "codex", path: "/v1", speaks: modeltest.Responses}, "codex", []providertest.Fault{providertest.Declined}},
-		{client{name: "gemini-cli", speaks: modeltest.Gemini}, "gemini", nil},
+		{client{name: "gemini-cli", speaks: modeltest.Gemini}, "gemini", []providertest.Fault{providertest.OutOfTokens}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			testkit.Need(t, c.program)

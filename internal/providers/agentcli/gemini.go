@@ -129,15 +129,8 @@ func readGemini(event gjson.Result, a *account) {
 	}
 }
 
-// geminiStops are the ends of a reply that Gemini CLI's output does not tell from an ordinary one.
-var geminiStops = map[string]provider.Stop{"length": provider.CutOff, "content_filter": provider.Refusal}
-
 func readGeminiLog(record logRecord, a *account) {
-	event := record.attribute("event.name").Str
-	if event == "gemini_cli.api_request" {
-		a.stop = "" // It went on after that reply.
-	}
-	if event != "gemini_cli.api_response" {
+	if record.attribute("event.name").Str != "gemini_cli.api_response" {
 		return
 	}
 	add(&a.usage, provider.Usage{
@@ -147,7 +140,6 @@ func readGeminiLog(record logRecord, a *account) {
 	})
 	// It also asks a model for other things, such as which model to use.
 	if cmp.Or(record.attribute("role").Str, "main") == "main" {
-		a.stop = geminiStops[record.attribute("finish_reasons").Get("values.0.stringValue").Str]
 		a.replies++
 	}
 }
