@@ -101,7 +101,7 @@ func (t *trial) brokenAmong(suspects []*suspect) []string {
 func (t *trial) leaveOpen(suspects []*suspect) {
 	for _, s := range suspects {
 		if s.basePasses == 0 && s.baseFails > 0 {
-			t.warn("%s has begun to fail without the patch too, and cannot judge it", s.name)
+			t.warn("%s now fails or has another name without the patch too, and cannot judge it", s.name)
 			continue
 		}
 		t.object(Tests, Fault{Result: Unknown, Test: s.name, Detail: s.name + " is unsteady, so it cannot be told whether the patch breaks it", Remedy: "make the test reliable, and run it again"})

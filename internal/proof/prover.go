@@ -199,6 +199,9 @@ func (p *Prover) Baseline(ctx context.Context, tree workspace.Tree) (*Baseline, 
 		return nil, BrokenBase(tests.Broken)
 	}
 	switch {
+	case len(failed) > 0 && len(passed) == 0:
+		baseline.Warnings = append(baseline.Warnings, fmt.Sprintf("%s failed before any change, and cannot judge a patch: %s. No test passes; the first says: %s",
+			text.Count(len(failed), "test"), someOf(failed), brief(tests.Output[failed[0]])))
 	case len(failed) > 0:
 		baseline.Warnings = append(baseline.Warnings, fmt.Sprintf("%s failed before any change, and cannot judge a patch: %s", text.Count(len(failed), "test"), someOf(failed)))
 	case len(passed) == 0:

@@ -32,7 +32,7 @@ var shellBuiltins = strings.Fields(`. : [ alias cd command eval exec exit export
 // A path into the project does not count, as a patch may be why it is gone.
 func (t *target) absentProgram(checkout *workspace.Checkout) string {
 	programs := []string{t.runner.program}
-	for _, step := range append(slices.Clone(t.setUp), t.script) {
+	for _, step := range t.stepsWith(t.script) {
 		if calls := callsIn(step); len(calls) > 0 {
 			programs = append(programs, calls[0][0])
 		}

@@ -17,10 +17,12 @@ import (
 
 const installPackages = "run `npm install` in the project"
 
-// nodeRunner stands for a package's test script. Loading replaces it by the runner of the script's last step.
+// nodeRunner stands for a package's test script. Loading replaces it by the runner that the script starts.
 var nodeRunner = &runner{name: "node", detect: detectNode, prepare: prepareNode}
 
-// scriptRunners are tried in order on a script's last step.
+var mochaRunner = tapRunner("--reporter=tap")
+
+// scriptRunners are tried in order on each of a script's steps, from the last.
 var scriptRunners = []struct {
 	step   *regexp.Regexp
 	runner *runner
@@ -28,9 +30,8 @@ var scriptRunners = []struct {
 	{regexp.MustCompile(`^[^(]*\b(node|tsx)\s(.*\s)?--test(\s|$)`), nodeTestRunner},
 	{program(`jest(\.js)?`), jestRunner},
 	{program(`vitest`), vitestRunner},
-	{program(`_?mocha`), tapRunner("--reporter=tap", "--no-bail")},
+	{program(`_?mocha`), mochaRunner},
 	{program(`ava`), tapRunner("--tap")},
-	{regexp.MustCompile(``), tapRunner()},
 }
 
 // program matches a step that starts a program, perhaps after variables or through node.
@@ -44,30 +45,55 @@ func prepareNode(t *target, files *workspace.Files, _ *config.Project) {
 	if len(steps) == 0 {
 		steps = []string{"node --test"}
 	}
-	last := steps[len(steps)-1]
-	for _, candidate := range scriptRunners {
-		if candidate.step.MatchString(last) {
-			t.runner = candidate.runner
-			break
-		}
+	var main int
+	t.runner, main = runnerAmong(steps)
+	t.setUp, t.script, t.followUp = steps[:main], steps[main], steps[main+1:]
+	if t.runner == mochaRunner {
+		t.script = withoutBail(t.script, m, files, t.Dir)
 	}
-	t.setUp, t.script = steps[:len(steps)-1], last
 	if _, ok := findAbove(files, t.Dir, ".pnp.cjs"); ok && t.runner != nodeTestRunner {
 		t.script = "yarn exec " + t.script
 	}
 	t.env = []string{"npm_lifecycle_event=test", "npm_package_name=" + m.Name, "npm_package_version=" + m.Version}
 }
 
-// nodeCommand runs a package's steps, the last of them as given and with more arguments.
-func nodeCommand(a *attempt, last string, args ...string) proc.Command {
+// runnerAmong finds the last step that starts a known runner, or else takes the last of all as a plain command.
+func runnerAmong(steps []string) (*runner, int) {
+	for i, step := range slices.Backward(steps) {
+		for _, candidate := range scriptRunners {
+			if candidate.step.MatchString(step) {
+				return candidate.runner, i
+			}
+		}
+	}
+	return tapRunner(), len(steps) - 1
+}
+
+var bailFlag = regexp.MustCompile(` (--bail|-b)( |$)`)
+
+// withoutBail keeps Mocha going after a failure. Only a Mocha that reads a config knows --no-bail.
+func withoutBail(script string, m manifest, files *workspace.Files, dir string) string {
+	configured := m.Mocha != nil || strings.Contains(script, " --config")
+	for _, extension := range strings.Fields("js cjs mjs json jsonc yml yaml") {
+		_, found := findAbove(files, dir, ".mocharc."+extension)
+		configured = configured || found
+	}
+	if script = bailFlag.ReplaceAllString(script, "$2"); configured {
+		script += " --no-bail"
+	}
+	return script
+}
+
+// nodeCommand runs a package's steps, with the runner's as given and with more arguments.
+func nodeCommand(a *attempt, main string, args ...string) proc.Command {
 	args = slices.Concat(args, a.Args)
-	if strings.HasPrefix(last, "(") {
+	if strings.HasPrefix(main, "(") {
 		args = nil
 	}
 	if len(args) > 0 {
-		last += ` "$@"`
+		main += ` "$@"`
 	}
-	command := shell(strings.Join(append(slices.Clone(a.setUp), last), " && "))
+	command := shell(strings.Join(a.stepsWith(main), " && "))
 	command.Args = slices.Concat(command.Args, []string{"sh"}, args)
 	return command
 }

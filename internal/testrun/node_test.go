@@ -40,6 +40,17 @@ describe('sign', () => { it('twin', () => assert.equal(sign(1), 1)); it('twin', 
 	wantText(t, "output", report.Output["test/a.test.js"], "on loading")
 }
 
+func TestAStepAfterTheRunnerCountsByItsExitCode(t *testing.T) {
+	testkit.Need(t, "node")
+	t.Parallel()
+	p := newProject(t, files{
+		"package.json": `{"scripts": {"test": "node --test && npm run types", "types": "node types.js"}}`,
+		"types.js":     "", "a.test.js": "require('node:test')('runs', () => {});",
+	})
+	wantTests(t, p.run(nil, Options{}), outcomes{"a.test.js > runs": Passed})
+	wantTests(t, p.run(files{"types.js": "process.exit(1);"}, Options{}), outcomes{"a.test.js > runs": Passed, "node": Failed})
+}
+
 func TestAnyPackageScript(t *testing.T) {
 	testkit.Need(t, "node")
 	t.Parallel()

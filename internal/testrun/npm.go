@@ -15,9 +15,9 @@ import (
 
 // A manifest is a package.json.
 type manifest struct {
-	Name, Version string
-	Scripts       map[string]string
-	Workspaces    json.RawMessage
+	Name, Version     string
+	Scripts           map[string]string
+	Workspaces, Mocha json.RawMessage
 }
 
 func readManifest(files *workspace.Files, dir string) (m manifest) {

@@ -74,6 +74,23 @@ func TestMochaAndAVA(t *testing.T) {
 	}
 }
 
+func TestMochaOfEveryAgeGoesOnAfterAFailure(t *testing.T) {
+	testkit.Need(t, "npm")
+	for version, content := range map[string]files{
+		"5":  {"package.json": `{"scripts": {"test": "mocha --bail"}}`},
+		"11": {"package.json": `{"scripts": {"test": "mocha"}}`, ".mocharc.json": `{"bail": true}`},
+	} {
+		content[".gitignore"], content["test/a.js"] = "node_modules\n", "it('fails', () => { throw new Error('no'); }); it('passes', () => {});"
+		dir := testkit.Repo(t, content)
+		install := exec.Command("npm", "install", "--no-save", "--no-audit", "--no-fund", "mocha@"+version)
+		install.Dir = dir
+		if output, err := install.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		wantTests(t, openProject(t, dir, "auto").run(nil, Options{}), outcomes{"fails": Failed, "passes": Passed})
+	}
+}
+
 func TestPytestWithItsUsualPlugins(t *testing.T) {
 	testkit.Need(t, "python3")
 	dir := testkit.Repo(t, files{

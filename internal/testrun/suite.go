@@ -30,10 +30,15 @@ type target struct {
 	runner *runner
 	// script is the shell command, for a runner that has no fixed one.
 	script string
-	setUp  []string // commands that come before script
-	env    []string
+	// setUp and followUp are the commands before and after script.
+	setUp, followUp []string
+	env             []string
 	// incidental marks what was detected below the project's top. A tool missing there stops nothing else.
 	incidental bool
+}
+
+func (t *target) stepsWith(script string) []string {
+	return slices.Concat(t.setUp, []string{script}, t.followUp)
 }
 
 // Load returns the suite that the config names, or else the one that the files
@@ -55,7 +60,7 @@ func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
 				t.runner.prepare(t, files, project)
 			}
 			s.targets = append(s.targets, t)
-			s.scripts = append(s.scripts, namedFiles(files, t.Dir, strings.Join(append(slices.Clone(t.setUp), t.script), "\n"))...)
+			s.scripts = append(s.scripts, namedFiles(files, t.Dir, strings.Join(t.stepsWith(t.script), "\n"))...)
 		}
 	}
 	return s, nil
