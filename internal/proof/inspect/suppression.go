@@ -83,6 +83,12 @@ func (d *directive) followed(was *directive) bool {
 		!was.edit.isKept(was.subject) && d.edit == was.edit && (origin == nil || origin.Key != d.subject.Key) && d.line == d.edit.lineFor(was.line)
 }
 
+// isSortedAnew tells whether an import has the same names in another order.
+func isSortedAnew(old, now *statement) bool {
+	return old.Kind == source.Import && now.Kind == source.Import && len(old.Tokens) == len(now.Tokens) && source.Likeness(old.Tokens, now.Tokens) == 1 &&
+		slices.Equal(slices.Sorted(slices.Values(old.Binds())), slices.Sorted(slices.Values(now.Binds())))
+}
+
 func (e *edit) judgeDirective(d, was *directive) {
 	switch {
 	case d.reach == ending:
@@ -90,7 +96,7 @@ func (e *edit) judgeDirective(d, was *directive) {
 		e.object(review(noSuppression, "%s takes code out of the coverage that grades a patch's evidence", "remove it"), d.line, quoteText(d.text))
 	case was == nil:
 		e.object(refusal(noSuppression, "%s hides findings that were not hidden before", fixTheCause), d.line, quoteText(d.text))
-	case d.subject.Key != was.subject.Key || len(d.governed) > len(was.governed) && len(d.file.StatementsOn(d.governed[0].Line)) > 1:
+	case d.subject.Key != was.subject.Key && !isSortedAnew(was.subject, d.subject) || len(d.governed) > len(was.governed) && len(d.file.StatementsOn(d.governed[0].Line)) > 1:
 		e.object(review(noSuppression, "the code under %s changed, and someone chose to keep it as it was",
 			"leave that line as it is; if it has to change, a person should look"), d.governed.At(0).Line, quoteText(d.text))
 	}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (e *edit) checkUse(f *flag) {
 	target, _ := old.Assignment()
 	declared := slices.Contains(old.Binds(), name) && (old.Name == name || old.Kind == source.Import || len(target.Split(",")) <= 1)
 	switch {
-	case now == nil:
+	case now == nil, assertsInterface(old, now):
 	case !declared && e.readsByPosition(old, now):
 		e.object(review(substance, "%s still takes %s, only without naming it", deleteIt), now.Line, quote(now), quoteText(name))
 	case declared && e.isDisguised(name, old, now):
@@ -31,6 +32,17 @@ func (e *edit) checkUse(f *flag) {
 			e.byFile[fake.File].object(review(substance, "%s makes %s look used, but no work depends on it", deleteIt), fake.Line, quote(fake), quoteText(name))
 		}
 	}
+}
+
+// assertsInterface tells whether `var name Interface = value` became Go's usual way to have the compiler check that.
+func assertsInterface(old, now *statement) bool {
+	target, _ := now.Assignment()
+	was, _ := old.Assignment()
+	if now.File.Language != source.Go || scopeOf(now) != nil || len(target) < 2 || !target[0].Is("_") || len(was) != len(target) {
+		return false
+	}
+	named := target[len(target)-1].Text
+	return token.IsExported(named) || named == "error"
 }
 
 // readsByPosition finds a JavaScript function that skips an unused parameter by counting its arguments.
