@@ -51,6 +51,9 @@ func TestARulesExampleOutlastsItsReasoning(t *testing.T) {
 	if got, want := gistOfRule(doc("LOUD = 1")), "Finds names in capitals.\nFor example:\nLOUD = 1\nbecomes:\nquiet = 1"; got != want {
 		t.Errorf("got %q", got)
 	}
+	if got := gistOfRule("shout: finds capitals\n\nAnalyzer flags:\n\n  -shout.all\n    \teverywhere\n\nUse lower case."); got != "shout: finds capitals\n\nUse lower case." {
+		t.Errorf("of go vet's documentation, got %q", got)
+	}
 	long := gistOfRule(doc(numberedLines(200)))
 	if !strings.HasPrefix(long, "Finds names") || agent.WireSize(long) > ruleDocBytes {
 		t.Errorf("with an example that does not fit, got %q", long)

@@ -17,12 +17,15 @@ var (
 	beforeAndAfter = regexp.MustCompile("(?s)#+ Examples?\\s+```[^\n]*\n(.*?)```\\s*(?i:use instead|could be|simplify to|can be)[^\n]*\\s+```[^\n]*\n(.*?)```")
 )
 
+// analyzerFlags matches the list of settings in go vet's documentation, which no fix may use.
+var analyzerFlags = regexp.MustCompile(`Analyzer flags:\n\n([ \t].*\n)+\n`)
+
 // gistOfRule fits a rule's documentation into its cap. The example comes last there and helps most, so
 // the reasoning gives way to it.
 func gistOfRule(doc string) string {
 	what, example := whatItDoes.FindStringSubmatch(doc), beforeAndAfter.FindStringSubmatch(doc)
 	if what == nil {
-		return agent.Fit(doc, ruleDocBytes)
+		return agent.Fit(analyzerFlags.ReplaceAllString(doc, ""), ruleDocBytes)
 	}
 	if example != nil {
 		gist := strings.Join(strings.Fields(what[1]), " ") + "\nFor example:\n" + example[1] + "becomes:\n" + strings.TrimSpace(example[2])
