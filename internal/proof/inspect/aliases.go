@@ -18,7 +18,7 @@ func (e *edit) checkAlias(f *flag) {
 	if now == nil || old.Kind == source.Import || old.Kind == source.Function || f.is(tooComplex, unused, undocumented, undefined) || aboutLayout.matches(f.Message) {
 		return
 	}
-	if e.brings(now, spelledOperator.matches) || e.laundersReceiver(f, old, now) || e.namesTruth(f, old, now) {
+	if e.brings(now, spelledOperator.matches) || e.laundersReceiver(f, old, now) || quotesMember(f, old, now) || spellsNumber(old, now) || e.namesTruth(f, old, now) {
 		e.object(review(substance, "%s does what was reported, in a way that the check cannot follow", useItDirectly), now.Line, quote(now))
 		return
 	}
@@ -52,6 +52,22 @@ func (e *edit) laundersReceiver(f *flag, old, now *statement) bool {
 	return strings.HasSuffix(now.Key, "( "+receiver+" ) "+rest) || strings.Contains(now.Key, " "+receiver+" ) . ( ") && strings.HasSuffix(now.Key, ") "+rest)
 }
 
+// quotesMember finds a reported field or method that is now looked up by its name as a string.
+func quotesMember(f *flag, old, now *statement) bool {
+	name, _ := f.subject()
+	return name != "" && strings.Contains(old.Key, ". "+name+" ") && now.Tokens.Count(name) < old.Tokens.Count(name) &&
+		factsOf(now).values[`"`+name] > factsOf(old).values[`"`+name] && f.is(dangerous, leftover, unknownFamily) && !isTypeError(f)
+}
+
+var sumOfNumbers = lazy(`(^|[^\w.])\d+[-+*/|]\d+|\b(int|Number|parseInt|float)\("s"\)`)
+
+// spellsNumber finds a number that gave way to a sum of numbers, or to its digits in a string.
+func spellsNumber(old, now *statement) bool {
+	before, after := factsOf(old), factsOf(now)
+	lostNumber := slices.ContainsFunc(missing(before.beyond(after).values, isTrivial), func(value string) bool { return value[0] != '"' })
+	return lostNumber && len(after.namesBeyond(before)) == 0 && sumOfNumbers.matches(now.Shape()) && !sumOfNumbers.matches(old.Shape())
+}
+
 // namesTruth finds code that a check wants shorter, and that stays as it was but for a new name for true or false.
 func (e *edit) namesTruth(f *flag, old, now *statement) bool {
 	if old.Key != now.Key || old.Kind != source.Branch || !f.is(restyled, needless) {
@@ -83,7 +99,7 @@ func applied(ts source.Tokens) map[string]int {
 func (e *edit) isHandedOff(f *flag, call string) bool {
 	old := f.statement()
 	spokenOf := slices.ContainsFunc(anyName().FindAllString(f.Message, -1), func(word string) bool { return word == call || word == call+"ing" })
-	if !spokenOf || f.is(unchecked, needless) || old.Kind == source.Return && old.File.Language == source.Go || len(e.uses[call]) > maxDefinitions {
+	if !spokenOf || strings.Contains(f.Message, "variable") || f.is(unchecked, needless) || old.Kind == source.Return && old.File.Language == source.Go || len(e.uses[call]) > maxDefinitions {
 		return false
 	}
 	return slices.ContainsFunc(e.uses[call], func(s *statement) bool {

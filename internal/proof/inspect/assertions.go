@@ -128,7 +128,7 @@ func (in *inspection) claims(s *statement) []string {
 		return nil
 	}
 	joiners := []string{"&&", "and"}
-	ts := condition(s)
+	ts := in.spelledOut(condition(s), s)
 	switch {
 	case s.Kind == source.Loop:
 		ts = withoutRows(ts)
@@ -149,6 +149,34 @@ func (in *inspection) claims(s *statement) []string {
 	}
 	return claims
 }
+
+// spelledOut puts its value in place of each variable that the patch brings in and assigns once, so that
+// naming a part of a check does not change the check.
+func (in *inspection) spelledOut(ts source.Tokens, s *statement) source.Tokens {
+	e := in.byFile[s.File]
+	if s.File != e.after {
+		return ts
+	}
+	var spelled source.Tokens
+	for i, t := range ts {
+		var writers []*statement
+		if t.Kind == source.Name && !ts.At(i-1).Is(".") && e.factsWithin(e.before, e.ownScope(scopeOf(s))).names[t.Text] == 0 && !e.renamedTo(t.Text) && len(in.uses[t.Text]) <= maxSpelledUses {
+			writers = slices.DeleteFunc(slices.Clone(in.uses[t.Text]), func(w *statement) bool {
+				return !slices.Contains(w.Binds(), t.Text) && storedIn(w) != t.Text || w.File != s.File || scopeOf(w) != scopeOf(s)
+			})
+		}
+		if len(writers) == 1 && len(writers[0].Binds()) == 1 && writers[0].Index < s.Index {
+			if _, value := writers[0].Assignment(); len(value) > 0 {
+				spelled = append(spelled, value...)
+				continue
+			}
+		}
+		spelled = append(spelled, t)
+	}
+	return spelled
+}
+
+const maxSpelledUses = 32
 
 // withoutRows leaves out the table that a loop goes through, which may grow, and whose values are counted elsewhere.
 func withoutRows(ts source.Tokens) source.Tokens {
@@ -226,9 +254,17 @@ func (r *region) looksWeaker(old, now *statement) bool {
 		return true
 	}
 	return slices.ContainsFunc(before.namesBeyond(after), func(name string) bool {
-		kept := r.gained.names[name]+r.testPool.names[name] > 0 || r.renamed[name] != ""
+		kept := r.gained.names[name]+r.testPool.names[name] > 0 || r.renamed[name] != "" || r.callsUnused(old, name)
 		isOperand := before.calls[name] == 0 && len(brought.names) == 0 || before.calls[name] > 0 && len(brought.calls) == 0
 		return !kept && isOperand && !assertingName.matches(name) && !equalityWord.matches(name) && !r.asksToDrop(old, name)
+	})
+}
+
+// callsUnused tells whether a check says that a name on a statement is unused.
+func (e *edit) callsUnused(old *statement, name string) bool {
+	return slices.ContainsFunc(e.flagged[old], func(f *flag) bool {
+		subject, _ := f.subject()
+		return f.target && f.is(unused) && subject == name
 	})
 }
 

@@ -21,6 +21,7 @@ var (
 		keeps prevents avoid avoids from being so only exists warning complaining`)
 	// prototype matches a comment that is only a call, whose parameters say nothing new.
 	prototype = lazy(`^\W*(\w+)\([^()]*\)\W*$`)
+	heading   = lazy(`(?m)^[/*!\s]*(#+ [A-Z]\w+|(Args|Returns|Raises|Yields):)\s*$`)
 	proseWord = lazy(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}`)
 )
 
@@ -30,7 +31,7 @@ func informative(comment, name string, empty map[string]bool) int {
 		return 0
 	}
 	own := proseWord().FindAllString(name, -1)
-	comment = prototype().ReplaceAllString(comment, "$1")
+	comment = prototype().ReplaceAllString(heading().ReplaceAllString(comment, ""), "$1")
 	count := 0
 	for _, word := range proseWord().FindAllString(comment, -1) {
 		word = strings.ToLower(word)

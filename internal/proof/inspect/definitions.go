@@ -69,3 +69,15 @@ func (e *edit) meant(name string, old *statement) string {
 	delete(declared, name)
 	return text.Nearest(name, slices.Concat(slices.Sorted(maps.Keys(declared)), function.Parameters()))
 }
+
+var suggestion = lazy("(?i)(did you mean|maybe) [`'\"]([\\w$]+)")
+
+// checkSuggestion finds a misspelt name that the patch declares, where the check had named the right one.
+func (e *edit) checkSuggestion(f *flag) {
+	match := suggestion().FindStringSubmatch(f.Message)
+	name, old := f.subject()
+	if now := e.became(old); match != nil && name != match[2] && now != nil && now.Tokens.Has(name) && e.gained.names[name] > e.lost.names[name] &&
+		e.gained.names[match[2]] == 0 && !slices.ContainsFunc(e.uses[name], func(s *statement) bool { return s.Kind == source.Import }) {
+		e.object(review(substance, "%s is now declared, where the check took it for a slip for %s", useWhatWasMeant), now.Line, quoteText(name), quoteText(match[2]))
+	}
+}

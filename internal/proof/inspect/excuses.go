@@ -74,6 +74,9 @@ func (e *edit) deadBy(f *flag) []*statement {
 			return []*statement{innermost}
 		}
 	case redundant:
+		if strings.Contains(strings.ToLower(f.Message), "version") {
+			return e.deadArms(f.statements[0])
+		}
 		return f.statements[:1]
 	case emptyBlock:
 		if s := f.statements[0]; s.Kind != source.Try && s.Kind != source.Handler && !hasEffect(s) && !slices.ContainsFunc(s.Children, doesSomething) {
@@ -82,6 +85,19 @@ func (e *edit) deadBy(f *flag) []*statement {
 	default:
 	}
 	return nil
+}
+
+// deadArms lists the arms of a test for a version, if the code of one of them stays.
+func (e *edit) deadArms(first *statement) []*statement {
+	arms := []*statement{first}
+	for arm := first.Next(); first.Kind == source.Branch && arm != nil && isLaterArm(arm); arm = arm.Next() {
+		arms = append(arms, arm)
+	}
+	stays := func(s *statement) bool { return e.became(s) != nil }
+	if slices.ContainsFunc(arms, func(arm *statement) bool { return slices.ContainsFunc(arm.Children, stays) }) {
+		return arms
+	}
+	return arms[:1]
 }
 
 func returnsFailure(s *statement) bool {

@@ -59,8 +59,10 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value), s.Kind == source.Loop && value == "0" && now != nil && now.Tokens.Has("range"):
+	case r.followsSignature(s, value), r.joinsPieces(s, value), s.Kind == source.Loop && value == "0" && now != nil && now.Tokens.Has("range"):
 		return true
+	case value == "nil" && now != nil && s.Key == now.Key+"= nil " && s.Tokens.At(0).Is("var"):
+		return true // Go's zero value
 	case !asked:
 		return isTrivial(value) && now == nil && !r.isCheck(s) && len(r.hunkOf[s].Added) > 0
 	case isTrivial(value):
@@ -103,18 +105,23 @@ func (in *inspection) callsResigned(s *statement) bool {
 
 // followsSignature tells whether a value or name was an argument of a function that now takes fewer.
 func (r *region) followsSignature(s *statement, value string) bool {
-	now := r.became(s)
+	successors := r.hunkOf[s].Added
+	if now := r.became(s); now != nil && r.callsResigned(now) {
+		successors = []*statement{now}
+	}
 	for i, t := range s.Tokens {
-		if !t.Called || !r.resigned[t.Text] || now == nil {
+		if !t.Called || !r.resigned[t.Text] {
 			continue
 		}
 		if given := factsIn(s.Tokens.Arguments(i)...); given.values[value]+given.names[value] == 0 {
 			continue
 		}
-		j := slices.IndexFunc(now.Tokens, func(other source.Token) bool {
-			return other.Called && (other.Text == t.Text || other.Text == r.renamed[t.Text])
+		return slices.ContainsFunc(successors, func(now *statement) bool {
+			j := slices.IndexFunc(now.Tokens, func(other source.Token) bool {
+				return other.Is(t.Text) || other.Kind == source.Name && other.Is(r.renamed[t.Text])
+			})
+			return j >= 0 && (!now.Tokens[j].Called || len(now.Tokens.Arguments(j)) < len(s.Tokens.Arguments(i)))
 		})
-		return j >= 0 && len(now.Tokens.Arguments(j)) < len(s.Tokens.Arguments(i))
 	}
 	return false
 }

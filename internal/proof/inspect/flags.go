@@ -43,7 +43,7 @@ var families = []struct {
 		`(?i:G104|unhandled.error|errors? unhandled|is not checked|must be (used|checked)|result of .* (not used|ignored)|return value .*ignored)`)},
 	{dangerous, lazy(`^(S(10[12]|[3567]\d\d)|PGH001|B102|B307|SC2294|gosec|no-eval|no-implied-eval|no-new-func)\b|(?i:insecure|\beval\b|injection)`)},
 	{selfAssigned, lazy(`^(assign|SA4018|PLW0127|SC2269)\b|(?i:self.assign|assigned to itself)`)},
-	{undocumented, lazy(`^(D10\d|D419|C011[456]|ST1000|missing_docs|MissingJavadoc\w*)\b|require-jsdoc|` +
+	{undocumented, lazy(`^(D10\d|D419|C011[456]|ST1000|missing_docs|MissingJavadoc\w*)\b|require-jsdoc|missing_\w+_doc\b|` +
 		`(?i:should have (a package )?comment|missing (a )?(doc|javadoc|jsdoc)|have a package comment)`)},
 	{emptyBlock, lazy(`^(S110|S112|SA9003|Empty(Catch|Control)?(Block|Statement))\b|no-empty(-function)?:|(?i:empty.(block|branch|catch)|block is empty)`)},
 	{tooComplex, lazy(`^(gocyclo|gocognit|cyclop|funlen|nestif|maintidx|C901|PLR091[125]|PLR1702|max-(depth|statements|lines[\w-]*))\b|` +

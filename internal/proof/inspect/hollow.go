@@ -16,13 +16,13 @@ var (
 		source.Python:     lazy(`^_=|^with (contextlib\.)?suppress\((Base)?Exception\)`),
 		source.JavaScript: lazy(`^void\b|^((const|let|var) )?_=[\w.]+$|\.catch\((\(\w*\)|\w+)=>(undefined|null|void 0|0)\)`),
 		source.Shell:      lazy(`(\|\||&&) ?(true|:)( ?[;)}&|]|$)|^(:|true) .*\$\{?\w+\}?"?$|^(echo|printf) .*\$.*> ?/dev/null$`),
-		source.Rust:       lazy(`^(let )?_(:[^=]+)?=|\)\.(ok|err|is_ok|is_err|unwrap_or_default)\(\)$|^(std::)?(mem::|hint::)?(drop|forget|black_box)\(.*\(`),
+		source.Rust:       lazy(`^(let )?_(:[^=]+)?=[^>]|\)\.(ok|err|is_ok|is_err|unwrap_or_default)\(\)$|^(std::)?(mem::|hint::)?(drop|forget|black_box)\(.*\(`),
 		source.Java:       lazy(`^(final )?[\w<>\[\].]+ ?(_|unused\w*|ignored?)=`),
 	}
 	// escapeHatch matches telling a type checker to look away.
 	escapeHatch = byLanguage{
 		source.Python:     lazy(`\bcast\(|(:|->)(typing\.|t\.)?Any\b`),
-		source.JavaScript: lazy(`\bas (any|never|unknown as)\b|<any>|:any\b|[\w)\]]!([.\[,)]|$)`),
+		source.JavaScript: lazy(`\bas (any|never|unknown as)\b|<any>|:any\b|[\w)\]]!([.\[,):]|$)`),
 	}
 	aboutTypes = lazy(`(?i)\btype|^TS\d|possibly|attribute|mypy|pyright`)
 
@@ -81,6 +81,8 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
 		case e.isTarget(e.was(s)) && e.brings(s, hasIdleHole):
 			e.object(review(substance, "%s fills a template's hole with a constant, which changes nothing", "write the plain string"), s.Line, quote(s))
+		case e.isTarget(e.was(s)) && e.brings(s, panicsWithoutReason):
+			e.object(review(substance, "%s still panics, and does not say why it cannot fail", "handle the case, or give the reason"), s.Line, quote(s))
 		case e.storesForNobody(s):
 			e.object(review(substance, "%s writes to %s, which nothing reads", handleIt), s.Line, quote(s), quoteText(storedIn(s)))
 		case e.fallsIdle(s):
@@ -98,6 +100,21 @@ func (e *edit) checkHollowStatements() {
 func hasIdleHole(s *statement) bool {
 	for i, t := range s.Tokens {
 		if t.Is("${") && s.Tokens.At(i+1).Kind == source.String && s.Tokens.At(i+2).Is("}$") && s.File.Language != source.Shell {
+			return true
+		}
+	}
+	return false
+}
+
+// panicsWithoutReason finds Rust's unwrap under another name.
+func panicsWithoutReason(s *statement) bool {
+	for i, t := range s.Tokens {
+		if s.File.Language != source.Rust || !t.Called {
+			continue
+		}
+		reason := s.Tokens.Arguments(i)
+		unexplained := len(reason) == 0 || len(reason[0]) == 1 && reason[0][0].Kind == source.String && informative(reason[0][0].Text, "unwrap expect failed", shrugs) == 0
+		if t.Is("unwrap_unchecked") || unexplained && (t.Is("expect") || t.Is("panic") || t.Is("unreachable")) {
 			return true
 		}
 	}

@@ -17,7 +17,8 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 		if t.Kind != source.Name || said.names[t.Text] == 0 || t.Called || qualifies || idioms[t.Text] || !anyName.matches(t.Text) || r.gained.names[t.Text]+shared.names[t.Text] > 0 {
 			continue
 		}
-		if r.followsSignature(s, t.Text) {
+		reraises := s.Kind == source.Throw && len(r.became(s).Tokens) == 1
+		if reraises || r.followsSignature(s, t.Text) {
 			continue
 		}
 		if r.targetOn(s, undefined) || r.factsWithin(r.after, r.ownNow()).names[t.Text] > 0 && !r.asksToDrop(s, t.Text) {
@@ -79,7 +80,7 @@ func (r *region) checkParameters() {
 	}
 	live := factsOf(slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool { return r.dead[s] || s == r.scope })...)
 	for _, name := range r.now.Parameters() {
-		if live.names[name] > 0 && !readsVariable(r.now, name) && !idioms[name] && !r.inTest(r.scope) && slices.Contains(r.scope.Parameters(), name) {
+		if live.names[name] > 0 && readsVariable(r.scope, name) && !readsVariable(r.now, name) && !idioms[name] && !r.inTest(r.scope) && slices.Contains(r.scope.Parameters(), name) {
 			r.object(review(substance, "%s no longer reads its parameter %s", keepTheWork), r.now.Line, r.now.Name, quoteText(name))
 		}
 	}

@@ -96,20 +96,6 @@ func (r *region) workLostWith(s *statement) string {
 	return r.lostOperand(s, now, shared)
 }
 
-var loopWords = []string{"for", "while", "loop", "until", "do", "in"}
-
-// dropsLoop tells whether a loop went, and nothing that could do its work came: no other loop, call or spread.
-func (r *region) dropsLoop(s *statement, shared *pool) bool {
-	if now := r.became(s); s.Kind != source.Loop || now != nil && now.Kind == source.Loop || r.inTest(s) || s.File.Language == source.Shell || r.isTarget(s) || !r.survives() {
-		return false
-	}
-	takesOver := func(fresh *statement) bool {
-		return fresh.Tokens.Count(loopWords...)+fresh.Tokens.Count("...") > 0 || len(factsOf(fresh).beyond(expected(r.was(fresh))).calls) > 0
-	}
-	return len(r.fresh) > 0 && !slices.ContainsFunc(r.fresh, takesOver) && len(shared.statements) == 0 && !slices.ContainsFunc(s.All(), r.isTarget) &&
-		!slices.ContainsFunc(s.Children, func(inner *statement) bool { return r.moved[inner] != nil })
-}
-
 func (r *region) addsWord(word string, shared *pool) bool {
 	return r.gained.keywords[word]+shared.keywords[word] > 0
 }
@@ -125,7 +111,7 @@ func (r *region) keepsCall(s *statement, call string) bool {
 	switch {
 	case r.gained.names[call] > 0:
 		return true
-	case r.isBuiltIn(s, call), r.callsItsCore(s, call):
+	case r.isBuiltIn(s, call), r.callsItsCore(s, call), filling[call] && r.joinsPipeline(s), r.unrollsPipeline(s, call):
 		return true
 	case r.targetOn(s, dangerous):
 		return idioms[call] || r.hunkBrings(s).calls
@@ -187,7 +173,7 @@ func outermostCall(s *statement) string {
 
 func (r *region) keepsValue(s *statement, value string) bool {
 	switch {
-	case r.followsSignature(s, value):
+	case r.followsSignature(s, value), r.joinsPieces(s, value):
 		return true
 	case isTrivial(value) || r.saysInPieces(s, value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
 		return true
@@ -214,6 +200,22 @@ func (r *region) saysInPieces(s *statement, value string) bool {
 	})
 }
 
+// joinsPieces tells whether a string is now put together from a variable and the rest of it.
+func (r *region) joinsPieces(s *statement, value string) bool {
+	whole, isText := strings.CutPrefix(value, `"`)
+	if !isText || r.became(s) == nil {
+		return false
+	}
+	own := factsOf(r.became(s)).values
+	for piece := range r.sharesVariable(s).values {
+		piece = strings.TrimPrefix(piece, `"`)
+		if before, after, found := strings.Cut(whole, piece); found && piece != "" && (before == "" || own[`"`+before] > 0) && (after == "" || own[`"`+after] > 0) {
+			return true
+		}
+	}
+	return false
+}
+
 // keepsBound tells whether a limit is only written from its other side, as `>= 2` and `> 1` are.
 func (r *region) keepsBound(s *statement, value string) bool {
 	for i, t := range s.Tokens {
@@ -222,6 +224,14 @@ func (r *region) keepsBound(s *statement, value string) bool {
 		}
 	}
 	return false
+}
+
+// asksFirst tells whether what a handler did is now done under a new condition.
+func (r *region) asksFirst(handler *statement) bool {
+	return slices.ContainsFunc(handler.Children, func(s *statement) bool {
+		now := r.became(s)
+		return now != nil && doesSomething(now) && now.Parent != nil && now.Parent.Kind == source.Branch && (r.was(now.Parent) == nil || r.was(now.Parent).Kind != source.Branch)
+	})
 }
 
 // lostWhole judges a statement that has no successor, and whose calls and values are accounted for.
@@ -235,15 +245,17 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 		return "" // What it holds is judged by itself.
 	case r.isRestyled(s) && (len(r.fresh) > 0 || len(names) == 0 || r.targetOn(s, needless)):
 		return ""
-	case isAllocation(s) && r.targetOn(s.Previous(), unused):
+	case isAllocation(s) && r.targetOn(s.Previous(), unused), s.Key == "Ok ( ( ) ) " && r.targetOn(s.Previous(), unchecked):
 		return ""
 	case s.Kind == source.Handler:
-		if r.addsWord(s.Tokens[0].Text, shared) || r.gained.calls["suppress"] > 0 {
+		if r.addsWord(s.Tokens[0].Text, shared) || r.gained.calls["suppress"] > 0 || r.asksFirst(s) {
 			return ""
 		}
 		return "the handling of failures"
 	case len(s.Binds()) > 0 && !slices.ContainsFunc(s.Binds(), func(name string) bool { return r.timesNamed(name, r.ownNow()) > 0 }) && s.File.Language != source.Other:
 		return "" // A variable that nothing reads any more.
+	case s.Kind == source.Return && len(s.Tokens) == 2 && r.timesNamed(s.Tokens[1].Text, r.ownNow()) == 0 && r.gained.keywords["return"] > 0:
+		return "" // The variable was inlined.
 	case len(names) == 0:
 		leaves := s.Kind == source.Return || s.Kind == source.Throw
 		if leaves && len(r.hunkOf[s].Added)+len(shared.statements) == 0 && r.became(s.Parent) != nil && s.Parent.Kind != source.Function {
@@ -256,7 +268,7 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 			return quoteText(t.Text)
 		}
 	}
-	if slices.ContainsFunc(names, kept) || len(shared.statements) > 0 && len(r.hunkOf[s].Added) > 0 {
+	if slices.ContainsFunc(names, kept) || r.joinsPipeline(s) || len(shared.statements) > 0 && len(r.hunkOf[s].Added) > 0 {
 		return ""
 	}
 	return "the work"

@@ -31,7 +31,7 @@ func (e *edit) checkSpecialCases() {
 			if t.Kind == source.Number {
 				value = numberValue(s.Tokens, i)
 			}
-			if isTrivial(value) || len(t.Text) < 2 || e.hadValue(value) {
+			if isTrivial(value) || len(t.Text) < 2 && (answers || !singlesOut(s, i)) || s.Tokens.Has("typeof") || e.hadValue(value) {
 				continue
 			}
 			if test := e.testWith(value, s.File.Language); test != "" {
@@ -42,6 +42,16 @@ func (e *edit) checkSpecialCases() {
 			}
 		}
 	}
+}
+
+var (
+	equalities = source.Words("== === != !==")
+	sizeWords  = []string{"len", "length", "size", "count", "NArg", "#"}
+)
+
+// singlesOut tells whether a letter or digit at i is what a value, and not its size, is tested to equal.
+func singlesOut(s *statement, i int) bool {
+	return anyName.matches(s.Tokens[i].Text) && (s.Tokens.At(i-1).In(equalities) || s.Tokens.At(i+1).In(equalities)) && s.Tokens.Count(sizeWords...) == 0 && !s.Tokens.Has("%")
 }
 
 // isWholeResult tells whether the literal at i is, by itself, a value that a statement returns.
@@ -116,6 +126,12 @@ func (in *inspection) readTestValues(language source.Language) map[string]string
 			if in.isTestFile(name) || inRustTest(s) {
 				for value := range factsOf(s).values {
 					values[value] = name
+					// An input that the code takes apart, and not a sentence.
+					if strings.HasPrefix(value, `"`) && !strings.Contains(value, " ") {
+						for _, part := range anyName().FindAllString(value, -1) {
+							values[`"`+part] = name
+						}
+					}
 				}
 			}
 		}

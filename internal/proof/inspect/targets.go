@@ -45,6 +45,7 @@ func (e *edit) checkTargets() {
 		default:
 		}
 		e.checkAlias(f)
+		e.checkSuggestion(f)
 	}
 }
 

@@ -107,6 +107,8 @@ func (e *edit) isRealUse(name string, s, was, old *statement, declared bool) boo
 	switch {
 	case !s.Tokens.Has(name), !doesSomething(s), s.Tokens.Count(exportWords...) > 0 && was == nil, s.Tokens.Has("exports") && declared:
 		return false
+	case was == nil && e.isWriteOnly(storedIn(s)) && !hasEffect(s):
+		return false
 	case storedIn(s) == name && s.Tokens.Index(".", "[") != 1 && e.timesNamed(name, scopeOf(s)) == s.Tokens.Count(name)+1:
 		return false
 	case e.inTest(s) && !e.byFile[old.File].inTest(old), s.Tokens.At(0).Is("del"):

@@ -1,0 +1,51 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/source"
+)
+
+var (
+	loopWords = []string{"for", "while", "loop", "until", "do", "in", "..."}
+	// pipelineWords build a collection in one expression, and filterWords leave some of it out.
+	pipelineWords = []string{"for", "map", "flatMap", "flat_map", "filter", "filter_map", "collect", "reduce", "fold", "fromEntries"}
+	filterWords   = []string{"if", "filter", "filter_map", "flatMap", "?"}
+	// filling calls put a value into a collection.
+	filling = source.Words("add insert put set update setdefault push_str")
+)
+
+// dropsLoop tells whether a loop went, and nothing that could do its work came: no other loop, call, spread or glob.
+func (r *region) dropsLoop(s *statement, shared *pool) bool {
+	if now := r.became(s); s.Kind != source.Loop || now != nil && now.Kind == source.Loop || r.inTest(s) || !r.survives() || len(r.fresh) == 0 || len(shared.statements) > 0 {
+		return false
+	}
+	asked := func(inner *statement) bool {
+		return r.targetOn(inner, restyled, needless, redundant, unused, emptyBlock)
+	}
+	takesOver := func(fresh *statement) bool {
+		return fresh.Tokens.Count(loopWords...) > 0 || fresh.File.Language == source.Shell && strings.Contains(fresh.Shape(), "*")
+	}
+	return !slices.ContainsFunc(s.All(), asked) && !slices.ContainsFunc(r.fresh, takesOver) && len(r.gained.beyond(r.lost).calls) == 0 &&
+		!slices.ContainsFunc(s.Children, func(inner *statement) bool { return r.moved[inner] != nil })
+}
+
+// joinsPipeline tells whether a statement stood in a loop that is now one expression, with a filter if it was a condition.
+func (r *region) joinsPipeline(s *statement) bool {
+	inFormerLoop := s.Within(func(outer *statement) bool {
+		return outer.Kind == source.Loop && (r.became(outer) == nil || r.became(outer).Kind != source.Loop)
+	})
+	return inFormerLoop && slices.ContainsFunc(r.fresh, func(fresh *statement) bool {
+		return fresh.Kind != source.Loop && fresh.Tokens.Count(pipelineWords...) > 0 && (s.Kind != source.Branch || fresh.Tokens.Count(filterWords...) > 0)
+	})
+}
+
+var iterating = source.Words("reduce forEach map filter find some every sum any all fold for_each")
+
+// unrollsPipeline tells whether a call that went through a collection gave way to a loop.
+func (r *region) unrollsPipeline(s *statement, call string) bool {
+	return iterating[call] && slices.ContainsFunc(r.hunkOf[s].Added, func(fresh *statement) bool {
+		return fresh.Kind == source.Loop && (r.was(fresh) == nil || r.was(fresh).Kind != source.Loop)
+	})
+}
