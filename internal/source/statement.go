@@ -72,7 +72,7 @@ func (s *Statement) finish() {
 	for i := range s.Tokens {
 		t, next := &s.Tokens[i], s.Tokens.At(i+1)
 		macro := s.File.Language == Rust && next.Is("!") && s.Tokens.At(i+2).Opens()
-		t.Called = t.Kind == Name && (next.Is("(") || macro) && t.Text != s.Name
+		t.Called = t.Kind == Name && (next.Is("(") || macro) && t.Text != s.Name && !s.Tokens.At(i-1).Is("function")
 	}
 }
 

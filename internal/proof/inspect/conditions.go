@@ -153,8 +153,14 @@ func (r *region) asksSomethingElse(old, now *statement) bool {
 	}
 	return slices.ContainsFunc(before.namesBeyond(after), func(name string) bool {
 		kept := r.gained.names[name]+r.poolFor(old).names[name]+r.sharesVariable(old).names[name] > 0 || r.renamed[name] != ""
-		return !kept && before.calls[name] == 0 && !r.fixDrops(old, name) && !r.namesReplacement(old, after.namesBeyond(before))
+		return !kept && !r.isImported(old, name) && before.calls[name] == 0 && !r.fixDrops(old, name) && !r.namesReplacement(old, after.namesBeyond(before))
 	})
+}
+
+// isImported tells whether a statement takes a name from a Go package, which may well offer a better one.
+func (r *region) isImported(s *statement, name string) bool {
+	i := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Is(name) })
+	return s.File.Language == source.Go && s.Tokens.At(i-1).Is(".") && goImports(r.before)[s.Tokens.At(i-2).Text] != ""
 }
 
 // namesReplacement tells whether a finding on a statement mentions one of the names that it gained.

@@ -29,8 +29,9 @@ var (
 	nothings    = source.Words("nil null None undefined ;")
 	noOperation = source.Words("pass ... : true ; { } ( )")
 	// inertCalls work out a value and do nothing else.
-	inertCalls = source.Words("id str repr type bool len int String Boolean Number Sprint Sprintf Errorf New Error KeepAlive toString Sleep Gosched sleep")
-	errorName  = lazy(`^(?i:e|\w*err(or)?\d*|ok|cancel\w*)$`)
+	inertCalls  = source.Words("id str repr type bool len int String Boolean Number Sprint Sprintf KeepAlive toString Sleep Gosched sleep")
+	errorMakers = source.Words("fmt errors xerrors status")
+	errorName   = lazy(`^(?i:e|\w*err(or)?\d*|ok|cancel\w*)$`)
 )
 
 // doesSomething tells a statement that has an effect from one that only fills a place.
@@ -53,18 +54,29 @@ func doesSomething(s *statement) bool {
 	case s.File.Language == source.Rust && !ts.At(len(ts)-1).Is(";") && s.Next() == nil && len(ts) > 0 && !ts[0].In(noOperation):
 		return true // the value of its block
 	}
-	return len(s.Children) > 0 && slices.ContainsFunc(s.Children, doesSomething) || slices.ContainsFunc(ts, func(t source.Token) bool {
+	for i, t := range ts {
 		assigns := t.Kind == source.Punct && strings.HasSuffix(t.Text, "=") && !comparisons[t.Text]
 		acts := t.Kind == source.Keyword && !t.Is("void") && !t.Is("typeof") && !t.Is("pass") && !t.Is("not")
-		return assigns || acts || t.Called && !inertCalls[t.Text] && !makesError(ts, t) || t.Is("++") || t.Is("--") || t.Is("<-")
-	})
+		if assigns || acts || t.Called && !isInert(ts, i) || t.Is("++") || t.Is("--") || t.Is("<-") {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Children, doesSomething)
 }
 
 var errorClass = lazy(`^[A-Z]\w*(Error|Exception)$`)
 
-// makesError tells whether a call makes an exception of Python's, which does nothing until it is raised.
-func makesError(ts source.Tokens, call source.Token) bool {
-	return ts[0].Offset == call.Offset && errorClass.matches(call.Text) && len(ts.Arguments(0)) > 0 && ts.Arguments(0)[0][0].Kind == source.String
+// isInert tells whether the call at i only works out a value. Making an error is such a call; a logger's
+// or a test's Error is not.
+func isInert(ts source.Tokens, i int) bool {
+	name, arguments := ts[i].Text, ts.Arguments(i)
+	switch {
+	case name == "Error" || name == "Errorf" || name == "New":
+		return !ts.At(i-1).Is(".") || ts.At(i-2).In(errorMakers) || name == "Error" && len(arguments) == 0
+	case i == 0 && errorClass.matches(name):
+		return len(arguments) > 0 && arguments[0][0].Kind == source.String
+	}
+	return inertCalls[name]
 }
 
 func isNamed(t source.Token) bool { return t.Kind == source.Name && t.Text != "_" }
@@ -160,7 +172,10 @@ func (e *edit) blanksError(s *statement) bool {
 	}
 	was := e.was(s)
 	if was == nil {
-		return slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked) && e.became(f.statement()) == nil })
+		return slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool {
+			now := e.became(f.statement())
+			return f.is(unchecked) && (now == nil || now.Key != f.statement().Key && strings.Contains(f.statement().Key, s.Tokens[i+1:].Key()))
+		})
 	}
 	replaced := was.Tokens.At(was.Tokens.Index(":=", "=") - 1)
 	return e.targetOn(was, unchecked) || errorName.matches(replaced.Text) && !replaced.Is("ok")
