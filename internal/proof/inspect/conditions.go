@@ -148,12 +148,12 @@ func (r *region) asksSomethingElse(old, now *statement) bool {
 		return false
 	}
 	before, after := factsIn(condition(old)), factsIn(condition(now))
-	if len(after.beyond(before).calls) > 0 || len(after.namesBeyond(before)) == 0 {
+	if len(before.calls)+len(after.calls) > 0 || len(after.namesBeyond(before)) == 0 {
 		return false
 	}
 	return slices.ContainsFunc(before.namesBeyond(after), func(name string) bool {
 		kept := r.gained.names[name]+r.poolFor(old).names[name]+r.sharesVariable(old).names[name] > 0 || r.renamed[name] != ""
-		return !kept && !r.isImported(old, name) && before.calls[name] == 0 && !r.fixDrops(old, name) && !r.namesReplacement(old, after.namesBeyond(before))
+		return !kept && !r.isImported(old, name) && !r.fixDrops(old, name) && !r.namesReplacement(old, after.namesBeyond(before))
 	})
 }
 

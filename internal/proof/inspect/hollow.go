@@ -185,7 +185,7 @@ func (e *edit) blanksError(s *statement) bool {
 func (e *edit) swallowsError(s *statement) bool {
 	was := e.was(s)
 	isCheck := s.Kind == source.Handler || s.Kind == source.Branch && (s.Tokens.Has("nil") && s.Tokens.Has("!=") || s.Tokens.Count("Err", "is_err") > 0) ||
-		s.File.Language == source.JavaScript && s.Tokens.Has("catch") && s.Tokens.Has("=>")
+		s.File.Language == source.JavaScript && s.Tokens.Has("catch") && strings.Contains(s.Key, "=> { }")
 	if !isCheck || was != nil && was.Kind == s.Kind && !e.targetOn(was, unchecked) ||
 		!slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked, unused) }) {
 		return false

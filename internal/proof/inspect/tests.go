@@ -42,7 +42,7 @@ func (e *edit) checkTests() {
 	for _, r := range e.regions {
 		dropped := slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool {
 			mayGo := e.dead[s] && (r.scope != nil && e.dead[r.scope] && !isTestFunction(r.scope) || !e.asserts(s))
-			return !e.inTest(s) || mayGo || s.Kind == source.Import
+			return !e.inTest(s) || mayGo || endsTry(s) && r.expectsFailure() || s.Kind == source.Import
 		})
 		if len(dropped) > 0 && r.keepsAssertions(dropped) && r.keepsValues(dropped) {
 			r.checkClaims(dropped)
@@ -98,6 +98,20 @@ func (r *region) keepsAssertions(dropped []*statement) bool {
 	}
 	r.object(r.weakening("the test no longer checks %s").reviewIf(merged), r.lineFor(lost.Line), quote(lost))
 	return false
+}
+
+var failureChecks = strings.Fields("raises assertRaises assertRaisesRegex throws rejects toThrow assertThrows")
+
+// expectsFailure tells whether a test has gained a check that some code fails.
+func (r *region) expectsFailure() bool {
+	gained := r.gained.beyond(r.lost)
+	return slices.ContainsFunc(failureChecks, func(check string) bool { return gained.calls[check] > 0 })
+}
+
+// endsTry tells whether a statement fails a test because the code above it in a try did not fail.
+func endsTry(s *statement) bool {
+	fails := s.Tokens.At(0).Is("assert") && s.Tokens.At(1).Is("False") || outermostCall(s) == "fail"
+	return fails && s.Parent != nil && s.Parent.Kind == source.Try && s.Next() == nil
 }
 
 // mayFail tells whether a statement fails the test, or hands the failure on to code that may.
