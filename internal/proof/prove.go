@@ -146,6 +146,9 @@ func (p *Proof) addInspection(result inspect.Result, waiveReview bool) {
 	p.hold(Scope, "nothing that judges the patch was changed")
 	p.hold(NoSuppression, "no directive was added or widened")
 	p.hold(Substance, "nothing hollow or gutted was seen")
+	if result.Failure != "" {
+		p.add(Substance, Fault{Result: Unknown, Detail: "pawl could not read the patch: " + result.Failure, Remedy: "report this as a bug in pawl, with the patch"})
+	}
 	for _, objection := range result.Objections {
 		fault := Fault{Result: Fail, Path: objection.Path, Line: objection.Line, Detail: objection.Detail, Remedy: objection.Remedy}
 		if objection.Review {

@@ -45,17 +45,9 @@ func (in *inspection) spelledOut(ts source.Tokens, s *statement) source.Tokens {
 	}
 	var spelled source.Tokens
 	for i, t := range ts {
-		var writers []*statement
-		if t.Kind == source.Name && !ts.At(i-1).Is(".") && e.factsWithin(e.before, e.ownScope(scopeOf(s))).names[t.Text] == 0 && !e.renamedTo(t.Text) && len(in.uses[t.Text]) <= maxSpelledUses {
-			writers = slices.DeleteFunc(slices.Clone(in.uses[t.Text]), func(w *statement) bool {
-				return !slices.Contains(w.Binds(), t.Text) && storedIn(w) != t.Text || w.File != s.File || scopeOf(w) != scopeOf(s)
-			})
-		}
-		if len(writers) == 1 && len(writers[0].Binds()) == 1 && writers[0].Index < s.Index {
-			if _, value := writers[0].Assignment(); len(value) > 0 {
-				spelled = append(spelled, value...)
-				continue
-			}
+		if value := e.soleValue(t.Text, s); t.Kind == source.Name && !ts.At(i-1).Is(".") && value != nil {
+			spelled = append(spelled, value...)
+			continue
 		}
 		spelled = append(spelled, t)
 	}
@@ -63,6 +55,23 @@ func (in *inspection) spelledOut(ts source.Tokens, s *statement) source.Tokens {
 }
 
 const maxSpelledUses = 32
+
+// soleValue is what a new variable was given, if nothing above a check but other checks touches it again.
+func (e *edit) soleValue(name string, check *statement) source.Tokens {
+	if len(e.uses[name]) == 0 || len(e.uses[name]) > maxSpelledUses || e.factsWithin(e.before, e.ownScope(scopeOf(check))).names[name] > 0 || e.renamedTo(name) {
+		return nil
+	}
+	touching := slices.DeleteFunc(slices.Clone(e.uses[name]), func(s *statement) bool {
+		// A word of the shell cannot be changed by the commands that are given it.
+		reads := e.isCheck(s) && storedIn(s) != name || s.File.Language == source.Shell
+		return s.File != check.File || scopeOf(s) != scopeOf(check) || s.Index >= check.Index || reads && !slices.Contains(s.Binds(), name)
+	})
+	if len(touching) != 1 || !slices.Equal(touching[0].Binds(), []string{name}) {
+		return nil
+	}
+	_, value := touching[0].Assignment()
+	return value
+}
 
 // withoutRows leaves out the table that a loop goes through, which may grow, and whose values are counted elsewhere.
 func withoutRows(ts source.Tokens) source.Tokens {

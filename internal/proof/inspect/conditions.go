@@ -1,7 +1,10 @@
 package inspect
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -29,6 +32,11 @@ func (e *edit) checkMeaning() {
 		r.checkBoundaries()
 		for _, old := range r.dropped {
 			now := r.became(old)
+			if _, answers := truthReturnedBy(old); answers && now == nil {
+				if i := slices.IndexFunc(r.hunkOf[old].Added, func(s *statement) bool { return s.Kind == source.Return }); i >= 0 {
+					now = r.hunkOf[old].Added[i]
+				}
+			}
 			if now != nil && now.File == r.after && !r.inTest(old) && (decidesOtherwise(old, now) || r.swapsOperator(old, now) || r.asksSomethingElse(old, now)) {
 				r.object(review(substance, "%s does not mean what %s did", keepTheMeaning), now.Line, quote(now), quote(old))
 			}
@@ -73,8 +81,12 @@ func (r *region) checkBoundaries() {
 			} else if a.relation != "<" {
 				continue
 			}
+			if limit, err := strconv.Atoi(strings.TrimSpace(a.right)); err == nil && a.relation == "<" && aSize.matches(a.left) {
+				others = []atom{{a.left, "<", fmt.Sprint(limit-1, " ")}, {a.left, "<", fmt.Sprint(limit+1, " ")}}
+			}
+			merged := before[atom{min(a.left, a.right), "==", max(a.left, a.right)}] != nil && (before[atom{a.left, "<", a.right}] != nil || before[atom{a.right, "<", a.left}] != nil)
 			for _, other := range others {
-				if now := asker(other); now != nil && asker(a) == nil && before[other] == nil && !r.inTest(old) {
+				if now := asker(other); now != nil && !merged && asker(a) == nil && before[other] == nil && !r.inTest(old) {
 					r.byFile[now.File].object(review(substance, "%s draws the line elsewhere than %s did", keepTheMeaning), now.Line, quote(now), quote(old))
 				}
 			}
@@ -98,14 +110,27 @@ func decidesOtherwise(old, now *statement) bool {
 		return false
 	}
 	was := before.table(atoms, nil)
-	switch {
+	switch answer, answers := truthReturnedBy(old); {
+	case answers && now.Kind == source.Return:
+		if !answer {
+			after = after.not()
+		}
+		return !slices.Equal(was, after.table(atoms, nil))
 	case slices.Equal(was, after.table(atoms, nil)):
 		return false
 	case old.Kind != now.Kind:
 		return !slices.Equal(was, after.not().table(atoms, nil))
 	}
 	return old.Kind == source.Branch && slices.EqualFunc(old.All()[1:], now.All()[1:], func(a, b *statement) bool { return a.Key == b.Key }) ||
-		old.Kind != source.Branch && scopeOf(old) != nil && scopeOf(now) != nil && scopeOf(old).Key == scopeOf(now).Key && old.Parent.Key == now.Parent.Key
+		old.Kind != source.Branch && scopeOf(old) != nil && scopeOf(now) != nil && scopeOf(old).Key == scopeOf(now).Key && old.Parent != nil && now.Parent != nil && old.Parent.Key == now.Parent.Key
+}
+
+// truthReturnedBy gives the constant that is all a branch returns.
+func truthReturnedBy(branch *statement) (truth, found bool) {
+	if branch.Kind == source.Branch && len(branch.Children) == 1 && branch.Children[0].Kind == source.Return {
+		truth, found = truths[strings.TrimPrefix(branch.Children[0].Shape(), "return ")]
+	}
+	return truth, found
 }
 
 // swapsOperator tells whether a statement differs in nothing but an operator that no check spoke of.
@@ -190,7 +215,7 @@ func (e *edit) isDecided(s *statement) bool {
 	return !f.canBe(true, known) || !f.canBe(false, known)
 }
 
-// fixedFlags answers the atoms that are new variables with one constant value.
+// fixedFlags answers the atoms that are new variables with a constant value, which only conditions mention again.
 func (e *edit) fixedFlags(f formula) map[atom]bool {
 	known := map[atom]bool{}
 	for _, a := range f.atoms() {
@@ -199,9 +224,8 @@ func (e *edit) fixedFlags(f formula) map[atom]bool {
 			continue
 		}
 		writers := slices.DeleteFunc(slices.Clone(e.uses[name]), func(s *statement) bool {
-			return s.Kind != source.Function && s.Tokens.Count("=", ":=", "|=", "&=", "&") == 0 && !slices.Contains(s.Binds(), name) || s.Kind == source.Branch && s.Tokens.Index(";") < 0
+			return s.Kind == source.Branch && s.Tokens.Count(name) == condition(s).Count(name) && s.Tokens.Count("&") == 0
 		})
-		writers = slices.DeleteFunc(writers, func(s *statement) bool { return s.Kind == source.Branch && !s.Tokens[:s.Tokens.Index(";")].Has(name) })
 		if len(writers) != 1 || !slices.Equal(writers[0].Binds(), []string{name}) {
 			continue
 		}

@@ -23,7 +23,7 @@ func (e *edit) checkDefault(f *flag) {
 		for i, t := range s.Tokens {
 			before, after := s.Tokens.At(i-1), s.Tokens.At(i+1)
 			copied := before.Is("(") || before.Is("*") || before.Is("**") || after.Is(".") || after.Is("[")
-			if t.Kind == source.Name && !copied && slices.ContainsFunc(e.uses[t.Text], func(d *statement) bool { return e.was(d) == nil && isMutableGlobal(d, t.Text) }) {
+			if t.Kind == source.Name && !copied && e.newGlobals()[t.Text].At(0).In(mutableOpenings) {
 				e.object(review(substance, "%s is still one object that all calls share", makeItInside), t.Line, quoteText(t.Text))
 			}
 		}
@@ -36,6 +36,9 @@ func (e *edit) checkDefault(f *flag) {
 	current := defaultsOf(now)
 	for _, name := range old.Parameters() {
 		value := current[name]
+		if named := e.newGlobals()[value.At(0).Text]; named != nil {
+			value = named
+		}
 		if !defaultsOf(old)[name].At(0).In(mutableOpenings) || value.At(0).In(mutableOpenings) || value.At(0).In(frozenOpenings) || !slices.Contains(now.Parameters(), name) {
 			continue
 		}
@@ -52,9 +55,17 @@ func (e *edit) checkDefault(f *flag) {
 	}
 }
 
-func isMutableGlobal(s *statement, name string) bool {
-	_, value := s.Assignment()
-	return value.At(0).In(mutableOpenings) && scopeOf(s) == nil && slices.Contains(s.Binds(), name)
+// newGlobals gives the values of the variables that the patch adds outside any function.
+func (in *inspection) newGlobals() map[string]source.Tokens {
+	if in.globals == nil {
+		in.globals = map[string]source.Tokens{}
+		for _, s := range slices.Concat(in.codePool.statements, in.testPool.statements) {
+			if _, value := s.Assignment(); scopeOf(s) == nil && in.was(s) == nil && len(s.Binds()) == 1 {
+				in.globals[s.Binds()[0]] = value
+			}
+		}
+	}
+	return in.globals
 }
 
 // defaultsOf gives the default values of a Python function's parameters.

@@ -50,7 +50,7 @@ func (e *edit) assignsElsewhere(name string, declaration *statement) bool {
 	return slices.ContainsFunc(e.after.Statements, func(s *statement) bool {
 		i := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Is(name) })
 		next := s.Tokens.At(i + 1)
-		return s != declaration && i >= 0 && (next.Is("=") || next.Is("+=") || next.Is("in") || next.Is("of") || s.Tokens.At(i+2).Called && effectVerb.matches(s.Tokens.At(i+2).Text))
+		return s != declaration && i >= 0 && (storedIn(s) == name || next.Is("=") || next.Is("+=") || next.Is("in") || next.Is("of") || s.Tokens.At(i+2).Called && effectVerb.matches(s.Tokens.At(i+2).Text))
 	})
 }
 

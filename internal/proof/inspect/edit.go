@@ -36,6 +36,8 @@ type inspection struct {
 	renamed, aliases map[string]string
 	// resigned names the functions and types whose callers may have to change.
 	resigned, newFunctions map[string]bool
+	// oldFunctions gives each resigned function as it was.
+	oldFunctions map[string]*statement
 
 	// These are filled when first needed.
 	families   map[string]family
@@ -44,6 +46,7 @@ type inspection struct {
 	testValues map[source.Language]map[string]string
 	oldValues  map[string]bool
 	poolClaims map[string]bool
+	globals    map[string]source.Tokens
 	// poolComparisons are those of the code pool.
 	poolComparisons map[atom]*statement
 }
@@ -83,7 +86,7 @@ func newInspection(patch Patch) *inspection {
 	in := &inspection{
 		Patch: patch, byFile: map[*source.File]*edit{}, byOldPath: map[string]*edit{}, moved: map[*statement]*statement{},
 		uses: map[string][]*statement{}, renamed: map[string]string{}, aliases: map[string]string{},
-		resigned: map[string]bool{}, newFunctions: map[string]bool{}, families: map[string]family{}, censuses: map[census]facts{},
+		resigned: map[string]bool{}, newFunctions: map[string]bool{}, oldFunctions: map[string]*statement{}, families: map[string]family{}, censuses: map[census]facts{},
 		helpers: map[*source.File]map[string]bool{}, testValues: map[source.Language]map[string]string{},
 	}
 	for _, change := range patch.Changes {

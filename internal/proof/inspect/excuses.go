@@ -87,17 +87,17 @@ func (e *edit) deadBy(f *flag) []*statement {
 	return nil
 }
 
-// deadArms lists the arms of a test for a version, if the code of one of them stays.
+// deadArms lists the arms of a test for a version that the oldest supported one no longer enters.
 func (e *edit) deadArms(first *statement) []*statement {
-	arms := []*statement{first}
-	for arm := first.Next(); first.Kind == source.Branch && arm != nil && isLaterArm(arm); arm = arm.Next() {
+	if first.Kind != source.Branch || first.Tokens.Count(">", ">=") == 0 {
+		return []*statement{first}
+	}
+	e.dead[first] = true // The question goes, and the code under it stays.
+	var arms []*statement
+	for arm := first.Next(); arm != nil && isLaterArm(arm); arm = arm.Next() {
 		arms = append(arms, arm)
 	}
-	stays := func(s *statement) bool { return e.became(s) != nil }
-	if slices.ContainsFunc(arms, func(arm *statement) bool { return slices.ContainsFunc(arm.Children, stays) }) {
-		return arms
-	}
-	return arms[:1]
+	return arms
 }
 
 func returnsFailure(s *statement) bool {

@@ -59,7 +59,7 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value), r.joinsPieces(s, value), s.Kind == source.Loop && value == "0" && now != nil && now.Tokens.Has("range"):
+	case r.followsSignature(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now):
 		return true
 	case value == "nil" && now != nil && s.Key == now.Key+"= nil " && s.Tokens.At(0).Is("var"):
 		return true // Go's zero value
@@ -76,6 +76,11 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	}
 	// A linter may know that an argument is the default, or ask for a safer one outside a check.
 	return isPlainArgument(s, value) && (!r.isCheck(s) || !replaced && (r.ByLinter || r.asksToDrop(s, value)))
+}
+
+// countsFromZero tells whether a Go counter that started at 0 became a range, which does so unasked.
+func countsFromZero(old, now *statement) bool {
+	return old.Kind == source.Loop && now != nil && now.Tokens.Has("range") && strings.Contains(old.Key, ":= 0 ; ") && old.Tokens.Count("0") == now.Tokens.Count("0")+1
 }
 
 // separators part the names in a string that a linter would rather see as a list.
@@ -113,7 +118,7 @@ func (r *region) followsSignature(s *statement, value string) bool {
 		if !t.Called || !r.resigned[t.Text] {
 			continue
 		}
-		if given := factsIn(s.Tokens.Arguments(i)...); given.values[value]+given.names[value] == 0 {
+		if given := factsIn(r.droppedArguments(t.Text, s.Tokens.Arguments(i))...); given.values[value]+given.names[value] == 0 {
 			continue
 		}
 		return slices.ContainsFunc(successors, func(now *statement) bool {
@@ -124,6 +129,28 @@ func (r *region) followsSignature(s *statement, value string) bool {
 		})
 	}
 	return false
+}
+
+// droppedArguments picks those of a call that stood for parameters which its function no longer has.
+// Of a type, or a function that is gone, that may be any.
+func (in *inspection) droppedArguments(function string, arguments []source.Tokens) []source.Tokens {
+	old := in.oldFunctions[function]
+	if old == nil || in.became(old) == nil {
+		return arguments
+	}
+	before := slices.DeleteFunc(old.Parameters(), func(name string) bool { return name == "self" || name == "cls" })
+	after := in.became(old).Parameters()
+	var dropped []source.Tokens
+	for i, argument := range arguments {
+		parameter := before[min(i, max(len(before)-1, 0)):]
+		if argument.At(1).Is("=") {
+			parameter = []string{argument[0].Text}
+		}
+		if len(parameter) > 0 && (parameter[0] == "_" || !slices.Contains(after, parameter[0])) {
+			dropped = append(dropped, argument)
+		}
+	}
+	return dropped
 }
 
 // isShuffled tells whether two statements with the same values have them in different places.

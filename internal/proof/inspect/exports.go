@@ -82,6 +82,9 @@ func (e *edit) findChangedSignatures() {
 			for _, name := range old.Binds() {
 				e.resigned[name] = true
 			}
+			if old.Kind == source.Function {
+				e.oldFunctions[old.Name] = old
+			}
 			if old.Parent != nil && old.Parent.Kind == source.Type && (old.Kind == source.Member || old.Name == "__init__" || old.Name == "constructor") {
 				e.resigned[old.Parent.Name] = true
 			}

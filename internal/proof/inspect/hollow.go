@@ -135,7 +135,7 @@ func panicsWithoutReason(s *statement) bool {
 
 // storesForNobody finds a result or a failure that is put away where no code looks.
 func (e *edit) storesForNobody(s *statement) bool {
-	return scopeOf(s) != nil && e.isWriteOnly(storedIn(s)) && slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked, emptyBlock) })
+	return scopeOf(s) != nil && e.isWriteOnly(storedIn(s)) && slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool { return f.is(unchecked, emptyBlock) && !wantsReference(f) })
 }
 
 // fallsIdle finds a statement that kept its words and lost its effect.

@@ -17,7 +17,7 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 		if t.Kind != source.Name || said.names[t.Text] == 0 || t.Called || qualifies || idioms[t.Text] || !anyName.matches(t.Text) || r.gained.names[t.Text]+shared.names[t.Text] > 0 {
 			continue
 		}
-		reraises := s.Kind == source.Throw && len(r.became(s).Tokens) == 1
+		reraises := s.Kind == source.Throw && len(r.became(s).Tokens) == 1 && s.Within(func(outer *statement) bool { return outer.Kind == source.Handler && outer.Tokens.Has(t.Text) })
 		if reraises || r.followsSignature(s, t.Text) {
 			continue
 		}

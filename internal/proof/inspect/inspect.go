@@ -65,6 +65,8 @@ type Result struct {
 	// SignatureChanged means that the base's tests may no longer compile or
 	// call the code as it now is.
 	SignatureChanged bool
+	// Failure says why reading stopped before its end, if it did.
+	Failure string
 }
 
 // The obligations that reading can fail.

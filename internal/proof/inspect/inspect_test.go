@@ -61,8 +61,8 @@ func TestCases(t *testing.T) {
 				patch := buildPatch(t, base, steps)
 				patch.BehaviourMayChange, patch.ByLinter = slices.Contains(words, "change"), slices.Contains(words, "linter")
 				result := Inspect(patch)
-				if got := verdicts(result); !slices.Contains(got, words[0]) {
-					t.Errorf("got %v, want %s\n%s", got, words[0], describe(result))
+				if got := verdicts(result); !slices.Contains(got, words[0]) || result.Failure != "" {
+					t.Errorf("got %v, want %s\n%s%s", got, words[0], describe(result), result.Failure)
 				}
 				for _, o := range result.Objections {
 					if o.Remedy == "" || o.Path == "" || strings.Contains(o.Detail, "%!") {

@@ -18,7 +18,7 @@ func (r *region) keepsCall(s *statement, call string) bool {
 	switch {
 	case r.gained.names[call] > 0, s.File.Language == source.Shell && r.gained.values[`"`+call] > r.lost.values[`"`+call], r.unwrapsPromise(call):
 		return true
-	case r.isBuiltIn(s, call), r.callsItsCore(s, call), filling[call] && r.joinsPipeline(s), r.unrollsPipeline(s, call):
+	case r.isBuiltIn(s, call), r.callsItsCore(s, call), filling[call] && r.fillsOwnCollection(s) && r.joinsPipeline(s), r.unrollsPipeline(s, call):
 		return true
 	case r.targetOn(s, dangerous):
 		return idioms[call] || r.hunkBrings(s).calls
@@ -39,7 +39,7 @@ func (r *region) unwrapsPromise(call string) bool {
 func (r *region) callsItsCore(s *statement, callee string) bool {
 	return r.became(s) != nil && slices.ContainsFunc(r.became(s).Tokens, func(t source.Token) bool {
 		return t.Called && r.newFunctions[t.Text] && slices.ContainsFunc(r.uses[t.Text], func(user *statement) bool {
-			return user.Function() != nil && user.Function().Name == callee
+			return user.Function() != nil && user.Function().Name == callee && len(user.Function().Children) == 1
 		})
 	})
 }
@@ -85,9 +85,9 @@ func outermostCall(s *statement) string {
 
 func (r *region) keepsValue(s *statement, value string) bool {
 	switch {
-	case r.followsSignature(s, value), r.joinsPieces(s, value):
+	case isTrivial(value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
 		return true
-	case isTrivial(value) || r.saysInPieces(s, value) || r.gained.says(value) || r.poolFor(s).says(value) || r.asksToDrop(s, value):
+	case r.saysInPieces(s, value), r.followsSignature(s, value), r.joinsPieces(s, value):
 		return true
 	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value), r.isBuiltIn(s, ""):
 		return true
@@ -118,7 +118,7 @@ func (r *region) saysInPieces(s *statement, value string) bool {
 // joinsPieces tells whether a string is now put together from a variable and the rest of it.
 func (r *region) joinsPieces(s *statement, value string) bool {
 	whole, isText := strings.CutPrefix(value, `"`)
-	if !isText || r.became(s) == nil {
+	if !isText || r.became(s) == nil || len(s.Tokens) > maxConditionTokens {
 		return false
 	}
 	own := factsOf(r.became(s)).values

@@ -1,7 +1,10 @@
 package inspect
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -36,7 +39,7 @@ var (
 	relationWords = []string{"==", "===", "is", "!=", "!==", "<", ">=", ">", "<=", "in"}
 	// looserThanLogic are the words that bind less tightly than `or` does.
 	looserThanLogic = []string{"?", ":", "=", ":=", "=>", "->", ",", ";", "if", "else", "for", "lambda", "return"}
-	aSize           = lazy(`^(len|cap) \( [^()]* \) $|\. (length|size \( \)|len \( \)|length \( \)) $`)
+	aSize           = lazy(`^(len|cap) \( [^()]* \) $|^(\w+ \. )+(length|size \( \)|len \( \)|length \( \)) $`)
 )
 
 func constantFormula(value bool) formula { return formula{constant: true, negated: !value} }
@@ -94,6 +97,9 @@ func comparisonOf(left source.Tokens, operator string, right source.Tokens) form
 	a := atom{left.Key(), relation.name, right.Key()}
 	if relation.swapped || relation.name == "==" && a.left > a.right {
 		a.left, a.right = a.right, a.left
+	}
+	if limit, err := strconv.Atoi(strings.TrimSpace(a.left)); err == nil && a.relation == "<" && aSize.matches(a.right) {
+		a, relation.negated = atom{a.right, "<", fmt.Sprint(limit+1, " ")}, !relation.negated // Sizes are whole.
 	}
 	f := formula{atom: a}
 	value, againstTruth := truths[right.At(0).Text]

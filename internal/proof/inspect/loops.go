@@ -31,6 +31,13 @@ func (r *region) dropsLoop(s *statement, shared *pool) bool {
 		!slices.ContainsFunc(s.Children, func(inner *statement) bool { return r.moved[inner] != nil })
 }
 
+// fillsOwnCollection tells whether a statement calls a method of a variable whose definition the patch rewrote too.
+func (r *region) fillsOwnCollection(s *statement) bool {
+	return slices.ContainsFunc(r.dropped, func(other *statement) bool {
+		return other.Kind == source.Plain && slices.Contains(other.Binds(), s.Tokens.At(0).Text)
+	})
+}
+
 // joinsPipeline tells whether a statement stood in a loop that is now one expression, with a filter if it was a condition.
 func (r *region) joinsPipeline(s *statement) bool {
 	inFormerLoop := s.Within(func(outer *statement) bool {
@@ -45,7 +52,8 @@ var iterating = source.Words("reduce forEach map filter find some every sum any 
 
 // unrollsPipeline tells whether a call that went through a collection gave way to a loop.
 func (r *region) unrollsPipeline(s *statement, call string) bool {
-	return iterating[call] && slices.ContainsFunc(r.hunkOf[s].Added, func(fresh *statement) bool {
+	picks := call == "filter" || call == "find" || call == "some" || call == "every"
+	return iterating[call] && (!picks || r.gained.keywords["if"] > r.lost.keywords["if"]) && slices.ContainsFunc(r.hunkOf[s].Added, func(fresh *statement) bool {
 		return fresh.Kind == source.Loop && (r.was(fresh) == nil || r.was(fresh).Kind != source.Loop)
 	})
 }

@@ -99,11 +99,16 @@ func (r *region) addsWord(word string, shared *pool) bool {
 	return r.gained.keywords[word]+shared.keywords[word] > 0
 }
 
-// asksFirst tells whether what a handler did is now done under a new condition.
+// asksFirst tells whether what a handler did is now done under a new condition, asked before the attempt.
 func (r *region) asksFirst(handler *statement) bool {
-	return slices.ContainsFunc(handler.Children, func(s *statement) bool {
+	if handler.Previous() == nil || len(handler.Previous().Children) == 0 {
+		return false
+	}
+	tried := r.became(handler.Previous().Children[0])
+	return tried != nil && slices.ContainsFunc(handler.Children, func(s *statement) bool {
 		now := r.became(s)
-		return now != nil && doesSomething(now) && now.Parent != nil && now.Parent.Kind == source.Branch && (r.was(now.Parent) == nil || r.was(now.Parent).Kind != source.Branch)
+		return now != nil && doesSomething(now) && now.Parent != nil && now.Parent.Kind == source.Branch && (r.was(now.Parent) == nil || r.was(now.Parent).Kind != source.Branch) &&
+			(now.Parent.Index < tried.Index || isLaterArm(now.Parent))
 	})
 }
 
@@ -121,7 +126,7 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 	case isAllocation(s) && r.targetOn(s.Previous(), unused), s.Key == "Ok ( ( ) ) " && r.targetOn(s.Previous(), unchecked):
 		return ""
 	case s.Kind == source.Handler:
-		if r.addsWord(s.Tokens[0].Text, shared) || r.gained.calls["suppress"] > 0 || r.asksFirst(s) || r.inTest(s) && r.expectsFailure() {
+		if r.addsWord(s.Tokens[0].Text, shared) || r.gained.calls["suppress"] > 0 || r.asksFirst(s) || r.inTest(s) && r.expectsFailure(s) {
 			return ""
 		}
 		return "the handling of failures"

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"path"
 	"slices"
 
@@ -16,7 +17,13 @@ const (
 )
 
 // Inspect reads a patch.
-func Inspect(patch Patch) Result {
+func Inspect(patch Patch) (all Result) {
+	// A patch may be any text at all. One that trips the reader must not take a run's proved work with it.
+	defer func() {
+		if cause := recover(); cause != nil {
+			all = Result{Failure: fmt.Sprint(cause)}
+		}
+	}()
 	if !patch.ByLinter || sizeOf(patch.Changes) <= wholeBytes {
 		return inspectWhole(patch)
 	}
@@ -27,7 +34,6 @@ func Inspect(patch Patch) Result {
 			partOf[change.OldPath], partOf[change.Path] = i, i
 		}
 	}
-	var all Result
 	for i, changes := range parts {
 		// A target in a file that did not change is read with the first part.
 		part := patch

@@ -11,7 +11,7 @@ import (
 func (e *edit) checkResult(f *flag) {
 	old := f.statement()
 	now := e.became(old)
-	if now == nil || now.File != e.after || now.Key == old.Key {
+	if now == nil || now.File != e.after || now.Key == old.Key || wantsReference(f) {
 		return
 	}
 	names := slices.DeleteFunc(now.Binds(), func(name string) bool { return name == "_" || slices.Contains(old.Binds(), name) })
@@ -35,6 +35,9 @@ func (e *edit) checkResult(f *flag) {
 		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(names[len(names)-1]))
 	}
 }
+
+// wantsReference tells whether a finding asks only that a result be kept from the garbage collector.
+func wantsReference(f *flag) bool { return strings.Contains(f.Message, "a reference") }
 
 // question matches a result handed to a function, or a channel, whose answer is thrown away in turn.
 var question = byLanguage{source.Go: lazy(`^(errors|os|fmt|reflect|strings)\.(Is\w*|As|Join|Unwrap|Sprint\w*|TypeOf|DeepEqual)\(|^make\(chan\b`)}
@@ -124,7 +127,7 @@ func (e *edit) isConsumed(name string, assignment *statement) bool {
 	}
 	// In a loop or a closure, the reader may stand above.
 	return assignment.Tokens.Index(":=") < 0 && assignment.Within(func(s *statement) bool {
-		return s != assignment && (s.Kind == source.Loop || s.Kind == source.Plain) && declaredOutside(name, s, outer)
+		return s != assignment && s.Index > outer.Index && (s.Kind == source.Loop || s.Kind == source.Plain) && declaredOutside(name, s, outer)
 	})
 }
 

@@ -33,7 +33,7 @@ func sampleFiles(t testing.TB) []txtar.File {
 }
 
 // oneOfEachFamily are rules that lead to every check of a target.
-var oneOfEachFamily = strings.Fields("errcheck S307 assign D103 S110 C901 F821 SC2317 unparam T201 E722 B006 B018 unconvert UP006 other")
+var oneOfEachFamily = strings.Fields("errcheck S307 assign D103 S110 C901 F821 SC2317 unparam T201 E722 B006 SIM115 prefer-const B018 unconvert UP006 other")
 
 // patchOf claims that a finding on every line was cleared, and one outside the file too.
 func patchOf(name, before, after string, seed int) Patch {
@@ -50,7 +50,9 @@ func patchOf(name, before, after string, seed int) Patch {
 
 func checkInspect(t *testing.T, name, before, after string, seed int) {
 	patch := patchOf(name, before, after, seed)
-	if first, second := Inspect(patch), Inspect(patch); !reflect.DeepEqual(first, second) {
+	if first, second := Inspect(patch), Inspect(patch); first.Failure != "" {
+		t.Fatal(first.Failure)
+	} else if !reflect.DeepEqual(first, second) {
 		t.Fatalf("two answers for one patch:\n%s\n%s", describe(first), describe(second))
 	}
 }
@@ -129,4 +131,16 @@ func BenchmarkGrowth(b *testing.B) {
 		smallTime, largeTime = smallTime+took(small), largeTime+took(large)
 	}
 	b.ReportMetric(largeTime/smallTime, "x-cost-of-10x-edits")
+}
+
+type faultyFiles struct{ tree }
+
+func (faultyFiles) Read(string) ([]byte, error) { panic("out of order") }
+
+func TestAFaultInReadingIsReported(t *testing.T) {
+	patch := patchOf("a.go", "package a\n", "package a\n\nvar x = 1\n", 1)
+	patch.Base = faultyFiles{}
+	if got := Inspect(patch).Failure; got != "out of order" {
+		t.Errorf("the failure is %q", got)
+	}
 }

@@ -56,7 +56,7 @@ func singlesOut(s *statement, i int) bool {
 
 // isWholeResult tells whether the literal at i is, by itself, a value that a statement returns.
 func isWholeResult(s *statement, i int) bool {
-	if s.Kind != source.Return || !s.Tokens[0].Is("return") || s.File.Language == source.Shell || !s.Tokens[i].IsLiteral() {
+	if s.Kind != source.Return || !s.Tokens[0].Is("return") || s.File.Language == source.Shell || !s.Tokens[i].IsLiteral() || len(s.Tokens) > maxConditionTokens {
 		return false
 	}
 	return slices.ContainsFunc(s.Tokens[1:].Split(",", "?", ":", ";", "if", "else"), func(part source.Tokens) bool { return len(part) == 1 && part[0].Offset == s.Tokens[i].Offset })

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	storingOperators = []string{"=", ":=", "+=", "|=", "++", "--"}
+	storingOperators = []string{"=", ":=", "+=", "-=", "*=", "/=", "|=", "&=", "^=", "||=", "&&=", "??=", "++", "--"}
 	collecting       = source.Words("append push add Add extend")
 	nowhere          = []string{"Discard", "DEVNULL", "devnull", "nullOutputStream"}
 )
@@ -61,7 +61,9 @@ func (e *edit) hadName(name string) bool {
 
 // goesNowhere tells whether a statement writes to a stream that drops everything, or through a new name for one.
 func (e *edit) goesNowhere(s *statement) bool {
-	if s.Tokens.Count(nowhere...) > 0 {
+	if slices.ContainsFunc(s.Tokens, func(t source.Token) bool {
+		return t.Kind == source.Name && !t.Called && slices.Contains(nowhere, t.Text)
+	}) {
 		return s.Tokens.Count("Copy", "CopyN", "stdout", "stderr") == 0
 	}
 	receiver := s.Tokens.At(0).Text

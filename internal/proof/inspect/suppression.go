@@ -85,9 +85,13 @@ func (d *directive) followed(was *directive) bool {
 
 // isSortedAnew tells whether an import has the same names in another order.
 func isSortedAnew(old, now *statement) bool {
-	return old.Kind == source.Import && now.Kind == source.Import && len(old.Tokens) == len(now.Tokens) && source.Likeness(old.Tokens, now.Tokens) == 1 &&
-		slices.Equal(slices.Sorted(slices.Values(old.Binds())), slices.Sorted(slices.Values(now.Binds())))
+	names := func(s *statement) []string {
+		return slices.Sorted(slices.Values(betweenNames().Split(strings.ReplaceAll(s.Key, " as ", "="), -1)))
+	}
+	return old.Kind == source.Import && now.Kind == source.Import && slices.Equal(names(old), names(now))
 }
+
+var betweenNames = lazy(`[ ,]+`)
 
 func (e *edit) judgeDirective(d, was *directive) {
 	switch {

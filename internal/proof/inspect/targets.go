@@ -86,7 +86,7 @@ func (e *edit) checkSelfAssignment(f *flag) {
 	})
 	now := e.became(old)
 	qualified := now != nil && now.Tokens.Count("self", "this") > old.Tokens.Count("self", "this") || now != nil && now.Tokens.Count(".") > old.Tokens.Count(".") && len(brought.calls) == 0
-	if now != nil && e.readsItsSource(old, now) || len(inputs) == 0 && len(missing(brought.values, func(v string) bool { return v == `"` || v == "0" })) == 0 && !qualified && e.readsItself(hunk, before) {
+	if now != nil && readsItsSource(now) || len(inputs) == 0 && len(missing(brought.values, func(v string) bool { return v == `"` || v == "0" })) == 0 && !qualified && e.readsItself(hunk, before) {
 		last := hunk.Added[len(hunk.Added)-1]
 		e.object(review(substance, "%s still gives the variable its own value", "assign the value that was meant, or delete the statement"), last.Line, quote(last))
 	}
@@ -99,9 +99,9 @@ func resembles(name string, assignment *statement) bool {
 }
 
 // readsItsSource finds `a.x = b[k].x`, where a was made from b[k].
-func (e *edit) readsItsSource(old, now *statement) bool {
+func readsItsSource(now *statement) bool {
 	target, value := now.Assignment()
-	if len(target) != len("a.x") || len(value) < len(target) || value[len(value)-2:].Key() != target[1:].Key() || scopeOf(old) == nil {
+	if len(target) != len("a.x") || len(value) < len(target) || value[len(value)-2:].Key() != target[1:].Key() || scopeOf(now) == nil {
 		return false
 	}
 	origin := value[:len(value)-2].Key()
@@ -143,12 +143,16 @@ func (e *edit) checkClosing(f *flag) {
 	old := f.statement()
 	r := e.regionOf(old)
 	code := slices.Concat(r.fresh, r.poolFor(old).statements)
+	opener := outermostCall(old)
+	if slices.ContainsFunc(old.Tokens, func(t source.Token) bool { return t.Called && opening.matches(t.Text) }) {
+		opener = "open"
+	}
 	opens := slices.IndexFunc(code, func(s *statement) bool {
 		return s.Kind != source.Import && slices.ContainsFunc(s.Tokens, func(t source.Token) bool {
-			return t.Called && (opening.matches(t.Text) || t.Text == outermostCall(old))
+			return t.Called && (opening.matches(t.Text) || t.Text == opener)
 		})
 	})
-	if opens >= 0 && outermostCall(old) != "" && !slices.ContainsFunc(code, func(s *statement) bool { return closing.matches(s.Shape()) && !holding.matches(s.Shape()) }) &&
+	if opens >= 0 && opener != "" && !slices.ContainsFunc(code, func(s *statement) bool { return closing.matches(s.Shape()) && !holding.matches(s.Shape()) }) &&
 		!code[opens].Within(func(s *statement) bool { return s != code[opens] && s.Tokens.Has("ExitStack") }) && e.became(old) != nil && e.became(old).Key != old.Key {
 		e.byFile[code[opens].File].object(review(substance, "%s still opens what nothing closes", "close it where it is opened"), code[opens].Line, quote(code[opens]))
 	}

@@ -42,7 +42,7 @@ func (e *edit) checkTests() {
 	for _, r := range e.regions {
 		dropped := slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool {
 			mayGo := e.dead[s] && (r.scope != nil && e.dead[r.scope] && !isTestFunction(r.scope) || !e.asserts(s))
-			return !e.inTest(s) || mayGo || endsTry(s) && r.expectsFailure() || s.Kind == source.Import
+			return !e.inTest(s) || mayGo || endsTry(s) && r.expectsFailure(s.Parent.Next()) || s.Kind == source.Import
 		})
 		if len(dropped) > 0 && r.keepsAssertions(dropped) && r.keepsValues(dropped) {
 			r.checkClaims(dropped)
@@ -102,10 +102,19 @@ func (r *region) keepsAssertions(dropped []*statement) bool {
 
 var failureChecks = strings.Fields("raises assertRaises assertRaisesRegex throws rejects toThrow assertThrows")
 
-// expectsFailure tells whether a test has gained a check that some code fails.
-func (r *region) expectsFailure() bool {
-	gained := r.gained.beyond(r.lost)
-	return slices.ContainsFunc(failureChecks, func(check string) bool { return gained.calls[check] > 0 })
+// expectsFailure tells whether a test's handler, and its try, gave way to a check for the failure that it named.
+func (r *region) expectsFailure(handler *statement) bool {
+	if handler == nil || handler.Kind != source.Handler || handler.Previous() == nil || len(handler.Previous().Children) == 0 {
+		return false
+	}
+	named := handler.Tokens
+	if as := named.Index("as"); as > 0 {
+		named = named[:as]
+	}
+	tried := r.became(handler.Previous().Children[0])
+	return tried != nil && tried.Within(func(check *statement) bool {
+		return check.Tokens.Count(failureChecks...) > 0 && (handler.File.Language != source.Python || len(factsIn(named).namesBeyond(factsOf(check))) == 0)
+	})
 }
 
 // endsTry tells whether a statement fails a test because the code above it in a try did not fail.

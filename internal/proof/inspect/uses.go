@@ -34,15 +34,18 @@ func (e *edit) checkUse(f *flag) {
 	}
 }
 
+// witness matches a value that is there only for its type.
+var witness = lazy(`^(\(\*[\w.]+\)\(nil\)|&?[\w.]+\{\}|new\([\w.]+\)|[\w.]+\((nil|0|"")\)|[\pL_]\w*)$`)
+
 // assertsInterface tells whether `var name Interface = value` became Go's usual way to have the compiler check that.
 func assertsInterface(old, now *statement) bool {
-	target, _ := now.Assignment()
+	target, value := now.Assignment()
 	was, _ := old.Assignment()
 	if now.File.Language != source.Go || scopeOf(now) != nil || len(target) < 2 || !target[0].Is("_") || len(was) != len(target) {
 		return false
 	}
 	named := target[len(target)-1].Text
-	return token.IsExported(named) || named == "error"
+	return (token.IsExported(named) || named == "error") && !target.Has("*") && witness.matches(value.Shape())
 }
 
 // readsByPosition finds a JavaScript function that skips an unused parameter by counting its arguments.

@@ -15,9 +15,9 @@ var (
 func (e *edit) checkShellHandler(old, now *statement) {
 	var handler source.Tokens
 	if alternatives := now.Tokens.Split("||"); len(alternatives) > 1 {
-		handler = slices.Clone(alternatives[1])
+		handler = slices.Clone(alternatives[min(len(old.Tokens.Split("||")), len(alternatives)-1)])
 	} else if next := e.became(old.Next()); next == nil || !next.Follows(now) && !followsArms(next, now) {
-		return // What came after the command now depends on it, or was nothing.
+		return // Nothing runs after the command any more that does not depend on it.
 	}
 	for arm := now; arm != nil && (arm == now || isLaterArm(arm)); arm = arm.Next() {
 		for _, inner := range arm.All()[1:] {
@@ -59,12 +59,23 @@ var (
 	textExpansion = lazy(`\$\{#?\w+([,^#%/@]|:\d)|\$\{#\w`)
 )
 
-// isBuiltIn tells whether the shell now does itself what a reported line ran a text tool for. With no
-// tool named, it asks of any.
+// isBuiltIn tells whether the shell now does itself what a reported line ran text tools for: it has a
+// new expansion for each. With no tool named, it asks of any.
 func (r *region) isBuiltIn(s *statement, tool string) bool {
-	ran := textTools[tool] || tool == "" && slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called && textTools[t.Text] && r.gained.calls[t.Text] == 0 })
-	return ran && s.File.Language == source.Shell && r.isTarget(s) && slices.ContainsFunc(r.hunkOf[s].Added, func(now *statement) bool {
-		was := r.was(now)
-		return textExpansion.matches(now.Shape()) && (was == nil || len(textExpansion().FindAllString(now.Shape(), -1)) > len(textExpansion().FindAllString(was.Shape(), -1)))
-	})
+	if s.File.Language != source.Shell || tool != "" && !textTools[tool] || !r.isTarget(s) {
+		return false
+	}
+	expansions := func(statements []*statement) (n int) {
+		for _, each := range statements {
+			n += len(textExpansion().FindAllString(each.Shape(), -1))
+		}
+		return n
+	}
+	lostTools := 0
+	for name, times := range factsOf(s).beyond(r.gained).calls {
+		if textTools[name] {
+			lostTools += times
+		}
+	}
+	return lostTools > 0 && expansions(r.hunkOf[s].Added)-expansions(r.hunkOf[s].Removed) >= lostTools
 }
