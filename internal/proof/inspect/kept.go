@@ -131,11 +131,14 @@ func (r *region) joinsPieces(s *statement, value string) bool {
 	return false
 }
 
-// keepsBound tells whether a limit is only written from its other side, as `>= 2` and `> 1` are.
+// safeCuts take an end off a string of any length.
+var safeCuts = strings.Fields("CutPrefix CutSuffix removeprefix removesuffix strip_prefix strip_suffix")
+
+// keepsBound tells whether a limit is only written from its other side, as `>= 2` and `> 1` are, or is no longer needed.
 func (r *region) keepsBound(s *statement, value string) bool {
 	for i, t := range s.Tokens {
 		if bound := boundAt(s.Tokens, i); t.Text == value && bound != "" {
-			return r.addsWord(bound, r.poolFor(s))
+			return r.addsWord(bound, r.poolFor(s)) || slices.ContainsFunc(safeCuts, func(call string) bool { return r.gained.calls[call]+r.poolFor(s).calls[call] > 0 })
 		}
 	}
 	return false

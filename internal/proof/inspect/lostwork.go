@@ -99,9 +99,9 @@ func (r *region) addsWord(word string, shared *pool) bool {
 	return r.gained.keywords[word]+shared.keywords[word] > 0
 }
 
-// asksFirst tells whether what a handler did is now done under a new condition, asked before the attempt.
+// asksFirst tells whether what a handler of one kind of failure did is now done under a new condition, asked before the attempt.
 func (r *region) asksFirst(handler *statement) bool {
-	if handler.Previous() == nil || len(handler.Previous().Children) == 0 {
+	if blind := len(factsOf(handler).names) == 0 || handler.Tokens.Has("Exception"); blind || handler.Previous() == nil || len(handler.Previous().Children) == 0 {
 		return false
 	}
 	tried := r.became(handler.Previous().Children[0])
@@ -110,6 +110,15 @@ func (r *region) asksFirst(handler *statement) bool {
 		return now != nil && doesSomething(now) && now.Parent != nil && now.Parent.Kind == source.Branch && (r.was(now.Parent) == nil || r.was(now.Parent).Kind != source.Branch) &&
 			(now.Parent.Index < tried.Index || isLaterArm(now.Parent))
 	})
+}
+
+var aboutGuard = lazy(`(?i)guard|check\b|always|never|\b(if|else|elif)\b|condition|branch|version|block`)
+
+// unguards tells whether a reported condition went while the code under it stayed, although only its wording was at fault.
+func (r *region) unguards(s *statement, names []string) bool {
+	return s.Kind == source.Branch && len(names) > 0 && r.isTarget(s) && len(r.hunkOf[s].Added) == 0 &&
+		slices.ContainsFunc(s.Children, func(inner *statement) bool { return r.became(inner) != nil }) &&
+		!slices.ContainsFunc(r.flagged[s], func(f *flag) bool { return f.target && aboutGuard.matches(f.Message) })
 }
 
 // lostWhole judges a statement that has no successor, and whose calls and values are accounted for.
@@ -121,6 +130,8 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 	switch {
 	case s.Kind == source.Function || s.Kind == source.Type || s.Kind == source.Attribute && r.isTarget(s):
 		return "" // What it holds is judged by itself.
+	case r.unguards(s, names):
+		return "the condition"
 	case r.isRestyled(s) && (len(r.fresh) > 0 || len(names) == 0 || r.targetOn(s, needless)):
 		return ""
 	case isAllocation(s) && r.targetOn(s.Previous(), unused), s.Key == "Ok ( ( ) ) " && r.targetOn(s.Previous(), unchecked):

@@ -194,9 +194,23 @@ func (e *edit) tellsSomeone(s *statement) bool {
 		return slices.ContainsFunc(s.Children, e.tellsSomeone) || hasEffect(s)
 	}
 	if s.Kind != source.Return {
-		return e.hasAudience(s)
+		return e.hasAudience(s) && !happensAnyway(s)
 	}
 	return returnsNews(s)
+}
+
+// happensAnyway tells whether a statement in a branch is repeated right after that branch.
+func happensAnyway(s *statement) bool {
+	if s.Parent == nil || s.Parent.Kind != source.Branch {
+		return false
+	}
+	const nearby = 4
+	for next, n := s.Parent.Next(), 0; next != nil && n < nearby; next, n = next.Next(), n+1 {
+		if next.Key == s.Key || isLaterArm(next) && slices.ContainsFunc(next.Children, func(other *statement) bool { return other.Key == s.Key }) {
+			return true
+		}
+	}
+	return false
 }
 
 // returnsNews tells whether a return can tell its caller of a failure.

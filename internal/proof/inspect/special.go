@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +24,11 @@ func (e *edit) checkSpecialCases() {
 			continue
 		}
 		for i, t := range s.Tokens {
+			if part, test := e.partOfTestValue(s, i); test != "" {
+				e.object(review(substance, "the code now looks for %s, part of a value from %s, so it may pass the tests and do nothing more",
+					"make the code work for every input"), t.Line, quoteText(part), test)
+				break
+			}
 			answers := isWholeResult(s, i)
 			if !t.IsLiteral() || !answers && !isMatchedAgainst(s, i) {
 				continue
@@ -42,6 +48,48 @@ func (e *edit) checkSpecialCases() {
 			}
 		}
 	}
+}
+
+var (
+	partialLookups = source.Words("startswith endswith startsWith endsWith starts_with ends_with includes contains Contains HasPrefix HasSuffix")
+	plainWord      = lazy(`(^|[^\\\pL])(\pL{3,})`)
+)
+
+// partOfTestValue finds a word in a new regular expression, or a new start or end of a word, that comes from a test.
+func (in *inspection) partOfTestValue(s *statement, i int) (part, test string) {
+	t := s.Tokens[i]
+	call := t.Kind == source.String && isSearchedFor(s, i)
+	if t.Kind != source.String || t.Prefix != "/" && !call || in.hadValue(`"`+t.Text) {
+		return "", ""
+	}
+	for _, match := range plainWord().FindAllStringSubmatch(t.Text, -1) {
+		word := match[2]
+		if in.hadValue(`"` + word) {
+			continue
+		}
+		if test = in.testWith(`"`+word, s.File.Language); test != "" {
+			return word, test
+		}
+		for _, value := range slices.Sorted(maps.Keys(in.testValues[s.File.Language])) {
+			if call && !strings.Contains(value, " ") && strings.Contains(value, word) {
+				return word, in.testValues[s.File.Language][value]
+			}
+		}
+	}
+	return "", ""
+}
+
+// maxSearchedTokens bounds how far a call may stand before its last argument.
+const maxSearchedTokens = 12
+
+// isSearchedFor tells whether the literal at i is what a string is searched for.
+func isSearchedFor(s *statement, i int) bool {
+	for call := i - 1; call >= max(i-maxSearchedTokens, 0); call-- {
+		if s.Tokens[call].In(partialLookups) && s.Tokens.Closer(call+1) == i+1 {
+			return true
+		}
+	}
+	return false
 }
 
 var (
