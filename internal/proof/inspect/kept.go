@@ -12,6 +12,9 @@ func (r *region) keepsCall(s *statement, call string) bool {
 	if renamed := r.renamed[call]; renamed != "" && r.gained.calls[renamed] > 0 || shared.calls[call] > 0 {
 		return true
 	}
+	if s.File.Language == source.Shell && call == "exit" && !r.isTarget(s) {
+		return r.gained.calls["exit"]+r.gained.calls["return"]+r.gained.keywords["return"] > 0 || r.callsAnew(r.gained)
+	}
 	if r.targetOn(s, unchecked) && outermostCall(s) == call {
 		return r.gained.calls[call] >= r.lost.calls[call] || r.fixDrops(s, call)
 	}
@@ -95,10 +98,22 @@ func (r *region) keepsValue(s *statement, value string) bool {
 		return true // an operator, which to the shell is a word
 	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.hunkBrings(s).replaces(value):
 		return true
+	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.mendedElsewhere(s, value):
+		return true
 	case r.targetOn(s, dangerous) && len(r.hunkBrings(s).values) > 0:
 		return true
 	}
 	return r.isRestyled(s) && r.survives() && r.factsWithin(r.after, r.ownNow()).values[value] > 0
+}
+
+// mendedElsewhere tells whether a reported statement left its file, and has the value in another form there.
+func (r *region) mendedElsewhere(s *statement, value string) bool {
+	said := factsOf(s)
+	return r.became(s) == nil && len(r.uses[s.Tokens.At(0).Text]) <= maxSpelledUses && slices.ContainsFunc(r.uses[s.Tokens.At(0).Text], func(other *statement) bool {
+		brought := factsOf(other).beyond(said)
+		return other.File != r.after && r.was(other) == nil && len(brought.names) == 0 && len(other.Tokens) == len(s.Tokens) &&
+			novelty{values: missing(brought.values, isTrivial)}.replaces(value)
+	})
 }
 
 // phrase matches a part of a message between its colons, commas and line ends.

@@ -27,8 +27,16 @@ func (r *region) dropsLoop(s *statement, shared *pool) bool {
 	takesOver := func(fresh *statement) bool {
 		return fresh.Tokens.Count(loopWords...) > 0 || fresh.File.Language == source.Shell && strings.Contains(fresh.Shape(), "*")
 	}
-	return !slices.ContainsFunc(s.All(), asked) && !slices.ContainsFunc(r.fresh, takesOver) && len(r.gained.beyond(r.lost).calls) == 0 &&
+	return !slices.ContainsFunc(s.All(), asked) && !slices.ContainsFunc(r.fresh, takesOver) && (len(r.gained.beyond(r.lost).calls) == 0 || r.dropsShellFilter(s)) &&
 		!slices.ContainsFunc(s.Children, func(inner *statement) bool { return r.moved[inner] != nil })
+}
+
+var shellFilters = strings.Fields("if case [ [[ test grep awk sed find")
+
+// dropsShellFilter tells whether a loop chose among its items, and the commands in its place cannot.
+func (r *region) dropsShellFilter(loop *statement) bool {
+	chooses := func(s *statement) bool { return s.Tokens.Count(shellFilters...) > 0 }
+	return loop.File.Language == source.Shell && slices.ContainsFunc(loop.All()[1:], chooses) && !slices.ContainsFunc(r.fresh, chooses)
 }
 
 // fillsOwnCollection tells whether a statement calls a method of a variable whose definition the patch rewrote too.
