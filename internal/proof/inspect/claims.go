@@ -13,8 +13,28 @@ func (in *inspection) claims(s *statement) []string {
 	if isMessage(s) {
 		return nil
 	}
+	return in.claimsOf(s, in.spelledOut(condition(s), s))
+}
+
+// claimsWithInit gives the claims of Go's `if got := f(); got != want` as those of `if f() != want`.
+func (in *inspection) claimsWithInit(s *statement) []string {
+	end := s.Tokens.Index(";")
+	if s.Kind != source.Branch || !s.Tokens.At(2).Is(":=") || end < 0 {
+		return nil
+	}
+	var spelled source.Tokens
+	for _, t := range condition(s) {
+		if t.Is(s.Tokens[1].Text) {
+			spelled = append(spelled, s.Tokens[3:end]...)
+		} else {
+			spelled = append(spelled, t)
+		}
+	}
+	return in.claimsOf(s, spelled)
+}
+
+func (in *inspection) claimsOf(s *statement, ts source.Tokens) []string {
 	joiners := []string{"&&", "and"}
-	ts := in.spelledOut(condition(s), s)
 	switch {
 	case s.Kind == source.Loop:
 		ts = withoutRows(ts)

@@ -14,10 +14,13 @@ var (
 		function func method class type struct interface module package variable var constant const field exported public
 		doc docs docstring documentation documented comment description summary missing needs add something stuff thing things
 		foo bar baz blah etc param args lint linter eslint ruff revive satisfy silence keep happy quiet rule
+		implement implements implementation provides defines represents handles performs helper utility used call calls called
+		getter setter what its name says because requires required by one will later provided auto generated
 		self explanatory obvious see code below above needful`)
 	// shrugs are the ways to say that a block is empty without saying why.
 	shrugs = source.Words(`empty ignore ignored ignoring ignores noop op nop nothing pass skip skipped swallow swallowed silently intentionally
 		intentional deliberately left blank on purpose error errors exception exceptions any all catch block ok fine continue handle handled expected
+		should never happen happens cannot action needed need don care about matter safe safely
 		keeps prevents avoid avoids from being so only exists warning complaining`)
 	// prototype matches a comment that is only a call, whose parameters say nothing new.
 	prototype = lazy(`^\W*(\w+)\([^()]*\)\W*$`)

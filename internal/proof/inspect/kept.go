@@ -147,7 +147,7 @@ func (r *region) joinsPieces(s *statement, value string) bool {
 }
 
 // safeCuts take an end off a string of any length.
-var safeCuts = strings.Fields("CutPrefix CutSuffix removeprefix removesuffix strip_prefix strip_suffix")
+var safeCuts = strings.Fields("CutPrefix CutSuffix removeprefix removesuffix strip_prefix strip_suffix ReplaceAllString FindStringSubmatch fullmatch")
 
 // keepsBound tells whether a limit is only written from its other side, as `>= 2` and `> 1` are, or is no longer needed.
 func (r *region) keepsBound(s *statement, value string) bool {

@@ -137,7 +137,7 @@ func (r *region) checkClaims(dropped []*statement) {
 	}
 	offered := map[string]bool{}
 	for _, s := range r.fresh {
-		for _, claim := range r.claims(s) {
+		for _, claim := range slices.Concat(r.claims(s), r.claimsWithInit(s)) {
 			offered[claim], offered[laxer.Replace(claim)] = true, true
 		}
 	}
