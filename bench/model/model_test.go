@@ -2,12 +2,14 @@ package main
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/provider"
 )
 
 func TestSampleTakesFromEachRuleInTurn(t *testing.T) {
@@ -37,6 +39,14 @@ func TestSummaryChargesMissesToTheFixes(t *testing.T) {
 	for _, want := range []string{`all +3 +2 +1 +0 +0`, `refused tries +2 of 3`, `calls that failed +1 of 2`, `tokens a fix +500`} {
 		if !regexp.MustCompile(want).MatchString(out.String()) {
 			t.Errorf("%s is missing from:\n%s", want, &out)
+		}
+	}
+}
+
+func TestEveryProviderOfEmbeddingsIsKnown(t *testing.T) {
+	for _, name := range []string{"openai", "gemini", "ollama"} {
+		if !slices.ContainsFunc(provider.Registered(), func(info provider.Info) bool { return info.Name == name }) {
+			t.Errorf("%s is not registered", name)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	_ "github.com/pawl/pawl" // Registers every provider.
 	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/codetools"
 	"github.com/pawl/pawl/internal/config"
