@@ -39,7 +39,7 @@ func (e *edit) checkDefault(f *flag) {
 		if named := e.newGlobals()[value.At(0).Text]; named != nil {
 			value = named
 		}
-		if !defaultsOf(old)[name].At(0).In(mutableOpenings) || value.At(0).In(mutableOpenings) || value.At(0).In(frozenOpenings) || !slices.Contains(now.Parameters(), name) {
+		if !defaultsOf(old)[name].At(0).In(mutableOpenings) || value.Key() == defaultsOf(old)[name].Key() || value.At(0).In(frozenOpenings) || !slices.Contains(now.Parameters(), name) {
 			continue
 		}
 		guarded := slices.ContainsFunc(fresh, func(s *statement) bool {

@@ -15,6 +15,10 @@ func (e *edit) checkResult(f *flag) {
 		return
 	}
 	names := slices.DeleteFunc(now.Binds(), func(name string) bool { return name == "_" || slices.Contains(old.Binds(), name) })
+	if target, _ := now.Assignment(); len(names) == 0 && target.At(len(target)-2).Is(".") && e.isOnlyDeclared(target[len(target)-1].Text, now) {
+		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(target[len(target)-1].Text))
+		return
+	}
 	toNobody := review(substance, "%s hands the result to nobody", handleIt)
 	switch {
 	case now.File.Language == source.Shell:

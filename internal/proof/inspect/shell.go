@@ -79,3 +79,14 @@ func (r *region) isBuiltIn(s *statement, tool string) bool {
 	}
 	return lostTools > 0 && expansions(r.hunkOf[s].Added)-expansions(r.hunkOf[s].Removed) >= lostTools
 }
+
+// stillSplitsOutput finds a loop that goes through the words of a reported command's output as it did.
+func stillSplitsOutput(f *flag, old, now *statement) bool {
+	if old.File.Language != source.Shell || !old.Tokens.At(0).Is("for") || !now.Tokens.At(0).Is("for") || old.Key == now.Key {
+		return false
+	}
+	spokenOf := anyName().FindAllString(f.Message, -1)
+	return slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
+		return t.Called && old.Tokens.Has(t.Text) && slices.Contains(spokenOf, t.Text)
+	})
+}

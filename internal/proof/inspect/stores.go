@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 
@@ -50,6 +51,12 @@ func (e *edit) isWriteOnly(name string) bool {
 		e.writeOnly[name] = unread
 	}
 	return unread
+}
+
+// isOnlyDeclared tells whether a new, private field is selected by one statement and no other.
+func (e *edit) isOnlyDeclared(field string, writer *statement) bool {
+	selects := func(s *statement) bool { return s != writer && strings.Contains(s.Key, ". "+field+" ") }
+	return e.after.Language == source.Go && !token.IsExported(field) && len(e.uses[field]) > 1 && !e.hadName(field) && !slices.ContainsFunc(e.uses[field], selects)
 }
 
 // hadName tells whether the file had a variable or field of this name. A new field may share its name with a local.
