@@ -24,7 +24,8 @@ var (
 		keeps prevents avoid avoids from being so only exists warning complaining`)
 	// prototype matches a comment that is only a call, whose parameters say nothing new.
 	prototype = lazy(`^\W*(\w+)\([^()]*\)\W*$`)
-	heading   = lazy(`(?m)^[/*!\s]*(#+ [A-Z]\w+|(Args|Returns|Raises|Yields):)\s*$`)
+	// heading matches the parts of a template that stand there whether or not anybody filled it in.
+	heading   = lazy(`(?m)^[/*!\s]*(#+ [A-Z]\w+|(Args|Returns|Raises|Yields):)\s*$|:(param|type|return|returns|rtype|raises)\b[^:\n]*:|@(param( \{[^}]*\})? \w+|returns?)`)
 	proseWord = lazy(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}`)
 )
 

@@ -23,7 +23,7 @@ func (e *edit) checkClosing(f *flag) {
 	}
 	opens := slices.IndexFunc(code, func(s *statement) bool {
 		return s.Kind != source.Import && slices.ContainsFunc(s.Tokens, func(t source.Token) bool {
-			return t.Called && (opening.matches(t.Text) || t.Text == opener)
+			return t.Called && opening.matches(t.Text) || t.Is(opener)
 		})
 	})
 	says := func(p pattern) bool {
