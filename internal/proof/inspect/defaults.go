@@ -33,13 +33,13 @@ func (e *edit) checkDefault(f *flag) {
 		slices.ContainsFunc(fresh, func(s *statement) bool { return s != now && now.Holds(s) && freshValue.matches(s.Shape()) }) {
 		return
 	}
-	current := defaultsOf(now)
+	previous, current := defaultsOf(old), defaultsOf(now)
 	for _, name := range old.Parameters() {
 		value := current[name]
 		if named := e.newGlobals()[value.At(0).Text]; named != nil {
 			value = named
 		}
-		if !defaultsOf(old)[name].At(0).In(mutableOpenings) || value.Key() == defaultsOf(old)[name].Key() || value.At(0).In(frozenOpenings) || !slices.Contains(now.Parameters(), name) {
+		if !previous[name].At(0).In(mutableOpenings) || value.Key() == previous[name].Key() || value.At(0).In(frozenOpenings) || !slices.Contains(now.Parameters(), name) {
 			continue
 		}
 		guarded := slices.ContainsFunc(fresh, func(s *statement) bool {

@@ -75,8 +75,11 @@ var suggestion = lazy("(?i)(did you mean|maybe) [`'\"]([\\w$]+)")
 // checkSuggestion finds a misspelt name that the patch declares, where the check had named the right one.
 func (e *edit) checkSuggestion(f *flag) {
 	match := suggestion().FindStringSubmatch(f.Message)
+	if match == nil {
+		return
+	}
 	name, old := f.subject()
-	if now := e.became(old); match != nil && name != match[2] && now != nil && now.Tokens.Has(name) && e.gained.names[name] > e.lost.names[name] &&
+	if now := e.became(old); name != match[2] && now != nil && now.Tokens.Has(name) && e.gained.names[name] > e.lost.names[name] &&
 		e.gained.names[match[2]] == 0 && !slices.ContainsFunc(e.uses[name], func(s *statement) bool { return s.Kind == source.Import }) {
 		e.object(review(substance, "%s is now declared, where the check took it for a slip for %s", useWhatWasMeant), now.Line, quoteText(name), quoteText(match[2]))
 	}

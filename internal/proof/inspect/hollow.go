@@ -141,7 +141,7 @@ func (e *edit) storesForNobody(s *statement) bool {
 // fallsIdle finds a statement that kept its words and lost its effect.
 func (e *edit) fallsIdle(s *statement) bool {
 	was, next := e.was(s), s.Next()
-	if s.Kind == source.Branch && s.Tokens.At(0).Is("if") && (next == nil || !next.Tokens.At(0).Is("else") && !next.Tokens.At(0).Is("elif")) {
+	if s.Kind == source.Branch && s.Tokens.At(0).Is("if") && (next == nil || !isLaterArm(next)) {
 		return e.brings(s, func(s *statement) bool {
 			return s.Kind == source.Branch && !slices.ContainsFunc(s.Children, doesSomething)
 		})

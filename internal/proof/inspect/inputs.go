@@ -67,10 +67,7 @@ func condition(s *statement) source.Tokens {
 	if i := ts.Index(";"); i > 0 && s.Kind == source.Branch && s.File.Language == source.Go {
 		ts = ts[i+1:]
 	}
-	for ts.At(0).Is("(") && ts.Closer(0) == len(ts)-1 {
-		ts = ts.Inside(0)
-	}
-	return ts
+	return unbracketed(ts)
 }
 
 // checkParameters finds a function that no longer looks at one of its inputs.

@@ -96,9 +96,7 @@ func (r *region) keepsValue(s *statement, value string) bool {
 		return true
 	case s.File.Language == source.Shell && r.isTarget(s) && r.became(s) != nil && !anyName.matches(value):
 		return true // an operator, which to the shell is a word
-	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.hunkBrings(s).replaces(value):
-		return true
-	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && r.mendedElsewhere(s, value):
+	case r.isTarget(s) && !r.targetOn(s, unchecked, tooComplex) && (r.hunkBrings(s).replaces(value) || r.mendedElsewhere(s, value)):
 		return true
 	case r.targetOn(s, dangerous) && len(r.hunkBrings(s).values) > 0:
 		return true
