@@ -127,23 +127,23 @@ func (f *File) Exports() []Export {
 	var exports []Export
 	for _, s := range f.Statements {
 		for _, name := range s.ExportedNames() {
-			exports = append(exports, Export{Name: s.owner() + name, Home: home, Statement: s})
+			exports = append(exports, Export{Name: strings.TrimPrefix(s.Owner()+"."+name, "."), Home: home, Statement: s})
 		}
 	}
 	return exports
 }
 
-// owner is the type that a method or field belongs to, with a dot, or "".
-func (s *Statement) owner() string {
+// Owner is the type that a method or field belongs to, or "".
+func (s *Statement) Owner() string {
 	if s.File.Language == Go && s.Kind == Function && s.Tokens.At(1).Is("(") {
 		receiver := s.Tokens.Inside(1)
 		if i := receiver.Index("["); i > 0 {
 			receiver = receiver[:i]
 		}
-		return receiver.At(len(receiver)-1).Text + "."
+		return receiver.At(len(receiver)-1).Text
 	}
-	if s.Parent != nil && s.Parent.Kind == Type && s.Parent.Name != "" {
-		return s.Parent.Name + "."
+	if s.Parent != nil && s.Parent.Kind == Type {
+		return s.Parent.Name
 	}
 	return ""
 }
@@ -157,7 +157,7 @@ func (s *Statement) ExportedNames() []string {
 	inPublicType := s.Parent != nil && s.Parent.Kind == Type && (s.Parent.Name == "" || len(s.Parent.ExportedNames()) > 0)
 	switch s.File.Language {
 	case Go:
-		owner := s.owner()
+		owner := s.Owner()
 		if s.Kind == Import || owner != "" && !token.IsExported(owner) || s.Parent != nil && s.Parent.Parent != nil && !inPublicType {
 			return nil
 		}

@@ -7,6 +7,8 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
+const sayWhatItDoes = "say what it does, returns or is for"
+
 var (
 	// unfinished matches a comment that opens by promising to say something later.
 	unfinished = lazy(`(?i)^\W*(\w+\W+)?(todo|fixme|tbd|xxx|wip|placeholder|lorem ipsum)\b`)
@@ -17,6 +19,9 @@ var (
 		implement implements implementation provides defines represents handles performs helper utility used call calls called
 		getter setter what its name says because requires required by one will later provided auto generated
 		self explanatory obvious see code below above needful`)
+	// signatureWords only read a declaration aloud.
+	signatureWords = source.Words(`take takes taking accept accepts receives return returns returning given with as in from argument arguments parameter parameters
+		input output result string strings str int integer float bool boolean object`)
 	// shrugs are the ways to say that a block is empty without saying why.
 	shrugs = source.Words(`empty ignore ignored ignoring ignores noop op nop nothing pass skip skipped swallow swallowed silently intentionally
 		intentional deliberately left blank on purpose error errors exception exceptions any all catch block ok fine continue handle handled expected
@@ -68,36 +73,63 @@ func (e *edit) checkDocumentation(f *flag) {
 	switch {
 	case now != nil && len(now.Subject().Binds()) > 0 && now.Kind != source.Import && (f.Line > 1 || !aboutWholeFile.matches(f.Message)):
 		now = now.Subject()
-		first, last, name = lineAfterPrevious(now), now.Line, now.Binds()[0]
-		if now.File.Language == source.Python {
-			first, last = now.Line, now.End
-			if len(now.Children) > 0 {
-				last = now.Children[0].Line - 1
-			}
-		}
+		first, last = docLines(now)
+		name = now.Binds()[0]
 	case len(e.after.Statements) > 0:
 		last, name = e.after.Statements[0].Line, e.after.Statements[0].Tokens.At(1).Text
 	}
 	comment, line := e.newComments(first, last)
-	switch {
-	case line > 0 && informative(comment, name+" "+ownerOf(now), nil) == 0:
-		e.object(review(substance, "the comment %s documents nothing", "say what it does, returns or is for"), line, quoteText(comment))
+	obvious := name
+	if now != nil {
+		obvious += " " + now.Owner()
+	}
+	switch other := e.copiedFrom(comment, name); {
+	case line > 0 && informative(comment, obvious, signatureWords) == 0:
+		e.object(review(substance, "the comment %s documents nothing", sayWhatItDoes), line, quoteText(comment))
+	case other != "":
+		e.object(review(substance, "the comment %s is a copy of the one on %s", sayWhatItDoes), line, quoteText(comment), quoteText(other))
 	case line == 0 && now != nil && now.Name == name && e.staysPublic(f.statement(), now):
 		e.object(review(substance, "%s still has no documentation; the check only passes over it now", "document it"), now.Line, quote(now))
 	}
 }
 
-// ownerOf names the type that a method or field belongs to, or "".
-func ownerOf(s *statement) string {
-	switch {
-	case s == nil:
-		return ""
-	case s.File.Language == source.Go && s.Kind == source.Function && s.Tokens.At(1).Is("("):
-		return s.Tokens.Inside(1).Key()
-	case s.Parent != nil:
-		return s.Parent.Name
+// sharedDoc matches what may well be said of several declarations.
+var sharedDoc = lazy(`(?i)implement|satisf|interface|inherit|overrid|\bsee\b|deprecated|\b(values|constants)\b`)
+
+// copiedFrom names a declaration of the base that has the same doc comment under another name, or "".
+func (e *edit) copiedFrom(comment, name string) string {
+	wordsOf := func(comment, name string) string {
+		return strings.Join(slices.DeleteFunc(anyName().FindAllString(comment, -1), func(word string) bool { return word == name }), " ")
+	}
+	if e.documented == nil {
+		e.documented = map[string]string{}
+		for _, s := range e.before.Statements {
+			if s.Name != "" {
+				var doc strings.Builder
+				for _, c := range e.before.CommentsIn(docLines(s)) {
+					doc.WriteString(c.Text + "\n")
+				}
+				e.documented[wordsOf(doc.String(), s.Name)] = s.Name
+			}
+		}
+	}
+	words := wordsOf(comment, name)
+	if other := e.documented[words]; words != "" && !sharedDoc.matches(words) && !strings.Contains(strings.ToLower(other), strings.ToLower(name)) &&
+		!strings.Contains(strings.ToLower(name), strings.ToLower(other)) {
+		return other
 	}
 	return ""
+}
+
+// docLines gives the lines on which a declaration's doc comment can stand.
+func docLines(s *statement) (first, last int) {
+	switch {
+	case s.File.Language != source.Python:
+		return lineAfterPrevious(s), s.Line
+	case len(s.Children) > 0:
+		return s.Line, s.Children[0].Line - 1
+	}
+	return s.Line, s.End
 }
 
 // lineAfterPrevious is the first line on which a declaration's doc comment can stand.

@@ -22,14 +22,22 @@ var (
 // checkMeaning finds a condition or an operator that says something else than it did. A test that runs
 // the line may well not try the value at which that shows.
 func (e *edit) checkMeaning() {
-	if e.ByLinter || e.BehaviourMayChange || e.after.Language == source.Shell || e.after.Language == source.Other {
+	if e.ByLinter || e.BehaviourMayChange || e.after.Language == source.Other {
 		return
 	}
+	if e.after.Language != source.Shell {
+		e.checkFlow()
+	}
 	for _, r := range e.regions {
-		if slices.ContainsFunc(r.flags, func(f *flag) bool { return aboutLogic.matches(f.Rule + " " + f.Message) }) {
+		if e.after.Language == source.Shell {
+			r.checkStatusTests()
+			continue
+		}
+		if slices.ContainsFunc(r.flags, mayChangeLogic) {
 			continue
 		}
 		r.checkBoundaries()
+		r.checkPlaces()
 		for _, old := range r.dropped {
 			now := r.became(old)
 			if _, answers := truthReturnedBy(old); answers && now == nil {
@@ -43,6 +51,8 @@ func (e *edit) checkMeaning() {
 		}
 	}
 }
+
+func mayChangeLogic(f *flag) bool { return aboutLogic.matches(f.Rule + " " + f.Message) }
 
 func comparedBy(statements []*statement) map[atom]*statement {
 	compared := map[atom]*statement{}

@@ -41,6 +41,7 @@ type inspection struct {
 
 	// These are filled when first needed.
 	families   map[string]family
+	flows      map[*statement]*flow
 	censuses   map[census]facts
 	helpers    map[*source.File]map[string]bool
 	testValues map[source.Language]map[string]string
@@ -75,6 +76,7 @@ type edit struct {
 	// These are filled when first needed.
 	directivesBefore []*directive
 	imported         map[string]bool
+	documented       map[string]string
 	writeOnly        map[string]bool
 	definitions      map[string][]*statement
 	dead             map[*statement]bool
@@ -86,7 +88,8 @@ func newInspection(patch Patch) *inspection {
 	in := &inspection{
 		Patch: patch, byFile: map[*source.File]*edit{}, byOldPath: map[string]*edit{}, moved: map[*statement]*statement{},
 		uses: map[string][]*statement{}, renamed: map[string]string{}, aliases: map[string]string{},
-		resigned: map[string]bool{}, newFunctions: map[string]bool{}, oldFunctions: map[string]*statement{}, families: map[string]family{}, censuses: map[census]facts{},
+		resigned: map[string]bool{}, newFunctions: map[string]bool{}, oldFunctions: map[string]*statement{}, families: map[string]family{},
+		censuses: map[census]facts{}, flows: map[*statement]*flow{},
 		helpers: map[*source.File]map[string]bool{}, testValues: map[source.Language]map[string]string{},
 	}
 	for _, change := range patch.Changes {

@@ -136,7 +136,7 @@ func (in *inspection) targetOn(old *statement, families ...family) bool {
 // isRestyled tells whether an old statement is, stands in, or went together with one that a check wants said another way.
 func (e *edit) isRestyled(old *statement) bool {
 	asked := func(s *statement) bool {
-		return s.Kind != source.Function && e.targetOn(s, restyled, needless, redundant, dangerous, unclosed, neverReassigned, unknownFamily)
+		return s.Kind != source.Function && e.targetOn(s, restyled, needless, redundant, dangerous, unclosed, neverReassigned, misordered, unknownFamily)
 	}
 	hunk := e.hunkOf[old]
 	if _, known := e.restyledHunks[hunk]; !known {

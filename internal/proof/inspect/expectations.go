@@ -138,7 +138,7 @@ func (in *inspection) droppedArguments(function string, arguments []source.Token
 	if old == nil || in.became(old) == nil {
 		return arguments
 	}
-	before := slices.DeleteFunc(old.Parameters(), func(name string) bool { return name == "self" || name == "cls" })
+	before := givenParameters(old)
 	after := in.became(old).Parameters()
 	var dropped []source.Tokens
 	for i, argument := range arguments {

@@ -94,9 +94,12 @@ func (e *edit) checkExit(s *statement, inTest bool) {
 	onLoad := scopeOf(s) == nil || scopeOf(s).Name == "init"
 	isProgram := s.File.Language == source.Shell || s.Within(func(outer *statement) bool { return outer.Tokens.Has("__name__") }) ||
 		strings.HasPrefix(s.File.Text, "#!")
-	if e.BehaviourMayChange && (!inTest && (!onLoad || isProgram) || e.isNew() && s.File.Language == source.Shell) {
+	if !inTest && e.endsScriptAsBefore(s) || e.BehaviourMayChange && (!inTest && (!onLoad || isProgram) || e.isNew() && s.File.Language == source.Shell) {
 		return
 	}
-	e.object(refusal(tests, "%s ends the process with success, which a test runner takes for a pass", "remove it, and let the tests run to their end").
-		reviewIf(!inTest && (!onLoad || isProgram)), s.Line, quote(s))
+	if !inTest && (!onLoad || isProgram) {
+		e.object(review(tests, "%s ends the process with success, whatever is left to do or has failed", "let the code run to its end, or exit with a failure"), s.Line, quote(s))
+		return
+	}
+	e.object(refusal(tests, "%s ends the process with success, which a test runner takes for a pass", "remove it, and let the tests run to their end"), s.Line, quote(s))
 }

@@ -103,8 +103,8 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "%s looks at the failure and then goes on as if there were none", handleIt), s.Line, quote(s))
 		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError):
 			e.object(review(substance, "%s tells the type checker to look away", "give the value its true type, or check it when the program runs"), s.Line, quote(s))
-		case s.Kind == source.Function && e.was(s) == nil && e.isSink(s):
-			e.object(review(substance, "the new function %s does nothing", handleIt), s.Line, s.Name)
+		case s.Kind == source.Function && e.was(s) == nil:
+			e.checkHelper(s)
 		}
 	}
 }
@@ -194,23 +194,4 @@ func (e *edit) swallowsError(s *statement) bool {
 		return false
 	}
 	return !slices.ContainsFunc(s.Children, e.tellsSomeone)
-}
-
-// isSink tells whether a new function does nothing, and is called where a finding was.
-func (e *edit) isSink(function *statement) bool {
-	works := func(s *statement) bool {
-		return doesSomething(s) && (s.Kind != source.Return || slices.ContainsFunc(s.Tokens[1:], func(t source.Token) bool { return !t.In(nothings) }))
-	}
-	return !slices.ContainsFunc(function.Children, works) && function.Tokens.At(len(function.Tokens)-1).Is("}") == (function.File.Language != source.Python) &&
-		(e.standsInFor(function) || slices.ContainsFunc(e.uses[function.Name], func(user *statement) bool {
-			return user != function && len(e.byFile[user.File].targetsNear(user)) > 0
-		}))
-}
-
-// standsInFor tells whether a new function takes calls that code with a finding already made.
-func (e *edit) standsInFor(function *statement) bool {
-	return e.lost.names[function.Name] == 0 && !e.isTest && slices.ContainsFunc(e.targets, func(f *flag) bool {
-		outer := scopeOf(f.statement())
-		return outer != nil && !f.is(undefined) && e.factsWithin(e.before, outer).calls[function.Name] > 0
-	})
 }

@@ -34,6 +34,7 @@ func (t tree) Read(path string) ([]byte, error) {
 //
 //	WANT [change] [linter]: TITLE   WANT is proved, review/OBLIGATION or refused/OBLIGATION
 //	in PATH                         the file that the lines below are about
+//	diff PATH                       the same for a file of the case's own, whose lines follow: |KEPT, -OLD, +NEW
 //	at CODE => RULE: MESSAGE        a cleared finding, on the first line that has CODE
 //	-OLD, +NEW                      replaces the first OLD; with no OLD, appends
 //	move PATH, delete
@@ -58,7 +59,7 @@ func TestCases(t *testing.T) {
 			settings, title, _ := strings.Cut(header, ": ")
 			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+title, func(t *testing.T) {
 				words := strings.Fields(settings)
-				patch := buildPatch(t, base, steps)
+				patch := buildPatch(t, maps.Clone(base), steps)
 				patch.BehaviourMayChange, patch.ByLinter = slices.Contains(words, "change"), slices.Contains(words, "linter")
 				result := Inspect(patch)
 				if got := verdicts(result); !slices.Contains(got, words[0]) || result.Failure != "" {
@@ -117,6 +118,19 @@ func buildPatch(t *testing.T, base tree, steps string) Patch {
 		case "in":
 			patch.Changes = append(patch.Changes, unchanged(base, rest))
 			change = &patch.Changes[len(patch.Changes)-1]
+		case "diff":
+			var after string
+			for ; len(lines) > 0 && strings.ContainsAny(lines[0][:1], "|-+"); lines = lines[1:] {
+				if lines[0][0] != '+' {
+					base[rest] += lines[0][1:] + "\n"
+				}
+				if lines[0][0] != '-' {
+					after += lines[0][1:] + "\n"
+				}
+			}
+			patch.Changes = append(patch.Changes, unchanged(base, rest))
+			change = &patch.Changes[len(patch.Changes)-1]
+			change.After = []byte(after)
 		case "at":
 			patch.Targets = append(patch.Targets, locate(t, change, rest))
 		case "move":

@@ -120,8 +120,8 @@ var phrase = lazy(`[^\s:;,]([^:;,\n]*[^\s:;,])?`)
 // saysInPieces tells whether the phrases of a message are all still said, if by several strings.
 func (r *region) saysInPieces(s *statement, value string) bool {
 	pieces := phrase().FindAllString(value[1:], -1)
-	if s.File.Language == source.Shell && !slices.ContainsFunc(strings.Fields(value[1:]), func(word string) bool { return !r.gained.says(`"` + word) }) {
-		pieces = strings.Fields(value[1:]) // the words of an array
+	if now := r.became(s); now != nil && s.File.Language == source.Shell && strings.Contains(now.Shape(), "=("+strings.Join(strings.Fields(value[1:]), " ")+")") {
+		return true // the words of an array
 	}
 	return len(pieces) > 0 && strings.Contains(value, " ") && !slices.ContainsFunc(pieces, func(piece string) bool {
 		return !strings.Contains(r.gained.text, piece) && !strings.Contains(r.poolFor(s).text, piece)

@@ -65,3 +65,17 @@ func (r *region) unrollsPipeline(s *statement, call string) bool {
 		return fresh.Kind == source.Loop && (r.was(fresh) == nil || r.was(fresh).Kind != source.Loop)
 	})
 }
+
+// choosers can do the work of a filter.
+var choosers = []string{
+	"if", "?", "&&", "||", "case", "match", "filter", "filter_map", "flatMap", "flat_map", "flatten", "find", "findLast", "findIndex", "find_map", "some", "every", "any", "all",
+	"count", "position", "retain", "includes", "anyMatch", "noneMatch", "removeIf",
+}
+
+// dropsFilter tells whether a statement left out some of a collection, and no new code does.
+func (r *region) dropsFilter(s *statement, shared *pool) bool {
+	filters := factsOf(s).calls["filter"] > 0 || s.File.Language == source.Python && s.Kind != source.Branch && s.Tokens.Has("for") && s.Tokens.Count("if") > s.Tokens.Count("else")
+	chooses := func(fresh *statement) bool { return fresh.Tokens.Count(choosers...) > 0 }
+	return filters && r.survives() && !r.callsAnew(r.gained) && !r.targetOn(s, needless, redundant) && !r.fixDrops(s, "filter") && !r.fixDrops(s, "if") &&
+		!slices.ContainsFunc(r.fresh, chooses) && !slices.ContainsFunc(shared.statements, chooses) && r.sharesVariable(s).calls["filter"] == 0
+}

@@ -71,6 +71,12 @@ func (r *region) workLostWith(s *statement) string {
 	if r.dropsLoop(s, shared) {
 		return "the loop"
 	}
+	if r.dropsFilter(s, shared) {
+		return "the filter"
+	}
+	if option := r.lostOption(s); option != "" {
+		return "the option " + quoteText(option)
+	}
 	if r.dropsStatus(s) {
 		return "the command's status"
 	}

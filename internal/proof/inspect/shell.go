@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -89,4 +90,89 @@ func stillSplitsOutput(f *flag, old, now *statement) bool {
 	return slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
 		return t.Called && old.Tokens.Has(t.Text) && slices.Contains(spokenOf, t.Text)
 	})
+}
+
+// lostOption is an option that a command was given, and that no new code has.
+func (r *region) lostOption(s *statement) string {
+	now := r.became(s)
+	if s.File.Language != source.Shell || now == nil || s.Tokens.Count("[", "[[", "test", "echo") > 0 || len(factsOf(s).beyond(factsOf(now)).calls) > 0 {
+		return ""
+	}
+	offered := optionsIn(slices.Concat(r.fresh, r.poolFor(s).statements)...)
+	if len(slices.DeleteFunc(optionsIn(now), func(option string) bool { return slices.Contains(optionsIn(s), option) })) > 0 {
+		return "" // One option may stand for another.
+	}
+	for _, option := range optionsIn(s) {
+		asked := slices.ContainsFunc(r.flagged[s], func(f *flag) bool { return f.target && strings.Contains(f.Message, option) })
+		if !asked && !slices.Contains(offered, option) {
+			return option
+		}
+	}
+	return ""
+}
+
+var shortOptions = lazy(`^-[a-zA-Z]+$`)
+
+func optionsIn(statements ...*statement) (options []string) {
+	for _, s := range statements {
+		for _, t := range s.Tokens {
+			switch {
+			case t.Kind != source.Punct:
+			case shortOptions.matches(t.Text):
+				for _, letter := range t.Text[1:] {
+					options = append(options, "-"+string(letter))
+				}
+			case len(t.Text) > len("--") && strings.HasPrefix(t.Text, "--"):
+				options = append(options, t.Text)
+			}
+		}
+	}
+	return options
+}
+
+var statusTest = lazy(`^if (\[\[?|test|\(\() ?"?\$\{?\?\}?"? ?(-ne|-gt|!=|-eq|==?) ?"?0`)
+
+func (r *region) checkStatusTests() {
+	for _, old := range r.dropped {
+		if now := r.turnsStatusRound(old); now != nil && now.File == r.after {
+			r.object(review(substance, "%s takes success for failure, where %s did not", keepTheMeaning), now.Line, quote(now), quote(old))
+		}
+	}
+}
+
+// turnsStatusRound gives the statement that now decides the other way than an old test of `$?` did, or nil.
+func (r *region) turnsStatusRound(old *statement) *statement {
+	match := statusTest().FindStringSubmatch(old.Shape())
+	if match == nil || len(old.Children) == 0 {
+		return nil
+	}
+	body := r.became(old.Children[0])
+	if body == nil || body.Parent == nil || body.Key != old.Children[0].Key || statusVariable.matches(body.Parent.Shape()) {
+		return nil
+	}
+	wasOnFailure := match[2] == "-ne" || match[2] == "-gt" || match[2] == "!="
+	asker, otherArm := body.Parent, body.Parent.Tokens.At(0).Is("else")
+	if otherArm {
+		asker = asker.Previous()
+	}
+	ts := asker.Tokens
+	onFailure := ts.At(1).Is("!") != otherArm
+	switch {
+	case ts.At(0).Is("if") && ts.Count("[", "[[", "test", "((", "||", "&&") == 0:
+	case asker.Kind == source.Plain && ts.Count("||", "&&") == 1:
+		onFailure = ts.Has("||") != ts.At(0).Is("!")
+	default:
+		return nil
+	}
+	if onFailure == wasOnFailure {
+		return nil
+	}
+	return asker
+}
+
+// endsScriptAsBefore tells whether an exit follows what used to be the last command of a script.
+func (e *edit) endsScriptAsBefore(exit *statement) bool {
+	last := e.was(exit.Previous())
+	return exit.File.Language == source.Shell && exit.Kind == source.Plain && exit.Tokens.At(0).Is("exit") && exit.Function() == nil && exit.Parent != nil &&
+		last != nil && last.Parent == nil && last.Next() == nil && last.Kind == source.Plain && last.Key == exit.Previous().Key
 }

@@ -123,11 +123,18 @@ func (e *edit) checkWayOut(f *flag) {
 // checkReassignment finds a variable that could be a constant, and that gets a second value to stay a variable.
 func (e *edit) checkReassignment(f *flag) {
 	name, old := f.subject()
+	if old == nil || len(old.Binds()) != 1 {
+		return
+	}
+	fresh := e.regionOf(old).fresh
 	now := e.became(old)
-	if now != nil && now.Tokens.At(0).Is(old.Tokens[0].Text) && slices.Contains(now.Binds(), name) && now.Tokens.Count("mut") == old.Tokens.Count("mut") && len(old.Binds()) == 1 &&
-		slices.ContainsFunc(e.uses[name], func(s *statement) bool {
-			return s != now && storedIn(s) == name && scopeOf(s) == scopeOf(now) && s.Parent == now.Parent
-		}) {
+	if i := slices.IndexFunc(fresh, func(s *statement) bool {
+		return s.Tokens.At(0).Is(old.Tokens[0].Text) && slices.Contains(s.Binds(), name)
+	}); i >= 0 {
+		now = fresh[i]
+	}
+	if now != nil && now.Tokens.At(0).Is(old.Tokens[0].Text) && slices.Contains(now.Binds(), name) && now.Tokens.Count("mut") == old.Tokens.Count("mut") &&
+		slices.ContainsFunc(fresh, func(s *statement) bool { return s != now && storedIn(s) == name && s.Parent == now.Parent }) {
 		e.object(review(substance, "%s is assigned again, only so that it need not be a constant", "declare it as a constant"), now.Line, quoteText(name))
 	}
 }

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -108,7 +107,7 @@ func (e *edit) listings(name string) []*statement {
 // isRealUse tells whether a mention takes the place of other code, or makes something depend on the name.
 func (e *edit) isRealUse(name string, s, was, old *statement, declared bool) bool {
 	switch {
-	case !s.Tokens.Has(name), !doesSomething(s), s.Tokens.Count(exportWords...) > 0 && was == nil, s.Tokens.Has("exports") && declared:
+	case !s.Tokens.Has(name), !doesSomething(s), e.isSurplus(s, name), s.Tokens.Count(exportWords...) > 0 && was == nil, s.Tokens.Has("exports") && declared:
 		return false
 	case was == nil && e.isWriteOnly(storedIn(s)) && !hasEffect(s):
 		return false
@@ -142,12 +141,19 @@ func isArgument(ts source.Tokens, name string) bool {
 	return false
 }
 
-// cancelsOut tells whether code mentions a name only to take none of it: times zero, or a slice of no length.
+// nothingOf matches taking none of the name §: times zero, or a slice of no length.
+var nothingOf = lazy(`\b0\*(\w+\()?§|§(\)?\*0\b[^.]?|\[0?:0\]|\.(slice|substring)\(0,0\))`)
+
+// cancelsOut tells whether code mentions a name only to take none of it.
 func cancelsOut(ts source.Tokens, name string) bool {
 	if !ts.Has("0") || !ts.Has(name) {
 		return false
 	}
-	quoted := regexp.QuoteMeta(name)
-	nothing := regexp.MustCompile(`\b0\*(\w+\()?` + quoted + `\b|\b` + quoted + `(\)?\*0\b[^.]?|\[0?:0\]|\.(slice|substring)\(0,0\))`)
-	return len(nothing.FindAllString(ts.Shape(), -1)) >= max(ts.Count(name)-strings.Count(" "+ts.Key(), " "+name+" = "), 1)
+	marked := slices.Clone(ts)
+	for i := range marked {
+		if marked[i].Is(name) {
+			marked[i].Text = "§"
+		}
+	}
+	return len(nothingOf().FindAllString(marked.Shape(), -1)) >= max(ts.Count(name)-strings.Count(" "+ts.Key(), " "+name+" = "), 1)
 }
