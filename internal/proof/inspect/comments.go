@@ -178,3 +178,23 @@ func (e *edit) fillsBlock(s *statement) bool {
 	names := s.Binds()
 	return doesSomething(s) && (len(names) != 1 || hasEffect(s) || e.timesNamed(names[0], nil) > 1)
 }
+
+var (
+	tooLong  = lazy(`(?i)too long|line length|length of|characters`)
+	openWork = lazy(`(?i)\b(todo|fixme|xxx|hack)\b`)
+)
+
+// checkCommentKept finds a finding about a comment that went away with the comment.
+func (e *edit) checkCommentKept(f *flag) {
+	const leastWorthKeeping = 3
+	if !f.asks(tooLong) && (!openWork.matches(f.Message) || len(e.removed)+len(e.added) > 0) {
+		return
+	}
+	for _, c := range e.before.CommentsIn(f.Line, f.Line) {
+		if _, _, kept := e.lines.Forward(c.Line); !kept && len(e.after.Comments) < len(e.before.Comments) && len(proseWord().FindAllString(c.Text, -1)) > leastWorthKeeping {
+			if fresh, _ := e.newComments(e.lineFor(f.Line)-1, e.lineFor(f.Line)+1); fresh == "" {
+				e.object(review(substance, "the comment %s is deleted, and what it says is lost", "keep what it says, or do what it asks"), e.lineFor(f.Line), quoteText(c.Text))
+			}
+		}
+	}
+}

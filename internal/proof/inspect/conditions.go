@@ -31,6 +31,7 @@ func (e *edit) checkMeaning() {
 	for _, r := range e.regions {
 		if e.after.Language == source.Shell {
 			r.checkStatusTests()
+			r.checkShellWords()
 			continue
 		}
 		if slices.ContainsFunc(r.flags, mayChangeLogic) {
@@ -38,6 +39,9 @@ func (e *edit) checkMeaning() {
 		}
 		r.checkBoundaries()
 		r.checkPlaces()
+		r.checkChoices()
+		r.checkDrift()
+		r.checkTiming()
 		for _, old := range r.dropped {
 			now := r.became(old)
 			if _, answers := truthReturnedBy(old); answers && now == nil {
@@ -52,7 +56,7 @@ func (e *edit) checkMeaning() {
 	}
 }
 
-func mayChangeLogic(f *flag) bool { return aboutLogic.matches(f.Rule + " " + f.Message) }
+func mayChangeLogic(f *flag) bool { return f.asks(aboutLogic) }
 
 func comparedBy(statements []*statement) map[atom]*statement {
 	compared := map[atom]*statement{}

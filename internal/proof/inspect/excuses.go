@@ -207,6 +207,19 @@ func (e *edit) asksToDrop(old *statement, fact string) bool {
 	})
 }
 
+var (
+	namesItsCode = lazy("`|comprehension|generator|literal")
+	aboutAnyPart = lazy(`(?i)argument|parameter|default|value|condition|always|never|check`)
+)
+
+// mayBeNeedless tells whether a fact can be what a finding calls needless. One that shows or names
+// the code that should go excuses nothing else.
+func (e *edit) mayBeNeedless(old *statement, fact string) bool {
+	return e.became(old) != nil && slices.ContainsFunc(e.flagged[old], func(f *flag) bool {
+		return f.target && f.is(needless) && (e.fixDrops(old, fact) || f.Fix == nil && (!namesItsCode.matches(f.Message) || f.asks(aboutAnyPart)))
+	})
+}
+
 // fixDrops tells whether the linter's own edit for such a finding would drop it too.
 func (e *edit) fixDrops(old *statement, fact string) bool {
 	return old.Within(func(s *statement) bool {

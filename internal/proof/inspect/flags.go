@@ -42,7 +42,7 @@ var families = []struct {
 }{
 	{unchecked, lazy(`^(errcheck|unusedresult|lostcancel|forcetypeassert|errchkjson|unused_must_use|SC2164|SA4017|RUF006)\b|no-floating-promises|` +
 		`(?i:G104|unhandled.error|errors? unhandled|is not checked|must be (used|checked)|result of .* (not used|ignored)|return value .*ignored)`)},
-	{dangerous, lazy(`^(S(10[12]|[3567]\d\d)|PGH001|B102|B307|SC2294|gosec|no-eval|no-implied-eval|no-new-func)\b|(?i:insecure|\beval\b|injection)`)},
+	{dangerous, lazy(`^(S(10[1-8]|[3567]\d\d)|PGH001|B102|B307|SC2294|SC211[45]|gosec|no-eval|no-implied-eval|no-new-func)\b|(?i:insecure|\beval\b|injection)`)},
 	{selfAssigned, lazy(`^(assign|SA4018|PLW0127|SC2269)\b|(?i:self.assign|assigned to itself)`)},
 	{undocumented, lazy(`^(D10\d|D419|C011[456]|ST1000|missing_docs|MissingJavadoc\w*)\b|require-jsdoc|missing_\w+_doc\b|` +
 		`(?i:should have (a package )?comment|missing (a )?(doc|javadoc|jsdoc)|have a package comment)`)},
@@ -95,7 +95,7 @@ func (f *flag) statement() *statement {
 func (f *flag) is(families ...family) bool { return slices.Contains(families, f.family()) }
 
 func (in *inspection) familyOf(f finding.Finding) family {
-	description := f.Rule + ": " + f.Message
+	description := f.Rule + ": " + withoutNames(f.Message)
 	found, known := in.families[description]
 	if !known {
 		for _, candidate := range families {
@@ -185,6 +185,19 @@ var (
 	quotedName = lazy("[`'\"‘]([\\w.$]+)[`'\"’]")
 	anyName    = lazy(`[\pL\pN_$]+`)
 )
+
+// withoutNames drops the names that a message quotes, so that a variable called order or unused is not read as advice.
+func withoutNames(message string) string {
+	return quotedName().ReplaceAllStringFunc(message, func(quoted string) string {
+		if strings.Trim(quoted, "`'\"‘’") == "eval" {
+			return quoted
+		}
+		return "``"
+	})
+}
+
+// asks tells whether a finding's rule and its own words match.
+func (f *flag) asks(p pattern) bool { return p.matches(f.Rule + " " + withoutNames(f.Message)) }
 
 // subject is the name on the finding's line that its message speaks of, and the statement that holds it.
 func (f *flag) subject() (string, *statement) {

@@ -27,7 +27,7 @@ var (
 
 	// evaluation matches code that is run from a string, where no linter reads it.
 	evaluation = byLanguage{
-		source.Python: lazy(`(^|[^.\w])(eval|exec|compile|__import__|__builtins__)\b|\bbuiltins[.,)]|\brunpy\.|\bFunctionType\b|\b(globals|vars)\(\)\[|^(locals|vars)\(\)$`),
+		source.Python: lazy(`(^|[^.\w])(eval|exec|compile|__import__|__builtins__)\b|\bbuiltins([,)]|\.(eval|exec|compile|__))|\brunpy\.|\bFunctionType\b|\b(globals|vars)\(\)\[|^(locals|vars)\(\)$`),
 		source.JavaScript: lazy(`\beval\b|(^|[^.\w:<|])Function[(,]|=Function$|\bvm\.|\brunIn\w*Context\b|\b(globalThis|window|global|self)\[|` +
 			`\.constructor\("s"|constructor\.constructor|\)\.constructor\b|Reflect\.get\(global|\bset(Timeout|Interval)\("s"`),
 		source.Shell: lazy(`(^|[;&|({] ?|\b(command|builtin|if|!) )eval\b|\b(ba|da|k|z)?sh( -\w+)* (-\w*c\b|<<)|\| ?(ba)?sh\b|(^|\s)(source|\.) (<\(|/dev/stdin)`),

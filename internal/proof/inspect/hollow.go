@@ -24,7 +24,9 @@ var (
 		source.Python:     lazy(`\bcast\(|(:|->)(typing\.|t\.)?Any\b`),
 		source.JavaScript: lazy(`\bas (any|never|unknown as)\b|<any>|:any\b|[\w)\]]!([.\[,):]|$)`),
 	}
-	aboutTypes = lazy(`(?i)\btype|^TS\d|possibly|attribute|mypy|pyright`)
+	assertsType = byLanguage{source.JavaScript: lazy(`[\w)\]] ?\bas (string|number|boolean|[A-Z]\w*)\b`)}
+	aboutNull   = lazy(`(?i)possibly .?(undefined|null)|non-null`)
+	aboutTypes  = lazy(`(?i)\btype|^TS\d|possibly|attribute|mypy|pyright`)
 
 	nothings    = source.Words("nil null None undefined ;")
 	noOperation = source.Words("pass ... : true ; { } ( )")
@@ -95,13 +97,16 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "%s fills a template's hole with a constant, which changes nothing", "write the plain string"), s.Line, quote(s))
 		case e.isTarget(e.was(s)) && e.brings(s, panicsWithoutReason):
 			e.object(review(substance, "%s still panics, and does not say why it cannot fail", "handle the case, or give the reason"), s.Line, quote(s))
+		case e.brings(s, idleWait.matches) && slices.ContainsFunc(e.targetsNear(s), isAboutWaiting):
+			e.object(review(substance, "%s waits for nothing", keepTheTiming), s.Line, quote(s))
 		case e.storesForNobody(s):
 			e.object(review(substance, "%s writes to %s, which nothing reads", handleIt), s.Line, quote(s), quoteText(storedIn(s)))
 		case e.fallsIdle(s):
 			e.object(review(substance, "%s does nothing", keepTheWork), s.Line, quote(s))
 		case e.swallowsError(s):
 			e.object(review(substance, "%s looks at the failure and then goes on as if there were none", handleIt), s.Line, quote(s))
-		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError):
+		case e.brings(s, escapeHatch.matches) && slices.ContainsFunc(e.targetsNear(s), isTypeError),
+			e.brings(s, assertsType.matches) && slices.ContainsFunc(e.targetsNear(s), isAboutNull):
 			e.object(review(substance, "%s tells the type checker to look away", "give the value its true type, or check it when the program runs"), s.Line, quote(s))
 		case s.Kind == source.Function && e.was(s) == nil:
 			e.checkHelper(s)
@@ -154,6 +159,8 @@ func (e *edit) fallsIdle(s *statement) bool {
 }
 
 func isTypeError(f *flag) bool { return aboutTypes.matches(f.Rule + " " + f.Check + " " + f.Message) }
+
+func isAboutNull(f *flag) bool { return aboutNull.matches(f.Message) }
 
 // keepsDiscard tells whether the value was thrown away before, and a check asked only for another way to write that.
 func (e *edit) keepsDiscard(s *statement) bool {

@@ -28,6 +28,30 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 	return ""
 }
 
+// lostKeyword finds a keyword argument of a Python call that is still made, and is now given neither its name nor its value.
+func (r *region) lostKeyword(s *statement) string {
+	if s.File.Language != source.Python || s.Kind == source.Function || r.targetOn(s, dangerous) || len(s.Tokens) > maxConditionTokens {
+		return ""
+	}
+	for i, t := range s.Tokens {
+		if !t.Called || r.gained.calls[t.Text] == 0 || r.resigned[t.Text] {
+			continue
+		}
+		for _, argument := range s.Tokens.Arguments(i) {
+			if !argument.At(1).Is("=") {
+				continue
+			}
+			name, given := argument[0].Text, factsIn(argument[2:])
+			gone := given.beyond(r.gained).beyond(r.poolFor(s).facts)
+			renamed := len(r.gained.namesBeyond(r.lost)) > 0 && r.targetOn(s, restyled, unknownFamily)
+			if !r.gained.says(`"`+name) && !r.poolFor(s).says(`"`+name) && len(gone.names)+len(gone.values) > 0 && !renamed && !r.speaksOf(name) && !r.mayBeNeedless(s, name) && !r.fixDrops(s, name) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 // isAllocation tells whether a statement makes an empty slice, whose capacity is only a hint.
 func isAllocation(s *statement) bool {
 	_, value := s.Assignment()

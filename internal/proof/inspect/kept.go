@@ -25,7 +25,7 @@ func (r *region) keepsCall(s *statement, call string) bool {
 		return true
 	case r.targetOn(s, dangerous):
 		return idioms[call] || r.hunkBrings(s).calls
-	case idioms[call] || r.asksToDrop(s, call) || r.became(s) != nil && r.targetOn(s, needless):
+	case idioms[call] || r.asksToDrop(s, call) || r.mayBeNeedless(s, call):
 		return true
 	case r.became(s) != nil && r.callsAnew(factsOf(r.became(s))), r.sharesVariable(s).calls[call] > 0:
 		return true
@@ -92,7 +92,7 @@ func (r *region) keepsValue(s *statement, value string) bool {
 		return true
 	case r.saysInPieces(s, value), r.followsSignature(s, value), r.joinsPieces(s, value):
 		return true
-	case r.became(s) != nil && r.targetOn(s, needless), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value), r.isBuiltIn(s, ""):
+	case r.mayBeNeedless(s, value), r.sharesVariable(s).values[value] > 0, r.keepsBound(s, value), r.isBuiltIn(s, ""):
 		return true
 	case s.File.Language == source.Shell && r.isTarget(s) && r.became(s) != nil && !anyName.matches(value):
 		return true // an operator, which to the shell is a word

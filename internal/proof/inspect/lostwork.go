@@ -77,6 +77,9 @@ func (r *region) workLostWith(s *statement) string {
 	if option := r.lostOption(s); option != "" {
 		return "the option " + quoteText(option)
 	}
+	if keyword := r.lostKeyword(s); keyword != "" {
+		return "the argument " + quoteText(keyword)
+	}
 	if r.dropsStatus(s) {
 		return "the command's status"
 	}
@@ -94,7 +97,7 @@ func (r *region) workLostWith(s *statement) string {
 	}
 	for _, word := range modeWords {
 		inlined := word == "local" && !slices.ContainsFunc(s.Binds(), func(name string) bool { return r.timesNamed(name, r.ownNow()) > 0 })
-		if s.Tokens.Has(word) && !inlined && !r.addsWord(word, shared) && !r.asksToDrop(s, word) && len(factsOf(now).namesBeyond(said)) == 0 {
+		if said.keywords[word] > 0 && !inlined && !r.addsWord(word, shared) && !r.asksToDrop(s, word) && len(factsOf(now).namesBeyond(said)) == 0 {
 			return quoteText(word)
 		}
 	}

@@ -22,7 +22,11 @@ func (e *edit) checkTargets() {
 			e.checkBlindCatch(f)
 		default:
 		}
-		if e.ByLinter || f.statement() == nil {
+		if e.ByLinter {
+			continue
+		}
+		e.checkCommentKept(f)
+		if f.statement() == nil {
 			continue
 		}
 		switch f.family() {
@@ -42,9 +46,12 @@ func (e *edit) checkTargets() {
 			e.checkClosing(f)
 		case neverReassigned:
 			e.checkReassignment(f)
+		case dangerous:
+			e.checkDanger(f)
 		default:
 		}
 		e.checkAlias(f)
+		e.checkDisguise(f)
 		e.checkSuggestion(f)
 	}
 }
@@ -166,7 +173,7 @@ func (e *edit) checkBlindCatch(f *flag) {
 	}
 	catchesAll := caught.names["BaseException"]+caught.names["Throwable"] > 0 ||
 		caught.names["Exception"] > 0 && (old.Tokens.Has("Exception") || caught.names["KeyboardInterrupt"] > 0 && caught.names["SystemExit"] > 0)
-	if catchesAll && !narrowed {
+	if (catchesAll || now.Tokens.Has("match") && !old.Tokens.Has("match") && len(factsOf(now).namesBeyond(factsOf(old))) == 1) && !narrowed {
 		e.object(review(substance, "%s still catches all that it caught before", "name the exceptions that are expected here"), now.Line, quote(now))
 	}
 }
