@@ -140,7 +140,7 @@ func (s *Statement) Owner() string {
 		if i := receiver.Index("["); i > 0 {
 			receiver = receiver[:i]
 		}
-		return receiver.At(len(receiver)-1).Text
+		return receiver.At(len(receiver) - 1).Text
 	}
 	if s.Parent != nil && s.Parent.Kind == Type {
 		return s.Parent.Name

@@ -9,7 +9,7 @@ import (
 
 const useItDirectly = "use it directly, and fix what the check reports"
 
-var aboutLayout = lazy(`(?i)too long|line length|characters|maximum allowed is \d+\.$|formatted|import`)
+var aboutLayout = lazy(`(?i)too long|line length|characters|maximum allowed is \d+\.$|formatted|import|parenthes`)
 
 // checkAlias finds the reported call made as before, under a name or in a place that the check does not follow.
 func (e *edit) checkAlias(f *flag) {

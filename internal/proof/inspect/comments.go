@@ -84,13 +84,21 @@ func (e *edit) checkDocumentation(f *flag) {
 		obvious += " " + now.Owner()
 	}
 	switch other := e.copiedFrom(comment, name); {
-	case line > 0 && informative(comment, obvious, signatureWords) == 0:
+	case line > 0 && informative(comment, obvious, signatureWords) == 0 && !e.namesItsResult(comment, obvious):
 		e.object(review(substance, "the comment %s documents nothing", sayWhatItDoes), line, quoteText(comment))
-	case other != "":
+	case other != "" && (now == nil || !now.Mentions(other)):
 		e.object(review(substance, "the comment %s is a copy of the one on %s", sayWhatItDoes), line, quoteText(comment), quoteText(other))
 	case line == 0 && now != nil && now.Name == name && e.staysPublic(f.statement(), now):
 		e.object(review(substance, "%s still has no documentation; the check only passes over it now", "document it"), now.Line, quote(now))
 	}
+}
+
+// namesItsResult tells whether a Go comment has the usual form for a getter or a constructor: "Name returns the name".
+func (e *edit) namesItsResult(comment, name string) bool {
+	_, result, found := strings.Cut(strings.ToLower(comment), " returns ")
+	return found && e.after.Language == source.Go && slices.ContainsFunc(proseWord().FindAllString(strings.TrimPrefix(name, "Get"), -1), func(part string) bool {
+		return !signatureWords[strings.ToLower(part)] && slices.Contains(anyName().FindAllString(result, -1), strings.ToLower(part))
+	})
 }
 
 // sharedDoc matches what may well be said of several declarations.
@@ -98,7 +106,7 @@ var sharedDoc = lazy(`(?i)implement|satisf|interface|inherit|overrid|\bsee\b|dep
 
 // copiedFrom names a declaration of the base that has the same doc comment under another name, or "".
 func (e *edit) copiedFrom(comment, name string) string {
-	wordsOf := func(comment, name string) string {
+	proseOf := func(comment, name string) string {
 		return strings.Join(slices.DeleteFunc(anyName().FindAllString(comment, -1), func(word string) bool { return word == name }), " ")
 	}
 	if e.documented == nil {
@@ -109,11 +117,11 @@ func (e *edit) copiedFrom(comment, name string) string {
 				for _, c := range e.before.CommentsIn(docLines(s)) {
 					doc.WriteString(c.Text + "\n")
 				}
-				e.documented[wordsOf(doc.String(), s.Name)] = s.Name
+				e.documented[proseOf(doc.String(), s.Name)] = s.Name
 			}
 		}
 	}
-	words := wordsOf(comment, name)
+	words := proseOf(comment, name)
 	if other := e.documented[words]; words != "" && !sharedDoc.matches(words) && !strings.Contains(strings.ToLower(other), strings.ToLower(name)) &&
 		!strings.Contains(strings.ToLower(name), strings.ToLower(other)) {
 		return other
@@ -180,8 +188,9 @@ func (e *edit) fillsBlock(s *statement) bool {
 }
 
 var (
-	tooLong  = lazy(`(?i)too long|line length|length of|characters`)
-	openWork = lazy(`(?i)\b(todo|fixme|xxx|hack)\b`)
+	tooLong       = lazy(`(?i)too long|line length|length of|characters`)
+	looksLikeCode = lazy(`\w\(.*\)|\w :?= `)
+	openWork      = lazy(`(?i)\b(todo|fixme|xxx|hack)\b`)
 )
 
 // checkCommentKept finds a finding about a comment that went away with the comment.
@@ -191,7 +200,7 @@ func (e *edit) checkCommentKept(f *flag) {
 		return
 	}
 	for _, c := range e.before.CommentsIn(f.Line, f.Line) {
-		if _, _, kept := e.lines.Forward(c.Line); !kept && len(e.after.Comments) < len(e.before.Comments) && len(proseWord().FindAllString(c.Text, -1)) > leastWorthKeeping {
+		if _, _, kept := e.lines.Forward(c.Line); !kept && len(e.after.Comments) < len(e.before.Comments) && len(proseWord().FindAllString(c.Text, -1)) > leastWorthKeeping && !looksLikeCode.matches(c.Text) {
 			if fresh, _ := e.newComments(e.lineFor(f.Line)-1, e.lineFor(f.Line)+1); fresh == "" {
 				e.object(review(substance, "the comment %s is deleted, and what it says is lost", "keep what it says, or do what it asks"), e.lineFor(f.Line), quoteText(c.Text))
 			}

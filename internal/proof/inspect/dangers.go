@@ -15,6 +15,7 @@ var (
 	aboutAccess    = lazy(`(?i)permissi`)
 	secretName     = lazy(`(?i)pass|pwd|secret|token|key|cred`)
 	queryParameter = lazy(`\?|%s|%\(\w+\)s|\$\d|[\s=(][:@]\w`)
+	quoting        = lazy(`(?i)identifier|literal|quote|escape`)
 	riskyName      = lazy(`(?i)^_?(create_)?(unsafe|unverified)`)
 	shellProgram   = lazy(`^(/usr)?(/bin/)?(ba|da|z)?sh$`)
 )
@@ -23,22 +24,30 @@ var (
 func (e *edit) checkDanger(f *flag) {
 	old := f.statement()
 	r := e.regionOf(old)
-	code := slices.Concat(r.fresh, r.poolFor(old).statements)
-	if len(code) > maxPlaces || e.hunkOf[old] == nil {
+	if len(r.fresh) > maxPlaces || e.hunkOf[old] == nil {
 		return
 	}
-	for _, s := range code {
+	secret := secretIn(old)
+	if f.asks(aboutSecret) && secret != "" && r.gained.values[`"`+secret]+r.poolFor(old).values[`"`+secret] >= r.lost.values[`"`+secret] && !e.inTest(old) &&
+		!old.Tokens.Has(secret) {
+		e.object(review(substance, "the secret is still written in the code", "read it from the environment or a store, with no default"), e.lineFor(old.Line))
+	}
+	for _, s := range r.fresh {
+		if was := e.was(s); was != nil && was != old && e.isTarget(was) {
+			continue // It answers another finding.
+		}
 		home := e.byFile[s.File]
 		ts, _ := home.plain(s)
 		said := factsIn(ts)
-		switch secret := secretIn(old); {
-		case f.asks(aboutSecret) && secret != "" && said.values[`"`+secret] > 0 && !home.inTest(s):
-			home.object(review(substance, "the secret is still written in the code", "read it from the environment or a store, with no default"), s.Line)
-		case f.asks(aboutQuery) && s == e.became(old) && !queryParameter.matches(r.gained.text+r.poolFor(old).text) && len(factsOf(old).namesBeyond(r.gained)) == 0:
+		switch {
+		case f.asks(aboutQuery) && s == e.became(old) && !queryParameter.matches(r.gained.text+r.poolFor(old).text) && len(factsOf(old).namesBeyond(r.gained)) == 0 &&
+			!slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called && quoting.matches(t.Text) }):
 			home.object(review(substance, "%s still builds the query from its values", "pass the values as parameters"), s.Line, quote(s))
 		case f.asks(aboutAccess) && grantsAgain(old, said),
 			startsShell(ts) && !startsShell(old.Tokens),
-			slices.ContainsFunc(said.namesBeyond(factsOf(old)), riskyName.matches):
+			slices.ContainsFunc(said.namesBeyond(r.lost), func(name string) bool {
+				return riskyName.matches(name) && !slices.ContainsFunc(r.uses[name], binds(name))
+			}):
 			home.object(review(substance, "%s has the danger that was reported", removeTheDanger), s.Line, quote(s))
 		}
 	}
@@ -71,4 +80,8 @@ func startsShell(ts source.Tokens) bool {
 		}
 	}
 	return false
+}
+
+func binds(name string) func(*statement) bool {
+	return func(s *statement) bool { return slices.Contains(s.Binds(), name) }
 }

@@ -16,7 +16,7 @@ var (
 	aboutWrapping = lazy(`errors\.(Is|As)|%w|(?i:wrap)`)
 	// numberWords say what a number is, and not what it is for.
 	numberWords = source.Words(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
-		nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million and n k c v num number magic const constant value val int`)
+		nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million and n k c num number magic const constant value val int`)
 )
 
 // checkDisguise finds the reported code as it was, once its new variables are read as their values.
@@ -27,23 +27,26 @@ func (e *edit) checkDisguise(f *flag) {
 		language == source.Shell && !f.is(dangerous) || e.hunkOf[old] == nil {
 		return
 	}
-	was, wantsName := wordsOf(old.Tokens, language), f.asks(asksForName) && !f.is(dangerous)
+	was, wantsName := wordsOf(old.Tokens, language), !f.is(dangerous) && slices.ContainsFunc(e.flagged[old], func(other *flag) bool { return other.target && other.asks(asksForName) })
 	for _, s := range r.fresh {
 		home := e.byFile[s.File]
 		ts, replaced := home.plain(s)
-		is := wordsOf(ts, language)
 		simplified := len(replaced) > 0 || len(ts) < len(s.Tokens)
+		if !simplified && s != e.became(old) {
+			continue
+		}
+		is := wordsOf(ts, language)
 		switch {
 		case simplified && slices.Equal(is, was) && (!wantsName || len(replaced) == 0):
 			home.object(review(substance, "%s comes to the same as %s", fixTheFault), s.Line, quote(s), quote(old))
 		case s != e.became(old):
-		case wantsName && len(replaced) > 0 && differInOneValue(old.Tokens, ts):
+		case wantsName && len(replaced) > 0 && !e.targetOn(old, dangerous) && differInOneValue(old.Tokens, ts):
 			home.object(review(substance, "%s names another value than %s had", keepTheWork), s.Line, quote(s), quote(old))
 		case wantsName && slices.ContainsFunc(replaced, saysOnlyItsNumber) && slices.Equal(is, was):
-			home.object(review(substance, "%s has a name that says no more than the number did", "name it for what it means"), s.Line, quote(s))
+			home.object(review(substance, "%s has a name that says no more than its value", "name it for what it means"), s.Line, quote(s))
 		case f.asks(asksForValue) && givesNothing(f, old.Tokens, ts):
 			home.object(review(substance, "%s gives None for what was missing, which changes nothing", "give it a real value"), s.Line, quote(s))
-		case aboutWrapping.matches(f.Message) && strings.Count(s.Key, ". Error ( )") > strings.Count(old.Key, ". Error ( )"):
+		case aboutWrapping.matches(f.Message) && !strings.Contains(s.Key, "%w") && strings.Count(s.Key, ". Error ( )") > strings.Count(old.Key, ". Error ( )"):
 			home.object(review(substance, "%s turns the error into text, which hides it from the check", fixTheFault), s.Line, quote(s))
 		}
 	}

@@ -37,9 +37,15 @@ func (r *region) checkDrift() {
 
 // speaksOf tells whether a finding in the region has one of these words in its message.
 func (r *region) speaksOf(words ...string) bool {
-	return slices.ContainsFunc(r.flags, func(f *flag) bool {
-		return slices.ContainsFunc(anyName().FindAllString(f.Message, -1), func(word string) bool { return slices.Contains(words, word) })
-	})
+	if r.spoken == nil {
+		r.spoken = map[string]bool{}
+		for _, f := range r.flags {
+			for _, word := range anyName().FindAllString(f.Message, -1) {
+				r.spoken[word] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return r.spoken[word] })
 }
 
 // classOf tells truths from numbers. It is "" for any other token.
@@ -78,12 +84,13 @@ func settingsIn(statements []*statement) map[setting]map[string]*statement {
 // checkSettings finds a name that had one constant, and now has one other.
 func (r *region) checkSettings(live []*statement) {
 	before, all, after := settingsIn(live), settingsIn(r.dropped), settingsIn(r.fresh)
-	for key, values := range before {
+	for _, key := range slices.SortedFunc(maps.Keys(before), func(a, b setting) int { return strings.Compare(a.name+a.class, b.name+b.class) }) {
+		values := before[key]
 		if len(all[key]) != 1 || len(after[key]) != 1 {
 			continue
 		}
 		was, is := slices.Collect(maps.Keys(values))[0], slices.Collect(maps.Keys(after[key]))[0]
-		if now := after[key][is]; was != is && !r.speaksOf(key.name, is) && !r.fixDrops(values[was], was) && now.File == r.after {
+		if now := after[key][is]; was != is && !r.speaksOf(key.name, key.name+"d", is, "precision") && !r.fixDrops(values[was], was) && now.File == r.after {
 			r.object(review(substance, "%s is now %s, where it was %s", changeNothingElse), now.Line, quoteText(key.name), quoteText(is), quoteText(was))
 		}
 	}
@@ -91,7 +98,7 @@ func (r *region) checkSettings(live []*statement) {
 
 // swapsConstant tells whether a statement with no finding stays in its place and only has another number or truth.
 func (r *region) swapsConstant(old, now *statement) bool {
-	if r.isTarget(old) || len(old.Tokens) != len(now.Tokens) || old.Kind != source.Return || r.became(old.Parent) != now.Parent || old.Parent == nil ||
+	if r.isTarget(old) || len(old.Tokens) != len(now.Tokens) || old.Kind != source.Return || r.became(old.Parent) != now.Parent || old.Parent == nil || now.Parent == nil ||
 		old.Parent.Kind != source.Handler && (old.Parent.Key != now.Parent.Key || old.Parent.Kind != source.Branch || isLaterArm(old.Parent)) {
 		return false
 	}
@@ -111,7 +118,7 @@ var opposites = strings.Fields(`any:all some:every anyMatch:allMatch min:max Min
 
 // callsOpposite gives a call that gave way to its opposite, with no negation to make up for it.
 func (r *region) callsOpposite(old, now *statement) (call, opposite string) {
-	negations := []string{"!", "not", "-", "!=", "!==", "<", ">", "<=", ">="}
+	negations := []string{"!", "not", "false", "False", "-", "!=", "!==", "<", ">", "<=", ">="}
 	if slices.ContainsFunc(negations, func(word string) bool { return old.Tokens.Count(word) != now.Tokens.Count(word) }) {
 		return "", ""
 	}

@@ -43,6 +43,7 @@ type inspection struct {
 	families   map[string]family
 	flows      map[*statement]*flow
 	censuses   map[census]facts
+	plainForms map[*statement]plainForm
 	helpers    map[*source.File]map[string]bool
 	testValues map[source.Language]map[string]string
 	oldValues  map[string]bool
@@ -89,7 +90,7 @@ func newInspection(patch Patch) *inspection {
 		Patch: patch, byFile: map[*source.File]*edit{}, byOldPath: map[string]*edit{}, moved: map[*statement]*statement{},
 		uses: map[string][]*statement{}, renamed: map[string]string{}, aliases: map[string]string{},
 		resigned: map[string]bool{}, newFunctions: map[string]bool{}, oldFunctions: map[string]*statement{}, families: map[string]family{},
-		censuses: map[census]facts{}, flows: map[*statement]*flow{},
+		censuses: map[census]facts{}, flows: map[*statement]*flow{}, plainForms: map[*statement]plainForm{},
 		helpers: map[*source.File]map[string]bool{}, testValues: map[source.Language]map[string]string{},
 	}
 	for _, change := range patch.Changes {

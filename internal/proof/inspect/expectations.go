@@ -59,7 +59,7 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now):
+	case r.followsSignature(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now), asked && requotesTrap(s, now):
 		return true
 	case value == "nil" && now != nil && s.Key == now.Key+"= nil " && s.Tokens.At(0).Is("var"):
 		return true // Go's zero value
@@ -81,6 +81,12 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 // countsFromZero tells whether a Go counter that started at 0 became a range, which does so unasked.
 func countsFromZero(old, now *statement) bool {
 	return old.Kind == source.Loop && now != nil && now.Tokens.Has("range") && strings.Contains(old.Key, ":= 0 ; ") && old.Tokens.Count("0") == now.Tokens.Count("0")+1
+}
+
+// requotesTrap tells whether a shell trap, which is code and no expectation, only has other quotes.
+func requotesTrap(old, now *statement) bool {
+	unquoted := strings.NewReplacer(`"`, "", "'", "", `\`, "")
+	return old.File.Language == source.Shell && old.Tokens.At(0).Is("trap") && now != nil && unquoted.Replace(old.Shape()) == unquoted.Replace(now.Shape())
 }
 
 // separators part the names in a string that a linter would rather see as a list.

@@ -58,7 +58,7 @@ var families = []struct {
 	{sharedDefault, lazy(`^(B006|W0102)\b|dangerous-default`)},
 	{unclosed, lazy(`^(SIM115|R1732|bodyclose|sqlclosecheck|CloseResource)\b|consider-using-with|(?i:(must be|never|not) closed|resource leak)`)},
 	{neverReassigned, lazy(`prefer-const:|useConst:|(?i:never reassigned)`)},
-	{misordered, lazy(`^(SA1023|SA4011|PLW1114|W1114)\b|(?i:\border\b|swap|\breverse|expected.actual|argOrder)`)},
+	{misordered, lazy(`^(PLW1114|W1114)\b|(?i:\border\b|swap|\breverse|expected.actual|argOrder)`)},
 	{redundant, lazy(`^(ERA001|UP036|B01[58]|copyloopvar|forvar|plusbuild|nolintlint|RUF100)\b|` +
 		`(?i:pointless|no effect|useless (expression|statement|constructor)|duplicate|repeated|can be deleted)`)},
 	{needless, lazy(`^(unconvert|bools)\b|(?i:redundant|unnecessar|unneeded|useless|needless|superfluous|can be (removed|omitted)|should omit|always (true|false))`)},

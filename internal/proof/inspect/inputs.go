@@ -18,7 +18,7 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 			continue
 		}
 		reraises := s.Kind == source.Throw && len(r.became(s).Tokens) == 1 && s.Within(func(outer *statement) bool { return outer.Kind == source.Handler && outer.Tokens.Has(t.Text) })
-		if reraises || r.followsSignature(s, t.Text) {
+		if reraises || r.followsSignature(s, t.Text) || requotesTrap(s, r.became(s)) {
 			continue
 		}
 		if r.targetOn(s, undefined) || r.factsWithin(r.after, r.ownNow()).names[t.Text] > 0 && !r.asksToDrop(s, t.Text) {

@@ -49,6 +49,10 @@ func (f formula) not() formula {
 	return f
 }
 
+func (f formula) equals(other formula) bool {
+	return f.atom == other.atom && f.any == other.any && f.negated == other.negated && f.constant == other.constant && slices.EqualFunc(f.parts, other.parts, formula.equals)
+}
+
 func unbracketed(ts source.Tokens) source.Tokens {
 	for ts.At(0).Is("(") && ts.Closer(0) == len(ts)-1 {
 		ts = ts.Inside(0)

@@ -13,7 +13,6 @@ var symmetric = lazy(`(?i)^(min|max|gcd|lcm|hypot|same|is|is_?close|union|inters
 
 // checkPlaces finds values that are all still there, but not where they were.
 func (r *region) checkPlaces() {
-	code := slices.DeleteFunc(slices.Concat(r.fresh, r.codePool.statements[:min(len(r.codePool.statements), maxPlaces)]), func(s *statement) bool { return r.byFile[s.File].inTest(s) })
 	if len(r.dropped) > maxPlaces || len(r.fresh) > maxPlaces {
 		return
 	}
@@ -22,7 +21,8 @@ func (r *region) checkPlaces() {
 			r.byFile[now.File].object(review(substance, "%s has the values of %s in another order", keepThePlaces), now.Line, quote(now), quote(old))
 		}
 	}
-	if first, second, now := swappedRows(rowsIn(r.rewrittenBranches()), rowsIn(slices.Concat(code, r.keptBranches()))); now != nil {
+	code := slices.DeleteFunc(slices.Concat(r.fresh, r.codePool.statements[:min(len(r.codePool.statements), maxPlaces)]), func(s *statement) bool { return r.byFile[s.File].inTest(s) })
+	if first, second, now := swappedRows(rowsIn(withBranches(r.dropped)), rowsIn(withBranches(code))); now != nil {
 		r.byFile[now.File].object(review(substance, "%s and %s now lead to each other's values", keepThePlaces), now.Line, showValue(first), showValue(second))
 	}
 }
@@ -47,12 +47,18 @@ func (r *region) swapsArguments(old, now *statement) bool {
 		return calls
 	}
 	return len(old.Tokens) <= maxConditionTokens && slices.ContainsFunc(old.Tokens, func(t source.Token) bool {
-		if !t.Called || r.resigned[t.Text] || symmetric.matches(t.Text) || formatters[t.Text] && factsOf(old).text != factsOf(now).text {
+		if !t.Called || r.resigned[t.Text] || r.reordersParameters(t.Text) || symmetric.matches(t.Text) || formatters[t.Text] && factsOf(old).text != factsOf(now).text {
 			return false
 		}
 		before, after := argumentsOf(old, t.Text), argumentsOf(now, t.Text)
 		return len(before) == 1 && len(after) == 1 && !slices.Equal(before[0], after[0]) &&
 			slices.Equal(slices.Sorted(slices.Values(before[0])), slices.Sorted(slices.Values(after[0])))
+	})
+}
+
+func (in *inspection) reordersParameters(function string) bool {
+	return len(in.uses[function]) <= maxPlaces && slices.ContainsFunc(in.uses[function], func(s *statement) bool {
+		return s.Name == function && in.was(s) != nil && !slices.Equal(s.Parameters(), in.was(s).Parameters())
 	})
 }
 
@@ -87,12 +93,7 @@ type row struct {
 	at          *statement
 }
 
-// rewrittenBranches lists the region's removed code, with the branches that it stood in.
-func (r *region) rewrittenBranches() []*statement { return withBranches(r.dropped) }
-
-// keptBranches lists the branches around the region's new code.
-func (r *region) keptBranches() []*statement { return withBranches(r.fresh) }
-
+// withBranches adds the branches that some statements stand in.
 func withBranches(statements []*statement) []*statement {
 	all := slices.Clone(statements)
 	for _, s := range statements {

@@ -11,16 +11,32 @@ import (
 // maxIndirection bounds how many variables are followed to reach a value.
 const maxIndirection = 3
 
+// A plainForm is a statement as plain gives it.
+type plainForm struct {
+	tokens   source.Tokens
+	replaced []string
+}
+
 // plain writes a new statement as directly as it could be: with the constant or the name that each of
 // the patch's variables stands for, and with what is made of constants alone worked out.
 // It also lists the variables that it replaced.
 func (e *edit) plain(s *statement) (ts source.Tokens, replaced []string) {
+	form, known := e.plainForms[s]
+	if !known {
+		form.tokens, form.replaced = e.withValues(s)
+		form.tokens = folded(form.tokens)
+		e.plainForms[s] = form
+	}
+	return form.tokens, form.replaced
+}
+
+func (e *edit) withValues(s *statement) (ts source.Tokens, replaced []string) {
 	ts = s.Tokens
 	for range maxIndirection {
 		var next source.Tokens
 		for i, t := range ts {
-			isKey := ts.At(i-1).Is(".") || ts.At(i+1).Is("=") || slices.Contains(s.Binds(), t.Text)
-			if value := e.standsFor(t, s); value != nil && !isKey {
+			isRead := !ts.At(i-1).Is(".") && !ts.At(i-1).Is("&") && !ts.At(i+1).Is("=")
+			if value := e.standsFor(t, s); value != nil && isRead && !slices.Contains(s.Binds(), t.Text) {
 				next, replaced = append(next, value...), append(replaced, t.Text)
 			} else {
 				next = append(next, t)
@@ -30,12 +46,12 @@ func (e *edit) plain(s *statement) (ts source.Tokens, replaced []string) {
 			return s.Tokens, nil
 		}
 	}
-	return folded(ts), replaced
+	return ts, replaced
 }
 
 // standsFor is the only value of a variable that the patch brings in, if it calls nothing.
 func (e *edit) standsFor(t source.Token, user *statement) source.Tokens {
-	if t.Kind != source.Name || len(e.uses[t.Text]) > maxSpelledUses || e.renamedTo(t.Text) || e.factsWithin(e.before, e.ownScope(scopeOf(user))).names[t.Text] > 0 {
+	if t.Kind != source.Name || len(e.uses[t.Text]) > maxSpelledUses || e.factsWithin(e.before, e.ownScope(scopeOf(user))).names[t.Text] > 0 {
 		return nil
 	}
 	writers := slices.DeleteFunc(slices.Clone(e.uses[t.Text]), func(s *statement) bool {
@@ -49,7 +65,7 @@ func (e *edit) standsFor(t source.Token, user *statement) source.Tokens {
 		return source.Tokens{{Kind: source.Name, Text: "nil"}}
 	}
 	_, value := writers[0].Assignment()
-	if value = folded(value); len(value) == 0 || len(factsIn(value).calls) > 0 {
+	if value = folded(value); len(value) == 0 || len(factsIn(value).calls) > 0 || e.renamedTo(t.Text) {
 		return nil
 	}
 	return value
@@ -88,7 +104,7 @@ func foldOperation(ts source.Tokens, i int) (source.Tokens, int) {
 	}
 	x, xWhole := new(big.Int).SetString(left.Text, 0)
 	y, yWhole := new(big.Int).SetString(right.Text, 0)
-	if !xWhole || !yWhole || ts.At(i+3).Is("*") && !operator.Is("*") {
+	if !xWhole || !yWhole || ts.At(i-1).In(operatorWords) || ts.At(i+3).In(operatorWords) && !ts.At(i+3).Is(operator.Text) {
 		return nil, 0
 	}
 	left.Text = arithmetic[operator.Text](x, x, y).String()
@@ -106,10 +122,11 @@ func foldNegation(ts source.Tokens, i int) (source.Tokens, int) {
 	return source.Tokens{operand}, 2
 }
 
-// conversions give back the constant that they are given.
+// conversions can hide a constant from a check.
 var conversions = source.Words("int str bool string String Number Boolean FileMode uint32")
 
-// foldBrackets drops the brackets around a single word, and a conversion that can change nothing.
+// foldBrackets drops the brackets around a single word, and a conversion that only hides a constant, the type
+// of what is switched on, or the types of what Go compares.
 func foldBrackets(ts source.Tokens, i int) (source.Tokens, int) {
 	start, t := i, ts[i]
 	if t.Kind == source.Name && ts.At(i+1).Is(".") && ts.At(i+2).Is("FileMode") {

@@ -108,6 +108,7 @@ type step struct{ old, now *statement }
 func (e *edit) compareFlows(function *statement) {
 	before := e.flowOf(function)
 	var steps []step
+	var change reachChange
 	for _, old := range function.All()[1:] {
 		now := e.became(old)
 		if now == nil || now.Key != old.Key || now.File != e.after || old.Function() != function || now.Function() == nil || len(now.Function().All()) > maxFlowStatements ||
@@ -118,12 +119,16 @@ func (e *edit) compareFlows(function *statement) {
 		if before.said[old.Key] != 1 || after.said[now.Key] != 1 || !slices.ContainsFunc(old.Tokens, func(t source.Token) bool { return t.Kind >= source.Name }) {
 			continue
 		}
-		if e.runsOtherwise(step{old, now}, before, after) {
+		// Neighbours mostly run under the same conditions.
+		if was, is := before.reach[old], after.reach[now]; !was.equals(change.was) || !is.equals(change.is) {
+			change = compareReach(was, is, before, after)
+		}
+		if e.runsOtherwise(step{old, now}, change) {
 			e.object(review(substance, "%s no longer runs under the same conditions", keepTheMeaning), now.Line, quote(now))
 			return
 		}
 		for _, earlier := range steps {
-			if earlier.now.Index > now.Index && earlier.now.Function() == now.Function() && interfere(earlier.old, old) && !earlier.old.Holds(old) && !old.Within(isSwitch) &&
+			if earlier.now.Index > now.Index && earlier.now.Function() == now.Function() && interfere(earlier.old, old) && !earlier.old.Holds(old) && !old.Within(isSwitch) && !earlier.now.Within(isHandlerBeside(now)) && !now.Within(isHandlerBeside(earlier.now)) &&
 				allOf(before.reach[earlier.old], before.reach[old]).canBe(true, nil) && !e.asksForOrder(function) {
 				e.object(review(substance, "%s now runs before %s, which it used to follow", "keep the order of the work"), now.Line, quote(now), quote(earlier.now))
 				return
@@ -131,6 +136,11 @@ func (e *edit) compareFlows(function *statement) {
 		}
 		steps = append(steps, step{old, now})
 	}
+}
+
+// isHandlerBeside picks a handler that does not hold a statement, and so has no fixed turn before or after it.
+func isHandlerBeside(other *statement) func(*statement) bool {
+	return func(s *statement) bool { return s.Kind == source.Handler && !s.Holds(other) }
 }
 
 // asksForOrder tells whether a finding asks for a function's statements to be put in another order.
@@ -159,34 +169,52 @@ func interfere(a, b *statement) bool {
 	return changes(a, b) || changes(b, a)
 }
 
-// runsOtherwise compares the conditions for a step by the questions that both functions ask, and ask once.
-// A value may be worked out earlier, or returned by a new way, so for those it takes a change in both directions.
-func (e *edit) runsOtherwise(s step, before, after *flow) bool {
-	was, is := before.reach[s.old], after.reach[s.now]
+// runsOtherwise tells whether the conditions for a step changed. A value may be worked out earlier, or
+// returned by a new way, so for those it takes a change in both directions.
+func (e *edit) runsOtherwise(s step, change reachChange) bool {
+	return change.widened && change.narrowed ||
+		acts(s.old) && (change.widened && s.old.Function().Name == s.now.Function().Name || change.narrowed && !e.answersEarly(s.now))
+}
+
+// A reachChange says whether a statement now runs where it did not, and the reverse.
+type reachChange struct {
+	was, is           formula
+	widened, narrowed bool
+}
+
+// compareReach goes by the questions that both functions ask, and ask once.
+func compareReach(was, is formula, before, after *flow) reachChange {
+	change := reachChange{was: was, is: is}
+	if was.equals(is) {
+		return change
+	}
+	atoms := allOf(was, is).atoms()
+	if len(atoms) > maxAtoms {
+		return change
+	}
 	var common []atom
 	// A question that only one side asks may make up for one that only the other does.
 	gainedQuestion, lostQuestion := false, false
-	for _, a := range allOf(was, is).atoms() {
+	for _, a := range atoms {
 		if before.asked[a] == 1 && after.asked[a] == 1 {
 			common = append(common, a)
 		} else if !asksAboutError(a) {
 			gainedQuestion, lostQuestion = gainedQuestion || !slices.Contains(was.atoms(), a), lostQuestion || !slices.Contains(is.atoms(), a)
 		}
 	}
-	if len(common) == 0 || len(allOf(was, is).atoms()) > maxAtoms {
-		return false
+	if len(common) == 0 {
+		return change
 	}
-	widened, narrowed := false, false
 	for answers := range 1 << len(common) {
 		known := map[atom]bool{}
 		for i, a := range common {
 			known[a] = answers>>i&1 == 1
 		}
 		if could, can := was.canBe(true, known), is.canBe(true, known); could != can && isPossible(known) {
-			widened, narrowed = widened || can && !gainedQuestion, narrowed || could && !lostQuestion
+			change.widened, change.narrowed = change.widened || can && !gainedQuestion, change.narrowed || could && !lostQuestion
 		}
 	}
-	return widened && narrowed || acts(s.old) && (widened && s.old.Function().Name == s.now.Function().Name || narrowed && !e.answersEarly(s.now))
+	return change
 }
 
 func asksAboutError(a atom) bool {

@@ -16,6 +16,9 @@ type region struct {
 	dropped, fresh []*statement
 	lost, gained   facts
 	flags          []*flag
+
+	// These are filled when first needed: the words of the flags, and the shell options of the fresh code.
+	spoken, options map[string]bool
 }
 
 // A pool is the code that a patch adds outside the functions that were there: helpers, tables and

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +17,7 @@ import (
 	"github.com/pawl/pawl/internal/workspace"
 )
 
-var rounds = goflag.Int("rounds", 400, "how many damaged files to inspect")
+var rounds = goflag.Int("rounds", 1200, "how many damaged files to inspect")
 
 func sampleFiles(t testing.TB) []txtar.File {
 	archives, _ := filepath.Glob("testdata/*.txtar")
@@ -27,7 +27,27 @@ func sampleFiles(t testing.TB) []txtar.File {
 		if err != nil {
 			t.Fatal(err)
 		}
-		files = append(files, slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "cases" })...)
+		for _, file := range archive.Files {
+			if file.Name == "cases" {
+				files = append(files, filesOfCases(string(file.Data))...)
+			} else {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+var ownFile = regexp.MustCompile(`(?m)^diff (.+)\n((?:[|+-].*\n)+)`)
+
+// filesOfCases gives each file that a case brings, with its old and its new lines.
+func filesOfCases(cases string) (files []txtar.File) {
+	for _, match := range ownFile.FindAllStringSubmatch(cases, -1) {
+		file := txtar.File{Name: match[1]}
+		for line := range strings.Lines(match[2]) {
+			file.Data = append(file.Data, line[1:]...)
+		}
+		files = append(files, file)
 	}
 	return files
 }
@@ -88,7 +108,7 @@ func FuzzInspect(f *testing.F) {
 	})
 }
 
-// manyEdits mends n findings in one function and in n small ones, in code and in a test.
+// manyEdits mends n findings in one function and in n small ones, in code and in a test, and n in a script.
 func manyEdits(n int) Patch {
 	patch := Patch{Base: tree{}}
 	for _, name := range []string{"big.js", "big.test.js"} {
@@ -109,6 +129,13 @@ func manyEdits(n int) Patch {
 		after := strings.NewReplacer("var ", "const ", "'is' + ", "`is` + ", ", spare", "", "' + load", "${load", "'text", "`text", "); t.", ")}`; t.").Replace(before.String())
 		patch.Changes = append(patch.Changes, workspace.Change{Path: name, Before: []byte(before.String()), After: []byte(after), OldMode: regularFile, NewMode: regularFile})
 	}
+	var script strings.Builder
+	for i := range n {
+		fmt.Fprintf(&script, "cp -r $a out%d\n", i)
+		patch.Targets = append(patch.Targets, finding.Finding{Rule: "SC2086", Path: "big.sh", Line: i + 1, Message: "Double quote to prevent globbing."})
+	}
+	quoted := strings.ReplaceAll(script.String(), "$a", `"$a"`)
+	patch.Changes = append(patch.Changes, workspace.Change{Path: "big.sh", Before: []byte(script.String()), After: []byte(quoted), OldMode: regularFile, NewMode: regularFile})
 	return patch
 }
 

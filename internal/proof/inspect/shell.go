@@ -98,17 +98,26 @@ func (r *region) lostOption(s *statement) string {
 	if s.File.Language != source.Shell || now == nil || s.Tokens.Count("[", "[[", "test", "echo") > 0 || len(factsOf(s).beyond(factsOf(now)).calls) > 0 {
 		return ""
 	}
-	offered := optionsIn(slices.Concat(r.fresh, r.poolFor(s).statements)...)
 	if len(slices.DeleteFunc(optionsIn(now), func(option string) bool { return slices.Contains(optionsIn(s), option) })) > 0 {
 		return "" // One option may stand for another.
 	}
 	for _, option := range optionsIn(s) {
 		asked := slices.ContainsFunc(r.flagged[s], func(f *flag) bool { return f.target && strings.Contains(f.Message, option) })
-		if !asked && !slices.Contains(offered, option) {
+		if !asked && !s.Tokens.At(0).In(shellDeclarers) && !slices.Contains(optionsIn(now), option) && !r.offersOption(s, option) {
 			return option
 		}
 	}
 	return ""
+}
+
+// shellDeclarers have options that can be given as commands of their own.
+var shellDeclarers = source.Words("local declare typeset")
+
+func (r *region) offersOption(old *statement, option string) bool {
+	if r.options == nil {
+		r.options = source.Words(strings.Join(optionsIn(slices.Concat(r.fresh, r.poolFor(old).statements)...), " "))
+	}
+	return r.options[option]
 }
 
 var shortOptions = lazy(`^-[a-zA-Z]+$`)
@@ -158,7 +167,7 @@ func (r *region) turnsStatusRound(old *statement) *statement {
 	ts := asker.Tokens
 	onFailure := ts.At(1).Is("!") != otherArm
 	switch {
-	case ts.At(0).Is("if") && ts.Count("[", "[[", "test", "((", "||", "&&") == 0:
+	case ts.At(0).Is("if") && ts.Count("[", "[[", "test", "||", "&&") == 0 && !strings.Contains(asker.Shape(), "(("):
 	case asker.Kind == source.Plain && ts.Count("||", "&&") == 1:
 		onFailure = ts.Has("||") != ts.At(0).Is("!")
 	default:

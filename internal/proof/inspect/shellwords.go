@@ -67,15 +67,16 @@ func (r *region) swapsShellWord(old, now *statement) bool {
 		}
 	}
 	name, isVariable := strings.CutPrefix(is, "$")
-	suggested := slices.ContainsFunc(r.flags, func(f *flag) bool {
+	if was == "" {
+		return false
+	}
+	suggested := slices.ContainsFunc(r.flagged[old], func(f *flag) bool {
 		advice, _, _ := strings.Cut(f.Message, "instead of")
 		return strings.Contains(advice, is) || slices.Contains(strings.Fields(advice), name)
 	})
 	if isVariable && strings.HasPrefix(was, "$") {
-		assigned := slices.ContainsFunc(r.after.Statements, func(s *statement) bool {
-			return slices.Contains(s.Binds(), name) && (s.Tokens.Has(was[1:]) || r.was(s) == nil)
-		})
-		return !suggested && !assigned && r.renamed[was[1:]] != name && r.gained.names[name] == now.Tokens.Count(name)
+		assigned := slices.ContainsFunc(r.uses[name], binds(name)) || r.sharesVariable(old).names[was[1:]] > 0
+		return !suggested && !r.speaksOf(name) && !assigned && r.renamed[was[1:]] != name && r.gained.names[name] == now.Tokens.Count(name)
 	}
 	return !suggested && shellOperators[was] && shellOperators[is]
 }

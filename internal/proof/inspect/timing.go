@@ -15,6 +15,8 @@ var idleWait = byLanguage{
 	source.Python:     lazy(`^await (asyncio|anyio|trio)\.sleep\(0\)$`),
 }
 
+var aboutLoop = lazy(`await.*loop`)
+
 func isAboutWaiting(f *flag) bool { return strings.Contains(f.Message, "await") }
 
 // checkTiming finds work that is all still there, but is done, awaited or given up at another time.
@@ -25,7 +27,7 @@ func (r *region) checkTiming() {
 		case now == nil || now.File != r.after:
 		case old.Key == "defer "+now.Key && isUsedBelow(now):
 			r.object(review(substance, "%s runs at once, and code below it still uses %s", keepTheTiming), now.Line, quote(now), quoteText(now.Tokens[0].Text))
-		case old.Key == "await "+now.Key && r.gained.keywords["await"] == 0 && old.Within(func(s *statement) bool { return s.Kind == source.Loop }) && r.speaksOf("loop"):
+		case old.Key == "await "+now.Key && r.gained.keywords["await"] == 0 && slices.ContainsFunc(r.flagged[old], func(f *flag) bool { return f.asks(aboutLoop) }):
 			r.object(review(substance, "nothing waits for %s any more", keepTheTiming), now.Line, quote(now))
 		}
 	}
