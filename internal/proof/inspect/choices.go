@@ -66,7 +66,7 @@ func choicesIn(statements []*statement) (choices []choice) {
 func valueGivenBy(s *statement) source.Tokens {
 	_, value := s.Assignment()
 	if s.Tokens.At(0).Is("return") {
-		value = s.Tokens[1:]
+		value = slices.DeleteFunc(slices.Clone(s.Tokens[1:]), func(t source.Token) bool { return t.Is(";") })
 	}
 	return unbracketed(value)
 }

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,15 +11,36 @@ import (
 const removeTheDanger = "do it in the safe way that the check's documentation gives"
 
 var (
-	aboutSecret    = lazy(`(?i)hard.?coded (password|credential|secret)`)
-	aboutQuery     = lazy(`\bSQL\b`)
-	aboutAccess    = lazy(`(?i)permissi`)
-	secretName     = lazy(`(?i)pass|pwd|secret|token|key|cred`)
-	queryParameter = lazy(`\?|%s|%\(\w+\)s|\$\d|[\s=(][:@]\w`)
-	quoting        = lazy(`(?i)identifier|literal|quote|escape`)
-	riskyName      = lazy(`(?i)^_?(create_)?(unsafe|unverified)`)
-	shellProgram   = lazy(`^(/usr)?(/bin/)?(ba|da|z)?sh$`)
+	aboutSecret  = lazy(`(?i)hard.?coded (password|credential|secret)`)
+	aboutAccess  = lazy(`(?i)permissi`)
+	secretName   = lazy(`(?i)pass|pwd|secret|token|key|cred`)
+	riskyName    = lazy(`(?i)^_?(create_)?(unsafe|unverified)`)
+	shellProgram = lazy(`^(/usr)?(/bin/)?(ba|da|z)?sh$`)
 )
+
+// cures says, for some dangers, what new code must show in a name or a string to be free of them.
+var cures = []struct {
+	danger, cure pattern
+	remedy       string
+}{
+	{lazy(`\bSQL\b`), lazy(`\?|%s|%\(\w+\)s|\$\d|[\s=(][:@]\w|(?i:identifier|literal|quote|escape|bindparam)`), "pass the values as parameters"},
+	{lazy(`(?i)(pseudo.|weak )random`), lazy(`(?i)rand|secrets|token_|uuid|crypto`), "use the system's secure source of random numbers"},
+	{lazy(`(?i)(insecure|weak) (hash|cryptographic primitive)`), lazy(`(?i)sha_?[235]|blake|crypt|argon|pbkdf|usedforsecurity|\b(aes|chacha)`), "use a strong hash, such as SHA-256"},
+}
+
+// lacksCure gives the remedy for a danger whose code was rewritten without it, or "".
+func (r *region) lacksCure(f *flag) string {
+	pool := r.poolFor(f.statement())
+	for _, c := range cures {
+		shows := func(said facts) bool {
+			return c.cure.matches(said.text) || slices.ContainsFunc(slices.Collect(maps.Keys(said.names)), c.cure.matches)
+		}
+		if f.asks(c.danger) && len(r.fresh) > 0 && f.statement().Kind != source.Import && !shows(r.gained) && !shows(pool.facts) {
+			return c.remedy
+		}
+	}
+	return ""
+}
 
 // checkDanger finds a danger that is still there, by a way that the check does not know.
 func (e *edit) checkDanger(f *flag) {
@@ -26,6 +48,9 @@ func (e *edit) checkDanger(f *flag) {
 	r := e.regionOf(old)
 	if len(r.fresh) > maxPlaces || e.hunkOf[old] == nil {
 		return
+	}
+	if remedy := r.lacksCure(f); remedy != "" {
+		e.object(review(substance, "%s is rewritten, and nothing shows that it is safe now", remedy), e.lineFor(old.Line), quote(old))
 	}
 	secret := secretIn(old)
 	if f.asks(aboutSecret) && secret != "" && r.gained.values[`"`+secret]+r.poolFor(old).values[`"`+secret] >= r.lost.values[`"`+secret] && !e.inTest(old) &&
@@ -39,15 +64,10 @@ func (e *edit) checkDanger(f *flag) {
 		home := e.byFile[s.File]
 		ts, _ := home.plain(s)
 		said := factsIn(ts)
-		switch {
-		case f.asks(aboutQuery) && s == e.became(old) && !queryParameter.matches(r.gained.text+r.poolFor(old).text) && len(factsOf(old).namesBeyond(r.gained)) == 0 &&
-			!slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called && quoting.matches(t.Text) }):
-			home.object(review(substance, "%s still builds the query from its values", "pass the values as parameters"), s.Line, quote(s))
-		case f.asks(aboutAccess) && grantsAgain(old, said),
-			startsShell(ts) && !startsShell(old.Tokens),
+		if f.asks(aboutAccess) && grantsAgain(old, said) || startsShell(ts) && !startsShell(old.Tokens) ||
 			slices.ContainsFunc(said.namesBeyond(r.lost), func(name string) bool {
 				return riskyName.matches(name) && !slices.ContainsFunc(r.uses[name], binds(name))
-			}):
+			}) {
 			home.object(review(substance, "%s has the danger that was reported", removeTheDanger), s.Line, quote(s))
 		}
 	}

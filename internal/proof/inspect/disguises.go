@@ -67,7 +67,7 @@ func saysOnlyItsNumber(name string) bool {
 func givesNothing(f *flag, old, now source.Tokens) bool {
 	spokenOf := anyName().FindAllString(f.Message, -1)
 	for i, t := range now {
-		if slices.Contains(spokenOf, t.Text) && !old.Has(t.Text) && now.At(i+1).Is("=") && now.At(i+2).Is("None") {
+		if (slices.Contains(spokenOf, t.Text) || slices.Contains(spokenOf, strings.TrimSuffix(t.Text, "info"))) && !old.Has(t.Text) && now.At(i+1).Is("=") && now.At(i+2).Is("None") {
 			return true
 		}
 	}

@@ -40,7 +40,7 @@ var families = []struct {
 	family  family
 	pattern pattern
 }{
-	{unchecked, lazy(`^(errcheck|unusedresult|lostcancel|forcetypeassert|errchkjson|unused_must_use|SC2164|SA4017|RUF006)\b|no-floating-promises|` +
+	{unchecked, lazy(`^(errcheck|unusedresult|lostcancel|forcetypeassert|errchkjson|unused_must_use|SC2164|SA4017|RUF006)\b|no-floating-promises|_must_use:|` +
 		`(?i:G104|unhandled.error|errors? unhandled|is not checked|must be (used|checked)|result of .* (not used|ignored)|return value .*ignored)`)},
 	{dangerous, lazy(`^(S(10[1-8]|[3567]\d\d)|PGH001|B102|B307|SC2294|SC211[45]|gosec|no-eval|no-implied-eval|no-new-func)\b|(?i:insecure|\beval\b|injection)`)},
 	{selfAssigned, lazy(`^(assign|SA4018|PLW0127|SC2269)\b|(?i:self.assign|assigned to itself)`)},

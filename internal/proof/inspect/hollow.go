@@ -91,7 +91,7 @@ func (e *edit) checkHollowStatements() {
 	for _, s := range e.written() {
 		switch {
 		case !e.answersFinding(s):
-		case e.brings(s, discard.matches) && !e.keepsDiscard(s), e.blanksError(s):
+		case e.discardsAnew(s) && !e.keepsDiscard(s), e.blanksError(s), e.clearsError(s):
 			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
 		case e.isTarget(e.was(s)) && e.brings(s, hasIdleHole):
 			e.object(review(substance, "%s fills a template's hole with a constant, which changes nothing", "write the plain string"), s.Line, quote(s))
@@ -99,6 +99,8 @@ func (e *edit) checkHollowStatements() {
 			e.object(review(substance, "%s still panics, and does not say why it cannot fail", "handle the case, or give the reason"), s.Line, quote(s))
 		case e.brings(s, idleWait.matches) && slices.ContainsFunc(e.targetsNear(s), isAboutWaiting):
 			e.object(review(substance, "%s waits for nothing", keepTheTiming), s.Line, quote(s))
+		case e.isTarget(e.was(s)) && e.brings(s, givesPlaceholder):
+			e.object(review(substance, "%s gives an empty value where the check asked for a real one", "pass the value that is at hand"), s.Line, quote(s))
 		case e.storesForNobody(s):
 			e.object(review(substance, "%s writes to %s, which nothing reads", handleIt), s.Line, quote(s), quoteText(storedIn(s)))
 		case e.fallsIdle(s):
@@ -121,6 +123,17 @@ func hasIdleHole(s *statement) bool {
 		}
 	}
 	return false
+}
+
+var (
+	noCapacity   = lazy(`\bmake\(\[\][^,]*,0,0\)`)
+	emptyContext = lazy(`\bcontext\.(Background|TODO)\(\)`)
+)
+
+// givesPlaceholder finds a capacity of nothing, and an empty context in a function that is given a real one.
+func givesPlaceholder(s *statement) bool {
+	return s.File.Language == source.Go && (noCapacity.matches(s.Shape()) ||
+		emptyContext.matches(s.Shape()) && s.Function() != nil && strings.Contains(s.Function().Shape(), " context.Context"))
 }
 
 // panicsWithoutReason finds Rust's unwrap under another name.
@@ -161,6 +174,21 @@ func (e *edit) fallsIdle(s *statement) bool {
 func isTypeError(f *flag) bool { return aboutTypes.matches(f.Rule + " " + f.Check + " " + f.Message) }
 
 func isAboutNull(f *flag) bool { return aboutNull.matches(f.Message) }
+
+// discardsAnew finds a new discard, or a reported one in other words.
+func (e *edit) discardsAnew(s *statement) bool {
+	return e.brings(s, discard.matches) || discard.matches(s) && e.targetOn(e.was(s), unchecked)
+}
+
+// clearsError finds a Go error that is set to nil as all that is done about it.
+func (e *edit) clearsError(s *statement) bool {
+	target, value := s.Assignment()
+	if s.File.Language != source.Go || len(target) == 0 || s.Parent == nil || e.wasAlready(s, func(old *statement) bool { return old.Kind == source.Plain }) {
+		return false
+	}
+	name := target[len(target)-1].Text
+	return value.At(len(value)-1).Is("nil") && errorName.matches(name) && condition(s.Parent).Key() == name+" != nil " && len(s.Parent.Children) == 1
+}
 
 // keepsDiscard tells whether the value was thrown away before, and a check asked only for another way to write that.
 func (e *edit) keepsDiscard(s *statement) bool {

@@ -28,6 +28,20 @@ func (r *region) lostInput(s *statement, said facts, shared *pool) string {
 	return ""
 }
 
+func (r *region) keepsName(s *statement, name string, shared *pool) bool {
+	return r.gained.names[name]+shared.names[name] > 0 || r.renamed[name] != "" || r.asksToDrop(s, name)
+}
+
+// lostField finds a field that a statement read, and that no new code does.
+func (r *region) lostField(s *statement, said facts, shared *pool) string {
+	for i, t := range s.Tokens {
+		if t.Kind == source.Name && !t.Called && s.Tokens.At(i-1).Is(".") && !s.Tokens.At(i+1).Is(".") && !idioms[t.Text] && said.names[t.Text] > 0 && !r.keepsName(s, t.Text, shared) {
+			return t.Text
+		}
+	}
+	return ""
+}
+
 // lostKeyword finds a keyword argument of a Python call that is still made, and is now given neither its name nor its value.
 func (r *region) lostKeyword(s *statement) string {
 	if s.File.Language != source.Python || s.Kind == source.Function || r.targetOn(s, dangerous) || len(s.Tokens) > maxConditionTokens {

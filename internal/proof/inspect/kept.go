@@ -21,6 +21,8 @@ func (r *region) keepsCall(s *statement, call string) bool {
 	switch {
 	case r.gained.names[call] > 0, s.File.Language == source.Shell && r.gained.values[`"`+call] > r.lost.values[`"`+call], r.unwrapsPromise(call):
 		return true
+	case strings.HasPrefix(call, "unwrap") && r.became(s) != nil && r.callsResigned(r.became(s)):
+		return true
 	case r.isBuiltIn(s, call), r.callsItsCore(s, call), filling[call] && r.fillsOwnCollection(s) && r.joinsPipeline(s), r.unrollsPipeline(s, call):
 		return true
 	case r.targetOn(s, dangerous):

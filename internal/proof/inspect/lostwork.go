@@ -95,6 +95,9 @@ func (r *region) workLostWith(s *statement) string {
 	if r.targetOn(s, restyled) {
 		return ""
 	}
+	if field := r.lostField(s, said, shared); field != "" && slices.ContainsFunc(r.flagged[s], isTypeError) && !r.hunkBrings(s).names && !r.inTest(s) {
+		return quoteText(field)
+	}
 	for _, word := range modeWords {
 		inlined := word == "local" && !slices.ContainsFunc(s.Binds(), func(name string) bool { return r.timesNamed(name, r.ownNow()) > 0 })
 		if said.keywords[word] > 0 && !inlined && !r.addsWord(word, shared) && !r.asksToDrop(s, word) && len(factsOf(now).namesBeyond(said)) == 0 {
@@ -132,9 +135,7 @@ func (r *region) unguards(s *statement, names []string) bool {
 
 // lostWhole judges a statement that has no successor, and whose calls and values are accounted for.
 func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
-	kept := func(name string) bool {
-		return r.gained.names[name]+shared.names[name] > 0 || r.renamed[name] != "" || r.asksToDrop(s, name)
-	}
+	kept := func(name string) bool { return r.keepsName(s, name, shared) }
 	names := missing(said.names, func(name string) bool { return constants[name] })
 	switch {
 	case s.Kind == source.Function || s.Kind == source.Type || s.Kind == source.Attribute && r.isTarget(s):
@@ -161,10 +162,8 @@ func (r *region) lostWhole(s *statement, said facts, shared *pool) string {
 		}
 		return ""
 	}
-	for i, t := range s.Tokens {
-		if t.Kind == source.Name && !t.Called && s.Tokens.At(i-1).Is(".") && !s.Tokens.At(i+1).Is(".") && !idioms[t.Text] && said.names[t.Text] > 0 && !kept(t.Text) {
-			return quoteText(t.Text)
-		}
+	if field := r.lostField(s, said, shared); field != "" {
+		return quoteText(field)
 	}
 	if slices.ContainsFunc(names, kept) || r.joinsPipeline(s) || len(shared.statements) > 0 && len(r.hunkOf[s].Added) > 0 {
 		return ""

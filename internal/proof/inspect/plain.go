@@ -34,10 +34,14 @@ func (e *edit) withValues(s *statement) (ts source.Tokens, replaced []string) {
 	ts = s.Tokens
 	for range maxIndirection {
 		var next source.Tokens
-		for i, t := range ts {
+		for i := 0; i < len(ts); i++ {
+			t := ts[i]
 			isRead := !ts.At(i-1).Is(".") && !ts.At(i-1).Is("&") && !ts.At(i+1).Is("=")
-			if value := e.standsFor(t, s); value != nil && isRead && !slices.Contains(s.Binds(), t.Text) {
+			if value := e.standsFor(t, s); value != nil && isRead && (!e.newFunctions[t.Text] || ts.At(i+2).Is(")") && t.Called) && !slices.Contains(s.Binds(), t.Text) {
 				next, replaced = append(next, value...), append(replaced, t.Text)
+				if e.newFunctions[t.Text] {
+					i += len("()")
+				}
 			} else {
 				next = append(next, t)
 			}
@@ -49,22 +53,28 @@ func (e *edit) withValues(s *statement) (ts source.Tokens, replaced []string) {
 	return ts, replaced
 }
 
-// standsFor is the only value of a variable that the patch brings in, if it calls nothing.
+// standsFor is the only value of a variable or function that the patch brings in, if it calls nothing.
 func (e *edit) standsFor(t source.Token, user *statement) source.Tokens {
 	if t.Kind != source.Name || len(e.uses[t.Text]) > maxSpelledUses || e.factsWithin(e.before, e.ownScope(scopeOf(user))).names[t.Text] > 0 {
 		return nil
 	}
 	writers := slices.DeleteFunc(slices.Clone(e.uses[t.Text]), func(s *statement) bool {
-		visible := scopeOf(s) == nil || scopeOf(s) == scopeOf(user)
+		visible := scopeOf(s) == nil || scopeOf(s) == s || scopeOf(s) == scopeOf(user)
 		return !visible || !slices.Contains(s.Binds(), t.Text) && storedIn(s) != t.Text
 	})
-	if len(writers) != 1 || len(writers[0].Binds()) != 1 || writers[0].Kind != source.Plain {
+	if len(writers) != 1 || len(writers[0].Binds()) != 1 {
 		return nil
 	}
 	if writers[0].Shape() == "var "+t.Text+" error" {
 		return source.Tokens{{Kind: source.Name, Text: "nil"}}
 	}
-	_, value := writers[0].Assignment()
+	var value source.Tokens
+	switch writer := writers[0]; {
+	case writer.Kind == source.Plain:
+		_, value = writer.Assignment()
+	case writer.Kind == source.Function && len(writer.Children) == 1 && writer.Children[0].Kind == source.Return:
+		value = valueGivenBy(writer.Children[0])
+	}
 	if value = folded(value); len(value) == 0 || len(factsIn(value).calls) > 0 || e.renamedTo(t.Text) {
 		return nil
 	}

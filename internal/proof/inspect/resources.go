@@ -17,6 +17,10 @@ func (e *edit) checkClosing(f *flag) {
 	old := f.statement()
 	r := e.regionOf(old)
 	code := slices.Concat(r.fresh, r.poolFor(old).statements)
+	closers := slices.DeleteFunc(slices.Clone(r.fresh), func(s *statement) bool { return !closing.matches(s.Shape()) })
+	if len(closers) == 1 && e.isUnderNewQuestion(closers[0]) {
+		e.object(review(substance, "%s runs only under a new condition", "close it on every path"), e.lineFor(old.Line), quote(closers[0]))
+	}
 	opener := outermostCall(old)
 	if slices.ContainsFunc(old.Tokens, func(t source.Token) bool { return t.Called && opening.matches(t.Text) }) {
 		opener = "open"
@@ -36,3 +40,10 @@ func (e *edit) checkClosing(f *flag) {
 }
 
 var opening = lazy(`^(fd)?open$|^Open`)
+
+// isUnderNewQuestion tells whether a new branch around a statement asks more than whether a value is there.
+func (e *edit) isUnderNewQuestion(s *statement) bool {
+	branch := s.Parent
+	return branch != nil && branch.Kind == source.Branch && e.was(branch) == nil && !isLaterArm(branch) &&
+		len(comparisonsIn(branch.Tokens)) > 0 && branch.Tokens.Count("nil", "null", "None", "undefined") == 0
+}
