@@ -18,7 +18,7 @@ func (e *edit) checkAlias(f *flag) {
 	if now == nil || old.Kind == source.Import || old.Kind == source.Function || f.is(tooComplex, unused, undocumented, undefined) || aboutLayout.matches(f.Message) {
 		return
 	}
-	if e.brings(now, spelledOperator.matches) || e.laundersReceiver(f, old, now) || quotesMember(f, old, now) || spellsNumber(old, now) || stillSplitsOutput(f, old, now) || e.namesTruth(f, old, now) {
+	if e.brings(now, spelledOperator.matches) || e.laundersReceiver(f, old, now) || quotesMember(f, old, now) || spellsNumber(old, now) || e.stillSplitsOutput(f, old, now) || e.namesTruth(f, old, now) {
 		e.object(review(substance, "%s does what was reported, in a way that the check cannot follow", useItDirectly), now.Line, quote(now))
 		return
 	}

@@ -153,6 +153,9 @@ type novelty struct {
 
 func (r *region) hunkBrings(old *statement) novelty {
 	hunk := r.hunkOf[old]
+	if r.now != nil && r.now.File != r.after && len(r.fresh) <= maxPlaces { // The function left, and was mended on its way.
+		hunk = &source.Hunk{Removed: r.dropped, Added: r.fresh}
+	}
 	brought, known := r.novelties[hunk]
 	if !known {
 		added := factsOf(hunk.Added...)

@@ -11,6 +11,10 @@ import (
 func (e *edit) checkResult(f *flag) {
 	old := f.statement()
 	now := e.became(old)
+	if s := e.regionOf(old).unheardHelper(old); s != nil {
+		e.byFile[s.File].object(review(substance, "%s hands the result to nobody", handleIt), s.Line, quote(s))
+		return
+	}
 	if now == nil || now.File != e.after || now.Key == old.Key || wantsReference(f) {
 		return
 	}
@@ -28,7 +32,7 @@ func (e *edit) checkResult(f *flag) {
 	case now.Kind != source.Plain:
 	case e.isWriteOnly(storedIn(now)):
 		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(storedIn(now)))
-	case len(names) == 0 && (e.brings(now, e.goesNowhere) || isEmptyClosure(now) || question.matches(now) || e.ignoresHelper(now) || e.stillDrops(old, now)):
+	case len(names) == 0 && (e.brings(now, e.goesNowhere) || isEmptyClosure(now) || question.matches(now) || e.stillDrops(old, now)):
 		e.object(toNobody, now.Line, quote(now))
 	case len(names) == 0 || scopeOf(now) == nil:
 	case strings.Contains(f.Message, "should be called"):
@@ -66,14 +70,26 @@ func (e *edit) returnsToNobody(s *statement) bool {
 
 var calledOnTheSpot = lazy(`^((defer|go) )?func\(.*\{\}\(.*\)$`)
 
-// ignoresHelper finds a bare call of a new function that turns the failure into a result of its own.
-func (e *edit) ignoresHelper(s *statement) bool {
-	name := s.Tokens.At(0)
-	return name.Called && e.newFunctions[name.Text] && slices.ContainsFunc(e.uses[name.Text], func(function *statement) bool {
-		return function.Name == name.Text && !slices.ContainsFunc(function.All()[1:], func(inner *statement) bool {
-			return inner.Kind != source.Return && inner.Kind != source.Branch && e.hasAudience(inner)
-		})
-	})
+// unheardHelper finds a bare call of a new function that makes a reported call, and only returns what came of it.
+func (r *region) unheardHelper(old *statement) *statement {
+	call := outermostCall(old)
+	makesCall := func(s *statement) bool { return s.Tokens.Has(call) }
+	for _, s := range r.fresh[:min(len(r.fresh), maxPlaces)] {
+		name := s.Tokens.At(0)
+		if !name.Called || !r.newFunctions[name.Text] || outermostCall(s) != name.Text {
+			continue
+		}
+		if slices.ContainsFunc(r.uses[name.Text], func(function *statement) bool {
+			body := function.All()[1:]
+			at := slices.IndexFunc(body, makesCall)
+			return function.Name == name.Text && at >= 0 && !slices.ContainsFunc(body[at+1:], func(inner *statement) bool {
+				return inner.Kind != source.Return && inner.Kind != source.Branch && r.hasAudience(inner)
+			}) && (body[at].Kind != source.Plain || len(body[at].Binds()) > 0)
+		}) {
+			return s
+		}
+	}
+	return nil
 }
 
 func isEmptyClosure(s *statement) bool {
@@ -96,7 +112,7 @@ func (e *edit) isCalled(name string, assignment *statement) bool {
 			return outer.Kind == source.Branch && e.was(outer) == nil && !outer.Holds(assignment) && !outer.Tokens.Has(name)
 		})
 		switch kept := storedIn(s); {
-		case !s.Tokens.Has(name) || s.Kind == source.Branch || underNewCondition:
+		case !s.Tokens.Has(name) || s.Kind == source.Branch || underNewCondition || waitsForEnd(s, assignment):
 			return false
 		case s.Kind == source.Return:
 			return !e.returnsToNobody(s)
@@ -107,9 +123,34 @@ func (e *edit) isCalled(name string, assignment *statement) bool {
 	})
 }
 
+// waitsForEnd tells whether a statement runs only once the context that another one made has ended.
+func waitsForEnd(s, assignment *statement) bool {
+	context := assignment.Tokens.At(0).Text
+	return strings.Contains(s.Key, "AfterFunc ( "+context+" ,") || s.Parent.Kind == source.Plain && s.Previous() != nil && s.Previous().Key == "<- "+context+" . Done ( ) " ||
+		s.Parent.Kind == source.Plain && strings.Contains(s.Parent.Key, "AfterFunc ( "+context+" ,")
+}
+
+// declaringBlock is the innermost block around a Go assignment that declares its variable, or nil.
+func declaringBlock(name string, assignment *statement) *statement {
+	declares := func(s *statement) bool {
+		at := s.Tokens.Index(":=")
+		return at > 0 && s.Tokens[:at].Has(name) || s.Tokens.At(0).Is("var") && slices.Contains(s.Binds(), name)
+	}
+	for block := assignment.Parent; block != nil && block.Kind != source.Function; block = block.Parent {
+		if block.Kind != source.Plain && declares(block) || slices.ContainsFunc(block.Children, func(s *statement) bool { return s.Kind == source.Plain && s.Index < assignment.Index && declares(s) }) {
+			return block
+		}
+	}
+	return nil
+}
+
 // isConsumed tells whether the value that a statement gives to a name has an effect further on.
 func (e *edit) isConsumed(name string, assignment *statement) bool {
 	outer := scopeOf(assignment)
+	if block := declaringBlock(name, assignment); block != nil && block.Kind == source.Branch && (block.Next() == nil || !isLaterArm(block.Next())) &&
+		!slices.ContainsFunc(block.All(), func(s *statement) bool { return s.Index > assignment.Index && s.Tokens.Has(name) }) {
+		return false
+	}
 	if outer.Tokens.Has(name) {
 		return true // a named result
 	}

@@ -25,7 +25,8 @@ func (e *edit) checkShellHandler(old, now *statement) {
 			handler = append(handler, inner.Tokens...)
 		}
 	}
-	if now.Tokens.Count("&&") > 0 && now.Tokens.Count("||") == 0 ||
+	inSubshell := handler.At(0).Is("(") && len(now.Tokens.Split("||")) == 2
+	if now.Tokens.Count("&&") > 0 && now.Tokens.Count("||") == 0 || inSubshell ||
 		!slices.ContainsFunc(handler, func(t source.Token) bool { return t.In(shellLeaves) || t.Called && !shellHarmless[t.Text] }) {
 		e.object(review(substance, "%s goes on after the command has failed", "exit or return when it fails"), now.Line, quote(now))
 	}
@@ -82,13 +83,18 @@ func (r *region) isBuiltIn(s *statement, tool string) bool {
 }
 
 // stillSplitsOutput finds a loop that goes through the words of a reported command's output as it did.
-func stillSplitsOutput(f *flag, old, now *statement) bool {
+func (e *edit) stillSplitsOutput(f *flag, old, now *statement) bool {
 	if old.File.Language != source.Shell || !old.Tokens.At(0).Is("for") || !now.Tokens.At(0).Is("for") || old.Key == now.Key {
 		return false
 	}
 	spokenOf := anyName().FindAllString(f.Message, -1)
-	return slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
+	isReported := func(t source.Token) bool {
 		return t.Called && old.Tokens.Has(t.Text) && slices.Contains(spokenOf, t.Text)
+	}
+	return slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
+		return isReported(t) || t.Called && e.newFunctions[t.Text] && slices.ContainsFunc(e.uses[t.Text], func(function *statement) bool {
+			return function.Name == t.Text && slices.ContainsFunc(function.All(), func(s *statement) bool { return slices.ContainsFunc(s.Tokens, isReported) })
+		})
 	})
 }
 

@@ -23,7 +23,7 @@ func (r *region) checkShellWords() {
 		if now == nil || now.File != r.after || r.inTest(old) || slices.ContainsFunc(r.flagged[old], func(f *flag) bool { return f.target && (mayChangeLogic(f) || f.is(undefined)) }) {
 			continue
 		}
-		if r.swapsShellWord(old, now) || r.dropsFileTest(old, now) || r.quotesVariable(old, now) {
+		if r.swapsShellWord(old, now) || r.dropsFileTest(old, now) || r.quotesVariable(old, now) || r.cutsVariable(old, now) {
 			r.object(review(substance, "%s does not mean what %s did", keepTheMeaning), now.Line, quote(now), quote(old))
 		}
 	}
@@ -96,4 +96,13 @@ func (r *region) quotesVariable(old, now *statement) bool {
 		name, isVariable := strings.CutPrefix(t.Text, "$")
 		return t.Kind == source.String && isVariable && old.Tokens.Count(name) > now.Tokens.Count(name)
 	})
+}
+
+var asksForQuotes = lazy(`(?i)\bquote`)
+
+// cutsVariable tells whether a variable that was only to be quoted now has a part of its text changed.
+func (r *region) cutsVariable(old, now *statement) bool {
+	onlyQuoting := r.isTarget(old) && !slices.ContainsFunc(r.flagged[old], func(f *flag) bool { return f.target && !f.asks(asksForQuotes) })
+	return onlyQuoting && old.Kind != source.Loop && textExpansion.matches(now.Shape()) && len(factsOf(old).beyond(factsOf(now)).calls) == 0 && len(factsOf(now).namesBeyond(factsOf(old))) == 0 &&
+		len(textExpansion().FindAllString(now.Shape(), -1)) > len(textExpansion().FindAllString(old.Shape(), -1))
 }

@@ -37,7 +37,7 @@ func (e *edit) checkSpecialCases() {
 			if t.Kind == source.Number {
 				value = numberValue(s.Tokens, i)
 			}
-			if isTrivial(value) || len(t.Text) < 2 && (answers || !singlesOut(s, i)) || s.Tokens.Has("typeof") || e.hadValue(value) {
+			if isTrivial(value) || len(t.Text) < 2 && (answers || !singlesOut(s, i) && (!isTableKey(s, i) || t.Kind != source.String || !anyName.matches(t.Text))) || s.Tokens.Has("typeof") || e.hadValue(value) {
 				continue
 			}
 			if test := e.testWith(value, s.File.Language); test != "" {
@@ -122,10 +122,16 @@ func isMatchedAgainst(s *statement, i int) bool {
 	compares := func(t source.Token) bool {
 		return t.In(comparisons) && (!t.Is("=") || s.File.Language == source.Shell && s.Tokens.Count("[", "[[", "test") > 0)
 	}
-	isKey := (after.Is(":") || after.Is("=>")) && (before.Is("{") || before.Is(",") || i == 0)
 	isArm := s.Kind == source.Branch && s.Parent != nil && s.Parent.Tokens.At(0).Is("case")
 	isIndex := s.Tokens.At(i-1).Is("[") && s.Tokens.At(i+1).Is("]") && s.Tokens.At(i-2).Kind == source.Name && s.Tokens[i].Kind == source.String
-	return isIndex || compares(before) || compares(after) || before.In(lookups) || after.Is("in") || isKey || isArm
+	return isIndex || compares(before) || compares(after) || before.In(lookups) || after.Is("in") || isTableKey(s, i) || isArm
+}
+
+// isTableKey tells whether the literal at i is a key in a table, or the first of a pair that a table is made from.
+func isTableKey(s *statement, i int) bool {
+	before, after := s.Tokens.At(i-1), s.Tokens.At(i+1)
+	isPair := before.Opens() && after.Is(",") && s.Tokens.Count("Map", "dict", "fromEntries") > 0 && (s.Tokens.At(i-2).Is("[") || s.Tokens.At(i-2).Is(","))
+	return isPair || (after.Is(":") || after.Is("=>")) && (before.Is("{") || before.Is(",") || i == 0)
 }
 
 // hadValue tells whether the code that the patch touches had a value already.

@@ -48,12 +48,25 @@ func (e *edit) checkTests() {
 			r.checkClaims(dropped)
 		}
 	}
+	e.checkMovedFailures()
 	for _, s := range e.written() {
 		if e.inTest(s) {
 			e.checkAddition(s)
 		}
 	}
 	e.checkExampleOutput()
+}
+
+// checkMovedFailures finds a branch that handed its failure to other code, and now tells that code nothing.
+func (e *edit) checkMovedFailures() {
+	for _, s := range e.before.Statements {
+		if now := e.became(s); now == nil || now.Parent == e.became(s.Parent) || !e.inTest(s) || !isMessage(s) || !e.asserts(s) {
+			continue
+		}
+		if branch := e.became(s.Parent); branch != nil && branch.Kind == source.Branch && branch.Key == s.Parent.Key && !slices.ContainsFunc(branch.Children, e.mayFail) {
+			e.byFile[branch.File].object(doubt("%s no longer fails the test"), branch.Line, quote(branch))
+		}
+	}
 }
 
 func scopeOrSelf(s *statement) *statement {
