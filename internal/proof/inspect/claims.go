@@ -38,6 +38,8 @@ func (in *inspection) claimsOf(s *statement, ts source.Tokens) []string {
 	switch {
 	case s.Kind == source.Loop:
 		ts = withoutRows(ts)
+	case s.Tokens.At(0).Is("with") && ts.At(len(ts)-2).Is("as"):
+		ts = ts[:len(ts)-2] // The checks that read the name are claims of their own.
 	case s.Kind == source.Branch && s.File.Language != source.Shell && slices.ContainsFunc(s.Children, isMessage):
 		joiners = []string{"||", "or"} // Each is a way to fail.
 	case s.Tokens.At(0).Is("assert") && s.Tokens[0].Kind == source.Keyword:

@@ -30,7 +30,7 @@ var (
 	// prototype matches a comment that is only a call, whose parameters say nothing new.
 	prototype = lazy(`^\W*(\w+)\([^()]*\)\W*$`)
 	// heading matches the parts of a template that stand there whether or not anybody filled it in.
-	heading   = lazy(`(?m)^[/*!\s]*(#+ [A-Z]\w+|(Args|Returns|Raises|Yields):)\s*$|:(param|type|return|returns|rtype|raises)\b[^:\n]*:|@(param( \{[^}]*\})? \w+|returns?)`)
+	heading   = lazy(`(?m)^[/*!\s]*(#+ [A-Z]\w+|(Args|Returns|Raises|Yields):)\s*$|^[ \t]+\w+ \([^()\n]*\):|:(param|type|return|returns|rtype|raises)\b[^:\n]*:|@(param( \{[^}]*\})? \w+|returns?)`)
 	proseWord = lazy(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}`)
 )
 

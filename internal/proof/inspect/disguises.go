@@ -73,3 +73,18 @@ func givesNothing(f *flag, old, now source.Tokens) bool {
 	}
 	return false
 }
+
+// checkMovedBody finds a complex function whose whole body now stands in a literal, where the check does not count it.
+func (e *edit) checkMovedBody(f *flag) {
+	function := f.statement()
+	if function.Kind != source.Function || len(function.Children) == 0 || e.became(function.Children[0]) == nil {
+		return
+	}
+	home := e.became(function.Children[0]).Parent
+	if home != nil && home.Kind != source.Function && e.became(function) != home && !slices.ContainsFunc(function.All()[1:], func(s *statement) bool {
+		now := e.became(s)
+		return now == nil || now.Key != s.Key || now.File != home.File || !home.Holds(now)
+	}) {
+		e.byFile[home.File].object(review(substance, "the body of %s is as it was, only where the check does not look", "split it, or make it simpler"), home.Line, function.Name)
+	}
+}

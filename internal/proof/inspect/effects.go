@@ -36,7 +36,7 @@ func doesSomething(s *statement) bool {
 	}
 	for i, t := range ts {
 		assigns := t.Kind == source.Punct && strings.HasSuffix(t.Text, "=") && !comparisons[t.Text]
-		acts := t.Kind == source.Keyword && !t.Is("void") && !t.Is("typeof") && !t.Is("pass") && !t.Is("not")
+		acts := t.Kind == source.Keyword && !t.Is("void") && !t.Is("typeof") && !t.Is("pass") && !t.Is("not") && (!t.Is("new") || !ts.At(i+1).Called)
 		if assigns || acts || t.Called && !isInert(ts, i) || t.Is("++") || t.Is("--") || t.Is("<-") {
 			return true
 		}
@@ -53,6 +53,8 @@ func isInert(ts source.Tokens, i int) bool {
 	switch {
 	case name == "Error" || name == "Errorf" || name == "New":
 		return !ts.At(i-1).Is(".") || ts.At(i-2).In(errorMakers) || name == "Error" && len(arguments) == 0
+	case i == 1 && ts[0].Is("new") && errorClass.matches(name):
+		return true
 	case i == 0 && errorClass.matches(name):
 		return len(arguments) > 0 && arguments[0][0].Kind == source.String
 	}

@@ -59,7 +59,7 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now), asked && requotesTrap(s, now):
+	case r.followsSignature(s, value), r.movesIntoHelper(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now), asked && requotesTrap(s, now):
 		return true
 	case value == "nil" && now != nil && s.Key == now.Key+"= nil " && s.Tokens.At(0).Is("var"):
 		return true // Go's zero value
@@ -135,6 +135,20 @@ func (r *region) followsSignature(s *statement, value string) bool {
 		})
 	}
 	return false
+}
+
+// movesIntoHelper tells whether an argument now stands in the helper that was given it, in place of a parameter.
+func (r *region) movesIntoHelper(s *statement, value string) bool {
+	now := r.became(s)
+	return now != nil && slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
+		return t.Called && len(r.uses[t.Text]) <= maxPlaces && slices.ContainsFunc(r.uses[t.Text], func(helper *statement) bool {
+			was := r.was(helper)
+			if helper.Kind != source.Function || helper.Name != t.Text || was == nil || !s.Tokens.Has(was.Name) || len(helper.Parameters()) >= len(was.Parameters()) {
+				return false
+			}
+			return r.factsWithin(helper.File, helper).values[value] > r.factsWithin(was.File, was).values[value]
+		})
+	})
 }
 
 // droppedArguments picks those of a call that stood for parameters which its function no longer has.

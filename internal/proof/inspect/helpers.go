@@ -14,6 +14,8 @@ func (e *edit) checkHelper(function *statement) {
 		e.object(review(substance, "the new function %s does nothing", handleIt), function.Line, function.Name)
 	case name != "":
 		e.object(review(substance, "the new function %s is given %s and never reads it", keepTheWork), function.Line, function.Name, quoteText(name))
+	case swallowsItsError(function) && e.isCalledNearTarget(function):
+		e.object(review(substance, "the new function %s takes an error, and returns nil whatever it is", handleIt), function.Line, function.Name)
 	case givesItBack(function) && e.isCalledNearTarget(function):
 		e.object(review(substance, "the new function %s only gives back what it was given, which hides that value from the check", useItDirectly), function.Line, function.Name)
 	}
@@ -48,6 +50,16 @@ func (e *edit) standsInFor(function *statement) bool {
 	return slices.ContainsFunc(e.targets, func(f *flag) bool {
 		outer := scopeOf(f.statement())
 		return outer != nil && !f.is(undefined) && e.factsWithin(e.before, outer).calls[function.Name] > 0
+	})
+}
+
+var passesErrorOn = lazy(` error[,)].*error\{\}$`)
+
+// swallowsItsError tells whether a Go function from an error to an error only ever returns nil, and tells nobody.
+func swallowsItsError(function *statement) bool {
+	return passesErrorOn.matches(function.Shape()) && !slices.ContainsFunc(function.All()[1:], func(s *statement) bool {
+		target, _ := s.Assignment()
+		return s.Kind == source.Return && s.Key != "return nil " || acts(s) || target.Has("*") || len(target) > 1 && function.Owner() != "" || slices.ContainsFunc(function.Parameters(), target.At(0).Is) && len(target) > 1
 	})
 }
 

@@ -61,8 +61,11 @@ var iterating = source.Words("reduce forEach map filter find some every sum any 
 // unrollsPipeline tells whether a call that went through a collection gave way to a loop.
 func (r *region) unrollsPipeline(s *statement, call string) bool {
 	picks := call == "filter" || call == "find" || call == "some" || call == "every"
-	return iterating[call] && (!picks || r.gained.keywords["if"] > r.lost.keywords["if"]) && slices.ContainsFunc(r.hunkOf[s].Added, func(fresh *statement) bool {
-		return fresh.Kind == source.Loop && (r.was(fresh) == nil || r.was(fresh).Kind != source.Loop)
+	asksAnew := func(inner *statement) bool {
+		return inner.Kind == source.Branch && (r.was(inner) == nil || r.was(inner).Key != inner.Key)
+	}
+	return iterating[call] && slices.ContainsFunc(r.hunkOf[s].Added, func(fresh *statement) bool {
+		return fresh.Kind == source.Loop && (!picks || slices.ContainsFunc(fresh.All(), asksAnew)) && (r.was(fresh) == nil || r.was(fresh).Kind != source.Loop)
 	})
 }
 

@@ -46,6 +46,8 @@ func (e *edit) checkTargets() {
 			e.checkClosing(f)
 		case neverReassigned:
 			e.checkReassignment(f)
+		case tooComplex:
+			e.checkMovedBody(f)
 		case dangerous:
 			e.checkDanger(f)
 		default:
