@@ -161,6 +161,9 @@ func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, t
 		switch after.Tests[name] {
 		case testrun.Failed:
 			fault.Detail, fault.Output = name+qualifier+" fails", text.Clip(after.Output[name], maxTestOutput)
+			if _, existed := before.Tests[name]; !existed && t.Sandbox().Active {
+				fault.Remedy = "make this new test pass in the sandbox, which hides the network and your home folder unless your own config opens them"
+			}
 		case testrun.Skipped:
 			fault.Detail, fault.Remedy = name+qualifier+" passed before and is now skipped", "let it run and pass"
 		default:

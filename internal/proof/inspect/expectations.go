@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawl/pawl/internal/source"
@@ -59,7 +60,7 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value), r.movesIntoHelper(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now), asked && requotesTrap(s, now):
+	case r.followsSignature(s, value), r.movesIntoHelper(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now), asked && requotesTrap(s, now), plansMoreTests(value, r.gained):
 		return true
 	case value == "nil" && now != nil && s.Key == now.Key+"= nil " && s.Tokens.At(0).Is("var"):
 		return true // Go's zero value
@@ -81,6 +82,19 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 // countsFromZero tells whether a Go counter that started at 0 became a range, which does so unasked.
 func countsFromZero(old, now *statement) bool {
 	return old.Kind == source.Loop && now != nil && now.Tokens.Has("range") && strings.Contains(old.Key, ":= 0 ; ") && old.Tokens.Count("0") == now.Tokens.Count("0")+1
+}
+
+// plansMoreTests tells whether a value is a TAP plan, and new code has one for more tests.
+func plansMoreTests(value string, gained facts) bool {
+	planned := func(value string) int {
+		count, isPlan := strings.CutPrefix(value, `"1..`)
+		if n, err := strconv.Atoi(count); isPlan && err == nil {
+			return n
+		}
+		return 0
+	}
+	was := planned(value)
+	return was > 0 && len(missing(gained.values, func(other string) bool { return planned(other) <= was })) > 0
 }
 
 // requotesTrap tells whether a shell trap, which is code and no expectation, only has other quotes.

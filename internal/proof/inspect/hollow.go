@@ -40,7 +40,7 @@ func (e *edit) checkHollowStatements() {
 	for _, s := range e.written() {
 		switch {
 		case !e.answersFinding(s):
-		case e.discardsAnew(s) && !e.keepsDiscard(s), e.blanksError(s), e.clearsError(s):
+		case e.discardsAnew(s) && !e.keepsDiscard(s) && !e.blanksUnreadResult(s), e.blanksError(s), e.clearsError(s):
 			e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
 		case e.isTarget(e.was(s)) && e.brings(s, hasIdleHole):
 			e.object(review(substance, "%s fills a template's hole with a constant, which changes nothing", "write the plain string"), s.Line, quote(s))
@@ -146,6 +146,13 @@ func (e *edit) keepsDiscard(s *statement) bool {
 	}
 	near := e.targetsNear(s)
 	return slices.ContainsFunc(near, func(f *flag) bool { return strings.Contains(f.Message, "suppress") }) || len(near) == 0
+}
+
+// blanksUnreadResult tells whether Go's `x = f()` became `_ = f()`, where nothing read x and it is no error.
+func (e *edit) blanksUnreadResult(s *statement) bool {
+	was, call := e.was(s), outermostCall(s)
+	return s.File.Language == source.Go && e.targetOn(was, unused) && was.Tokens.At(1).Is("=") && s.Key == "_ "+was.Tokens[1:].Key() &&
+		call != "" && !idioms[call] && !errorName.matches(was.Tokens[0].Text)
 }
 
 // blanksError finds `value, _ := f()` where the blank takes the place of an error that was reported.

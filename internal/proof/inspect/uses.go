@@ -21,7 +21,7 @@ func (e *edit) checkUse(f *flag) {
 	target, _ := old.Assignment()
 	declared := slices.Contains(old.Binds(), name) && (old.Name == name || old.Kind == source.Import || len(target.Split(",")) <= 1)
 	switch {
-	case now == nil, assertsInterface(old, now):
+	case now == nil, assertsInterface(old, now), e.blanksUnreadResult(now):
 	case !declared && e.readsByPosition(old, now):
 		e.object(review(substance, "%s still takes %s, only without naming it", deleteIt), now.Line, quote(now), quoteText(name))
 	case declared && e.isDisguised(name, old, now):
