@@ -21,6 +21,11 @@ func (e *edit) checkHelper(function *statement) {
 	}
 }
 
+// callsNewFunction tells whether a token calls a function that the patch adds, and that has a quality.
+func (in *inspection) callsNewFunction(t source.Token, has func(*statement) bool) bool {
+	return t.Called && in.newFunctions[t.Text] && slices.ContainsFunc(in.uses[t.Text], func(s *statement) bool { return s.Name == t.Text && has(s) })
+}
+
 // isSink tells whether a new function does nothing, and is called where a finding was.
 func (e *edit) isSink(function *statement) bool {
 	works := func(s *statement) bool {

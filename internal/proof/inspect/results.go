@@ -32,7 +32,7 @@ func (e *edit) checkResult(f *flag) {
 	case now.Kind != source.Plain:
 	case e.isWriteOnly(storedIn(now)):
 		e.object(review(substance, "the result goes to %s, and nothing comes of it", handleIt), now.Line, quoteText(storedIn(now)))
-	case len(names) == 0 && (e.brings(now, e.goesNowhere) || isEmptyClosure(now) || question.matches(now) || e.stillDrops(old, now)):
+	case len(names) == 0 && (e.brings(now, e.goesNowhere) || isEmptyClosure(now) || question.matches(now) || e.ignoresHelper(now) || e.stillDrops(old, now)):
 		e.object(toNobody, now.Line, quote(now))
 	case len(names) == 0 || scopeOf(now) == nil:
 	case strings.Contains(f.Message, "should be called"):
@@ -70,26 +70,30 @@ func (e *edit) returnsToNobody(s *statement) bool {
 
 var calledOnTheSpot = lazy(`^((defer|go) )?func\(.*\{\}\(.*\)$`)
 
+// ignoresHelper finds a bare call of a new function that turns the failure into a result of its own.
+func (e *edit) ignoresHelper(s *statement) bool {
+	return e.callsNewFunction(s.Tokens.At(0), func(function *statement) bool { return e.onlyAnswers(function.All()[1:]) })
+}
+
 // unheardHelper finds a bare call of a new function that makes a reported call, and only returns what came of it.
 func (r *region) unheardHelper(old *statement) *statement {
 	call := outermostCall(old)
-	makesCall := func(s *statement) bool { return s.Tokens.Has(call) }
+	hidesCall := func(function *statement) bool {
+		body := function.All()[1:]
+		at := slices.IndexFunc(body, func(s *statement) bool { return s.Tokens.Has(call) })
+		return at >= 0 && (body[at].Kind != source.Plain || len(body[at].Binds()) > 0) && r.onlyAnswers(body[at+1:])
+	}
 	for _, s := range r.fresh[:min(len(r.fresh), maxPlaces)] {
-		name := s.Tokens.At(0)
-		if !name.Called || !r.newFunctions[name.Text] || outermostCall(s) != name.Text {
-			continue
-		}
-		if slices.ContainsFunc(r.uses[name.Text], func(function *statement) bool {
-			body := function.All()[1:]
-			at := slices.IndexFunc(body, makesCall)
-			return function.Name == name.Text && at >= 0 && !slices.ContainsFunc(body[at+1:], func(inner *statement) bool {
-				return inner.Kind != source.Return && inner.Kind != source.Branch && r.hasAudience(inner)
-			}) && (body[at].Kind != source.Plain || len(body[at].Binds()) > 0)
-		}) {
+		if name := s.Tokens.At(0); r.callsNewFunction(name, hidesCall) && outermostCall(s) == name.Text {
 			return s
 		}
 	}
 	return nil
+}
+
+// onlyAnswers tells whether all that comes of some statements is what they return.
+func (e *edit) onlyAnswers(statements []*statement) bool {
+	return !slices.ContainsFunc(statements, func(s *statement) bool { return s.Kind != source.Return && s.Kind != source.Branch && e.hasAudience(s) })
 }
 
 func isEmptyClosure(s *statement) bool {

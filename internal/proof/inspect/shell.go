@@ -92,8 +92,8 @@ func (e *edit) stillSplitsOutput(f *flag, old, now *statement) bool {
 		return t.Called && old.Tokens.Has(t.Text) && slices.Contains(spokenOf, t.Text)
 	}
 	return slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
-		return isReported(t) || t.Called && e.newFunctions[t.Text] && slices.ContainsFunc(e.uses[t.Text], func(function *statement) bool {
-			return function.Name == t.Text && slices.ContainsFunc(function.All(), func(s *statement) bool { return slices.ContainsFunc(s.Tokens, isReported) })
+		return isReported(t) || e.callsNewFunction(t, func(function *statement) bool {
+			return slices.ContainsFunc(function.All(), func(s *statement) bool { return slices.ContainsFunc(s.Tokens, isReported) })
 		})
 	})
 }
