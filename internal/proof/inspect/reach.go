@@ -120,7 +120,7 @@ func (e *edit) compareFlows(function *statement) {
 			continue
 		}
 		// Neighbours mostly run under the same conditions.
-		if was, is := before.reach[old], after.reach[now]; !was.equals(change.was) || !is.equals(change.is) {
+		if was, is := before.reach[old], after.reach[now]; after != change.after || !was.equals(change.was) || !is.equals(change.is) {
 			change = compareReach(was, is, before, after)
 		}
 		if e.runsOtherwise(step{old, now}, change) {
@@ -179,12 +179,13 @@ func (e *edit) runsOtherwise(s step, change reachChange) bool {
 // A reachChange says whether a statement now runs where it did not, and the reverse.
 type reachChange struct {
 	was, is           formula
+	after             *flow
 	widened, narrowed bool
 }
 
 // compareReach goes by the questions that both functions ask, and ask once.
 func compareReach(was, is formula, before, after *flow) reachChange {
-	change := reachChange{was: was, is: is}
+	change := reachChange{was: was, is: is, after: after}
 	if was.equals(is) {
 		return change
 	}
