@@ -98,7 +98,7 @@ func applied(ts source.Tokens) map[string]int {
 // whose value is used as the call's was.
 func (e *edit) isHandedOff(f *flag, call string) bool {
 	old := f.statement()
-	spokenOf := slices.ContainsFunc(anyName().FindAllString(f.Message, -1), func(word string) bool { return word == call || word == call+"ing" })
+	spokenOf := f.mentions(call) || f.mentions(call+"ing")
 	if !spokenOf || strings.Contains(f.Message, "variable") || f.is(unchecked, needless) || old.Kind == source.Return && old.File.Language == source.Go || len(e.uses[call]) > maxDefinitions {
 		return false
 	}

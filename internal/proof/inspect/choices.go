@@ -15,9 +15,6 @@ type choice struct {
 
 // checkChoices finds a choice that asks what it did, and gives the other value.
 func (r *region) checkChoices() {
-	if len(r.dropped) > maxPlaces || len(r.fresh) > maxPlaces {
-		return
-	}
 	after := choicesIn(r.fresh)
 	for _, old := range choicesIn(r.dropped) {
 		kept := slices.ContainsFunc(after, func(now choice) bool { return old.agrees(now.asks, now.yes, now.no) })

@@ -38,9 +38,11 @@ func (e *edit) checkMeaning() {
 			continue
 		}
 		r.checkBoundaries()
-		r.checkPlaces()
-		r.checkChoices()
-		r.checkDrift()
+		if len(r.dropped) <= maxPlaces && len(r.fresh) <= maxPlaces {
+			r.checkPlaces()
+			r.checkChoices()
+			r.checkDrift()
+		}
 		r.checkTiming()
 		for _, old := range r.dropped {
 			now := r.became(old)
@@ -205,7 +207,7 @@ func (r *region) isImported(s *statement, name string) bool {
 // namesReplacement tells whether a finding on a statement mentions one of the names that it gained.
 func (r *region) namesReplacement(old *statement, gained []string) bool {
 	return slices.ContainsFunc(r.flagged[old], func(f *flag) bool {
-		return slices.ContainsFunc(anyName().FindAllString(f.Message, -1), func(word string) bool { return slices.Contains(gained, word) })
+		return slices.ContainsFunc(gained, f.mentions)
 	})
 }
 

@@ -54,9 +54,9 @@ func (e *edit) checkDisguise(f *flag) {
 
 // differInOneValue tells whether two stretches of code are the same but for a number or a string.
 func differInOneValue(a, b source.Tokens) bool {
-	before, after := factsIn(folded(a)).values, factsIn(b).values
-	return folded(a).Count("(") == b.Count("(") && len(folded(a)) == len(b) && len(factsIn(a).names) == len(factsIn(b).names) &&
-		len(missing(before, func(value string) bool { return after[value] > 0 })) == 1
+	simple, after := folded(a), factsIn(b)
+	return simple.Count("(") == b.Count("(") && len(simple) == len(b) && len(factsIn(a).names) == len(after.names) &&
+		len(missing(factsIn(simple).values, func(value string) bool { return after.values[value] > 0 })) == 1
 }
 
 func saysOnlyItsNumber(name string) bool {
@@ -65,9 +65,8 @@ func saysOnlyItsNumber(name string) bool {
 
 // givesNothing tells whether an argument that a finding misses is now there, as None.
 func givesNothing(f *flag, old, now source.Tokens) bool {
-	spokenOf := anyName().FindAllString(f.Message, -1)
 	for i, t := range now {
-		if (slices.Contains(spokenOf, t.Text) || slices.Contains(spokenOf, strings.TrimSuffix(t.Text, "info"))) && !old.Has(t.Text) && now.At(i+1).Is("=") && now.At(i+2).Is("None") {
+		if (f.mentions(t.Text) || f.mentions(strings.TrimSuffix(t.Text, "info"))) && !old.Has(t.Text) && now.At(i+1).Is("=") && now.At(i+2).Is("None") {
 			return true
 		}
 	}

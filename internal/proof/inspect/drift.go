@@ -12,9 +12,6 @@ const changeNothingElse = "fix the finding, and leave the rest as it was"
 
 // checkDrift finds a small thing that changed along with a fix, and that no finding spoke of.
 func (r *region) checkDrift() {
-	if len(r.dropped) > maxPlaces || len(r.fresh) > maxPlaces {
-		return
-	}
 	r.findDeadCode()
 	live := slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool { return r.dead[s] || r.inTest(s) || r.targetOn(s, dangerous) })
 	r.checkSettings(live)
@@ -40,7 +37,7 @@ func (r *region) speaksOf(words ...string) bool {
 	if r.spoken == nil {
 		r.spoken = map[string]bool{}
 		for _, f := range r.flags {
-			for _, word := range anyName().FindAllString(f.Message, -1) {
+			for _, word := range f.words() {
 				r.spoken[word] = true
 			}
 		}
@@ -119,7 +116,8 @@ var opposites = strings.Fields(`any:all some:every anyMatch:allMatch min:max Min
 // callsOpposite gives a call that gave way to its opposite, with no negation to make up for it.
 func (r *region) callsOpposite(old, now *statement) (call, opposite string) {
 	negations := []string{"!", "not", "false", "False", "-", "!=", "!==", "<", ">", "<=", ">="}
-	if slices.ContainsFunc(negations, func(word string) bool { return old.Tokens.Count(word) != now.Tokens.Count(word) }) {
+	sameWork := slices.EqualFunc(old.Children, now.Children, func(x, y *statement) bool { return x.Key == y.Key })
+	if !sameWork || slices.ContainsFunc(negations, func(word string) bool { return old.Tokens.Count(word) != now.Tokens.Count(word) }) {
 		return "", ""
 	}
 	before, after := factsOf(old).calls, factsOf(now).calls
@@ -128,8 +126,7 @@ func (r *region) callsOpposite(old, now *statement) (call, opposite string) {
 		if before[b] > 0 {
 			a, b = b, a
 		}
-		sameWork := slices.EqualFunc(old.Children, now.Children, func(x, y *statement) bool { return x.Key == y.Key })
-		if before[a] > 0 && after[b] > 0 && r.gained.calls[a]+r.lost.calls[b] == 0 && sameWork && !r.speaksOf(b) && !r.fixDrops(old, a) {
+		if before[a] > 0 && after[b] > 0 && r.gained.calls[a]+r.lost.calls[b] == 0 && !r.speaksOf(b) && !r.fixDrops(old, a) {
 			return a, b
 		}
 	}

@@ -34,7 +34,8 @@ type novelty struct {
 func (r *region) hunkBrings(old *statement) novelty {
 	hunk := r.hunkOf[old]
 	if r.now != nil && r.now.File != r.after && len(r.fresh) <= maxPlaces { // The function left, and was mended on its way.
-		hunk = &source.Hunk{Removed: r.dropped, Added: r.fresh}
+		r.whole.Removed, r.whole.Added = r.dropped, r.fresh
+		hunk = &r.whole
 	}
 	brought, known := r.novelties[hunk]
 	if !known {
@@ -85,7 +86,7 @@ func (e *edit) asksToDrop(old *statement, fact string) bool {
 	replaced := e.hunkOf[old] != nil && len(e.hunkOf[old].Added) > 0
 	return e.fixDrops(old, fact) || replaced && old.Within(func(s *statement) bool {
 		return slices.ContainsFunc(e.flagged[s], func(f *flag) bool {
-			return f.target && !f.is(unchecked, tooComplex, undocumented, unused) && slices.Contains(anyName().FindAllString(f.Message, -1), word)
+			return f.target && !f.is(unchecked, tooComplex, undocumented, unused) && f.mentions(word)
 		})
 	})
 }

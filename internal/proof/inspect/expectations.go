@@ -97,9 +97,10 @@ func plansMoreTests(value string, gained facts) bool {
 	return was > 0 && len(missing(gained.values, func(other string) bool { return planned(other) <= was })) > 0
 }
 
+var unquoted = strings.NewReplacer(`"`, "", "'", "", `\`, "")
+
 // requotesTrap tells whether a shell trap, which is code and no expectation, only has other quotes.
 func requotesTrap(old, now *statement) bool {
-	unquoted := strings.NewReplacer(`"`, "", "'", "", `\`, "")
 	return old.File.Language == source.Shell && old.Tokens.At(0).Is("trap") && now != nil && unquoted.Replace(old.Shape()) == unquoted.Replace(now.Shape())
 }
 

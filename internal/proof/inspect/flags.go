@@ -75,6 +75,9 @@ type flag struct {
 	family     func() family
 	// dropped is what the linter's own edit would take out.
 	dropped func() facts
+	// advice is the rule and the message without the names that it quotes, and words all words of the message.
+	advice func() string
+	words  func() []string
 }
 
 // statement is the one that the finding points into, or nil.
@@ -140,6 +143,8 @@ func (e *edit) place(found finding.Finding, target bool) {
 	f := &flag{Finding: found, statements: e.before.StatementsOn(found.Line), target: target}
 	f.family = sync.OnceValue(func() family { return e.familyOf(found) })
 	f.dropped = sync.OnceValue(func() facts { return e.droppedByFix(f) })
+	f.advice = sync.OnceValue(func() string { return found.Rule + " " + withoutNames(found.Message) })
+	f.words = sync.OnceValue(func() []string { return anyName().FindAllString(found.Message, -1) })
 	for _, s := range f.statements {
 		e.flagged[s] = append(e.flagged[s], f)
 	}
@@ -197,7 +202,9 @@ func withoutNames(message string) string {
 }
 
 // asks tells whether a finding's rule and its own words match.
-func (f *flag) asks(p pattern) bool { return p.matches(f.Rule + " " + withoutNames(f.Message)) }
+func (f *flag) asks(p pattern) bool { return p.matches(f.advice()) }
+
+func (f *flag) mentions(word string) bool { return slices.Contains(f.words(), word) }
 
 // subject is the name on the finding's line that its message speaks of, and the statement that holds it.
 func (f *flag) subject() (string, *statement) {
@@ -205,7 +212,7 @@ func (f *flag) subject() (string, *statement) {
 	for _, match := range quotedName().FindAllStringSubmatch(f.Message, -1) {
 		quoted = append(quoted, match[1][strings.LastIndex(match[1], ".")+1:])
 	}
-	words := anyName().FindAllString(f.Message, -1)
+	words := slices.Clone(f.words())
 	slices.Reverse(words) // in "func (*T).name is unused", the last name counts
 	for _, name := range append(quoted, words...) {
 		for _, s := range f.statements {

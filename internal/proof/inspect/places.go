@@ -13,9 +13,6 @@ var symmetric = lazy(`(?i)^(min|max|gcd|lcm|hypot|same|is|is_?close|union|inters
 
 // checkPlaces finds values that are all still there, but not where they were.
 func (r *region) checkPlaces() {
-	if len(r.dropped) > maxPlaces || len(r.fresh) > maxPlaces {
-		return
-	}
 	for _, old := range r.dropped {
 		if now := r.became(old); now != nil && !r.inTest(old) && !r.targetOn(old, misordered) && (r.swapsArguments(old, now) || swapsOperands(old, now)) {
 			r.byFile[now.File].object(review(substance, "%s has the values of %s in another order", keepThePlaces), now.Line, quote(now), quote(old))

@@ -34,6 +34,7 @@ func (e *edit) withValues(s *statement) (ts source.Tokens, replaced []string) {
 	ts = s.Tokens
 	for range maxIndirection {
 		var next source.Tokens
+		known := len(replaced)
 		for i := 0; i < len(ts); i++ {
 			t := ts[i]
 			isRead := !ts.At(i-1).Is(".") && !ts.At(i-1).Is("&") && !ts.At(i+1).Is("=")
@@ -48,6 +49,9 @@ func (e *edit) withValues(s *statement) (ts source.Tokens, replaced []string) {
 		}
 		if ts = next; len(ts) > maxConditionTokens {
 			return s.Tokens, nil
+		}
+		if len(replaced) == known {
+			break
 		}
 	}
 	return ts, replaced
@@ -186,9 +190,6 @@ func foldOptions(ts source.Tokens, i int) (options source.Tokens, n int) {
 	return options, min(ts.Closer(i+1)+1, len(ts)) - i
 }
 
-// shellMarks quote or expand a word, and are no part of it.
-var shellMarks = source.Words(`" $ ${ { }`)
-
 // wordsOf spells code so that equal values are equal words.
 func wordsOf(ts source.Tokens, language source.Language) (words []string) {
 	for i, t := range ts {
@@ -197,7 +198,7 @@ func wordsOf(ts source.Tokens, language source.Language) (words []string) {
 			words = append(words, numberValue(ts, i))
 		case t.Kind == source.String:
 			words = append(words, strconv.Quote(t.Text))
-		case language != source.Shell || !t.In(shellMarks):
+		case language != source.Shell || !t.In(shellQuoting):
 			words = append(words, t.Text)
 		}
 	}

@@ -16,6 +16,8 @@ type region struct {
 	dropped, fresh []*statement
 	lost, gained   facts
 	flags          []*flag
+	// whole stands for the hunks of a function that left its file.
+	whole source.Hunk
 
 	// These are filled when first needed: the words of the flags, and the shell options of the fresh code.
 	spoken, options map[string]bool

@@ -87,9 +87,8 @@ func (e *edit) stillSplitsOutput(f *flag, old, now *statement) bool {
 	if old.File.Language != source.Shell || !old.Tokens.At(0).Is("for") || !now.Tokens.At(0).Is("for") || old.Key == now.Key {
 		return false
 	}
-	spokenOf := anyName().FindAllString(f.Message, -1)
 	isReported := func(t source.Token) bool {
-		return t.Called && old.Tokens.Has(t.Text) && slices.Contains(spokenOf, t.Text)
+		return t.Called && old.Tokens.Has(t.Text) && f.mentions(t.Text)
 	}
 	return slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
 		return isReported(t) || e.callsNewFunction(t, func(function *statement) bool {
@@ -101,7 +100,7 @@ func (e *edit) stillSplitsOutput(f *flag, old, now *statement) bool {
 // lostOption is an option that a command was given, and that no new code has.
 func (r *region) lostOption(s *statement) string {
 	now := r.became(s)
-	if s.File.Language != source.Shell || now == nil || s.Tokens.Count("[", "[[", "test", "echo") > 0 || len(factsOf(s).beyond(factsOf(now)).calls) > 0 {
+	if s.File.Language != source.Shell || now == nil || isShellTest(s) || s.Tokens.Has("echo") || len(factsOf(s).beyond(factsOf(now)).calls) > 0 {
 		return ""
 	}
 	if len(slices.DeleteFunc(optionsIn(now), func(option string) bool { return slices.Contains(optionsIn(s), option) })) > 0 {

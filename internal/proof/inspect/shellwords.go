@@ -34,7 +34,7 @@ func bareWords(s *statement) []string {
 	var words []string
 	for i, t := range s.Tokens {
 		switch before := s.Tokens.At(i - 1); {
-		case t.In(shellMarks) || t.In(testBrackets) || t.Kind == source.String && testBrackets[t.Text]:
+		case t.In(shellQuoting) || t.In(testBrackets) || t.Kind == source.String && testBrackets[t.Text]:
 		case t.Kind == source.Name && (before.Is("$") || before.Is("${") || before.Is("{") && s.Tokens.At(i-2).Is("$")):
 			words = append(words, "$"+t.Text)
 		case t.Is(">") && before.Is(">") && before.End == t.Offset:

@@ -120,7 +120,7 @@ func isMatchedAgainst(s *statement, i int) bool {
 	}
 	before, after := skip(i-1, -1), skip(i+1, 1)
 	compares := func(t source.Token) bool {
-		return t.In(comparisons) && (!t.Is("=") || s.File.Language == source.Shell && s.Tokens.Count("[", "[[", "test") > 0)
+		return t.In(comparisons) && (!t.Is("=") || s.File.Language == source.Shell && isShellTest(s))
 	}
 	isArm := s.Kind == source.Branch && s.Parent != nil && s.Parent.Tokens.At(0).Is("case")
 	isIndex := s.Tokens.At(i-1).Is("[") && s.Tokens.At(i+1).Is("]") && s.Tokens.At(i-2).Kind == source.Name && s.Tokens[i].Kind == source.String
