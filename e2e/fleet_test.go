@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pawl/pawl/internal/cli/fleet"
 	"github.com/pawl/pawl/internal/fix"
-	"github.com/pawl/pawl/internal/fleet"
 	"github.com/pawl/pawl/internal/modeltest"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/testkit"

@@ -11,11 +11,11 @@ import (
 
 	_ "github.com/pawl/pawl" // Registers every provider.
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // compareSearches puts each query of a file, given as PATH QUERY a line, to both rankings of
@@ -39,7 +39,7 @@ func compareSearches(ctx context.Context, project, queryFile, glob string) error
 		return err
 	}
 	defer os.RemoveAll(cache)
-	repo, err := workspace.Open(ctx, project)
+	repo, err := git.Open(ctx, project)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"io"
 	"text/tabwriter"
 
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pawl/pawl/internal/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/modeltest"
 )

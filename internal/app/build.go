@@ -8,15 +8,15 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/check"
-	"github.com/pawl/pawl/internal/codetools"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // BuildOptions are what the user asks of a build. What is unset comes from the config.
@@ -184,16 +184,16 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 		}
 		return do(ctx, r, build.Parts{
 			Repo: project.Repo, Observer: a.Observer, Embeddings: embeddings,
-			Prove: func(ctx context.Context, tree workspace.Tree) (*proof.Proof, error) {
+			Prove: func(ctx context.Context, tree git.Tree) (*proof.Proof, error) {
 				return project.Prover.Prove(ctx, proof.Claim{Base: settings.Snapshot.Tree, Tree: tree, Policy: proof.Change})
 			},
-			RunCheck: func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+			RunCheck: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
 				return project.Prover.TryChecks(ctx, project.Base, edits, path, nil)
 			},
-			RunTests: func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+			RunTests: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
 				return project.Prover.TryTests(ctx, project.Base, edits, path)
 			},
-			Repair: func(ctx context.Context, files *workspace.Files, edits workspace.Edits) (workspace.Edits, error) {
+			Repair: func(ctx context.Context, files *git.Files, edits git.Edits) (git.Edits, error) {
 				return project.Checks.Repair(ctx, project.Pool, files, edits)
 			},
 			Model: func(spec string) (*providers.Model, error) {

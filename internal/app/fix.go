@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/fix"

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/testrun"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // ProjectOptions say which project to open, and as of when.
@@ -21,7 +22,7 @@ type ProjectOptions struct {
 	Sandbox string
 	// Dir, Snapshot and Config are what a run recorded. Each that is unset is found afresh.
 	Dir      string
-	Snapshot *workspace.Snapshot
+	Snapshot *git.Snapshot
 	Config   *config.Project
 	// Base is the revision whose config, checks and tests judge. The default is the snapshot.
 	Base string
@@ -29,12 +30,12 @@ type ProjectOptions struct {
 
 // A Project is a repository with the parts that judge changes to it.
 type Project struct {
-	Repo     *workspace.Repo
-	Snapshot workspace.Snapshot
+	Repo     *git.Repo
+	Snapshot git.Snapshot
 	// Base is the tree that Config, Checks and Tests were read from.
-	Base   *workspace.Files
+	Base   *git.Files
 	Config config.Project
-	Pool   *workspace.Pool
+	Pool   *checkout.Pool
 	Checks *check.Suite
 	Tests  *testrun.Suite
 	Prover *proof.Prover
@@ -45,7 +46,7 @@ func (a *App) OpenProject(ctx context.Context, options ProjectOptions) (*Project
 	if options.Dir != "" {
 		return a.openProjectAt(ctx, options.Dir, options)
 	}
-	top, err := workspace.TopLevel(ctx, a.Dir)
+	top, err := git.TopLevel(ctx, a.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +90,13 @@ func projectDirs(dir, top string) []string {
 }
 
 func (a *App) openProjectAt(ctx context.Context, dir string, options ProjectOptions) (*Project, error) {
-	repo, err := workspace.Open(ctx, dir)
+	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	p := &Project{Repo: repo}
 	if err = p.load(ctx, options, a.User); err == nil {
-		p.Pool, err = workspace.NewPool(ctx, repo, workspace.PoolOptions{
+		p.Pool, err = checkout.NewPool(ctx, repo, checkout.PoolOptions{
 			Dir: a.Store.ProjectDir(repo.ID()), Sandbox: options.Sandbox, Network: a.User.Sandbox.Network, Env: a.User.Sandbox.Env,
 			Paths: a.User.Sandbox.Paths,
 		})
@@ -115,7 +116,7 @@ func (p *Project) load(ctx context.Context, options ProjectOptions, user config.
 	} else if p.Snapshot, err = p.Repo.Snapshot(ctx); err != nil {
 		return err
 	}
-	var base workspace.Tree
+	var base git.Tree
 	if options.Base != "" {
 		if base, err = p.Repo.Resolve(ctx, options.Base); err != nil {
 			return err

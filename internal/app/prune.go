@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // PruneOptions say what counts as old.
@@ -79,7 +80,7 @@ func (a *App) removeRun(ctx context.Context, state run.State) error {
 	if err := a.Store.Remove(state.ID); err != nil || state.Project == "" {
 		return err
 	}
-	if repo, err := workspace.Open(ctx, state.Project); err == nil { // A repository that is gone has no refs.
+	if repo, err := git.Open(ctx, state.Project); err == nil { // A repository that is gone has no refs.
 		defer repo.Close()
 		return repo.Forget(ctx, state.ID)
 	}
@@ -92,10 +93,10 @@ func (a *App) pruneCheckouts(pruned *Pruned) error {
 	for _, project := range projects {
 		dir := filepath.Join(parent, project.Name())
 		if pruned.DryRun {
-			pruned.FreedBytes += workspace.DiskUse(dir)
+			pruned.FreedBytes += checkout.DiskUse(dir)
 			continue
 		}
-		freed, _, err := workspace.Prune(dir)
+		freed, _, err := checkout.Prune(dir)
 		if err != nil {
 			return err
 		}

@@ -9,15 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/browser"
 	"github.com/pawl/pawl/internal/build/standards"
+	"github.com/pawl/pawl/internal/cancel/browser"
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // ValidateOptions are the settings that a run would have. What is unset comes from the config.
@@ -99,7 +100,7 @@ func userConfigTrial() Trial {
 }
 
 func (a *App) tryProject(ctx context.Context, sandbox string) []Trial {
-	if _, err := workspace.TopLevel(ctx, a.Dir); err != nil {
+	if _, err := git.TopLevel(ctx, a.Dir); err != nil {
 		return []Trial{advised("config", "project", "", err)}
 	}
 	judge := advised
@@ -141,7 +142,7 @@ func (a *App) tryTools(ctx context.Context, project *Project) []Trial {
 }
 
 // tryChecks runs the checks, as only that shows a config that a linter refuses.
-func tryChecks(ctx context.Context, checks *check.Suite, checkout *workspace.Checkout) (trials []Trial) {
+func tryChecks(ctx context.Context, checks *check.Suite, checkout *checkout.Checkout) (trials []Trial) {
 	if checks.Empty() {
 		return []Trial{advised("check", "none", "", checks.Require())}
 	}

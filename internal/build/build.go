@@ -7,23 +7,23 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Parts are what a build works with.
 type Parts struct {
-	Repo *workspace.Repo
+	Repo *git.Repo
 	// Prove judges a tree against the snapshot, under the change policy.
-	Prove func(context.Context, workspace.Tree) (*proof.Proof, error)
+	Prove func(context.Context, git.Tree) (*proof.Proof, error)
 	// RunCheck and RunTests serve a model's tools. They take edits to the snapshot.
 	RunCheck, RunTests codetools.Runner
 	// Repair mends the imports and formatting of what a model did with tools.
-	Repair     func(context.Context, *workspace.Files, workspace.Edits) (workspace.Edits, error)
+	Repair     func(context.Context, *git.Files, git.Edits) (git.Edits, error)
 	Embeddings *codetools.Embeddings
 	// Model opens one of the workflow's models. A replay never calls it.
 	Model    func(spec string) (*providers.Model, error)

@@ -7,18 +7,18 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/build/answer"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // profileObligation holds the profile's mechanical checks, beside the obligations of the proof.
 const profileObligation = "profile"
 
 // code returns the project with all the code that was approved so far.
-func (j *job) code() workspace.Tree {
+func (j *job) code() git.Tree {
 	if len(j.Rounds) == 0 {
 		return j.settings.Snapshot.Tree
 	}
@@ -26,7 +26,7 @@ func (j *job) code() workspace.Tree {
 }
 
 // extract returns the tree that a response makes of the code so far, or fails with unusable.
-func (j *job) extract(ctx context.Context, hash string) (workspace.Tree, error) {
+func (j *job) extract(ctx context.Context, hash string) (git.Tree, error) {
 	response, err := j.folder.text(hash)
 	if err != nil {
 		return "", err
@@ -39,7 +39,7 @@ func (j *job) extract(ctx context.Context, hash string) (workspace.Tree, error) 
 	if err != nil {
 		return "", unusable(err.Error())
 	}
-	edits, substantial := workspace.Edits{}, j.Visit.Draft.Stands
+	edits, substantial := git.Edits{}, j.Visit.Draft.Stands
 	for _, file := range files {
 		if edits[file.Path], err = j.bytesOf(file, current); err != nil {
 			return "", err
@@ -62,7 +62,7 @@ func (j *job) extract(ctx context.Context, hash string) (workspace.Tree, error) 
 }
 
 // bytesOf returns what a block stands for: a tool's exact edit, or else its text saved as the file was.
-func (j *job) bytesOf(file answer.File, current *workspace.Files) ([]byte, error) {
+func (j *job) bytesOf(file answer.File, current *git.Files) ([]byte, error) {
 	if file.Delete {
 		return nil, nil
 	}
@@ -122,13 +122,13 @@ func (j *job) takeCode(ctx context.Context, hash string) error {
 	return nil
 }
 
-func proofKey(iteration int, tree workspace.Tree) string {
+func proofKey(iteration int, tree git.Tree) string {
 	return fmt.Sprintf("%d/%s", iteration, tree)
 }
 
 // prove starts no tool for code that the profile's checks refuse. It fails where the proof is
 // undecided, so that resume tries again.
-func (j *job) prove(ctx context.Context, tree workspace.Tree) (*proof.Proof, error) {
+func (j *job) prove(ctx context.Context, tree git.Tree) (*proof.Proof, error) {
 	obligation, err := j.checkProfile(ctx, tree)
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func (j *job) prove(ctx context.Context, tree workspace.Tree) (*proof.Proof, err
 	return judged, nil
 }
 
-func (j *job) checkProfile(ctx context.Context, tree workspace.Tree) (proof.Obligation, error) {
+func (j *job) checkProfile(ctx context.Context, tree git.Tree) (proof.Obligation, error) {
 	names := j.settings.Brief.CheckNames()
 	obligation := proof.Obligation{Name: profileObligation, Result: proof.Skipped}
 	if len(names) == 0 {
@@ -195,11 +195,11 @@ func listFaults(obligation proof.Obligation) string {
 	return strings.Join(lines, "\n")
 }
 
-func (j *job) changes(ctx context.Context, tree workspace.Tree) ([]workspace.Change, error) {
+func (j *job) changes(ctx context.Context, tree git.Tree) ([]git.Change, error) {
 	return j.Repo.Diff(ctx, j.settings.Snapshot.Tree, tree)
 }
 
-func patchOf(changes []workspace.Change) string {
+func patchOf(changes []git.Change) string {
 	var patch strings.Builder
 	for _, change := range changes {
 		if change.OldPath != change.Path {

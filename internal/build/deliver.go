@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
-func (j *job) keep(ctx context.Context, name string, tree workspace.Tree) error {
+func (j *job) keep(ctx context.Context, name string, tree git.Tree) error {
 	if j.run.Replaying() != nil {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (j *job) commitMessage(judged *proof.Proof) string {
 	return out.String()
 }
 
-func proofOf(h *run.History, iteration int, tree workspace.Tree) (*proof.Proof, error) {
+func proofOf(h *run.History, iteration int, tree git.Tree) (*proof.Proof, error) {
 	var judged proof.Proof
 	found, err := h.Find(kindProof, proofKey(iteration, tree), &judged)
 	if err == nil && !found {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 const (
@@ -24,26 +24,26 @@ const (
 
 // An exhibit is the files that a prompt quotes, most needed first.
 type exhibit struct {
-	files   *workspace.Files
+	files   *git.Files
 	byHand  bool
 	paths   []string
 	leftOut map[string]bool
 }
 
-func newExhibit(files *workspace.Files, byHand bool) *exhibit {
+func newExhibit(files *git.Files, byHand bool) *exhibit {
 	return &exhibit{files: files, byHand: byHand, leftOut: map[string]bool{}}
 }
 
 func (e *exhibit) add(paths ...string) {
 	for _, name := range paths {
-		if mode := e.files.Mode(name); (mode == workspace.ModeFile || mode == workspace.ModeExecutable) && !e.leftOut[name] && !slices.Contains(e.paths, name) {
+		if mode := e.files.Mode(name); (mode == git.ModeFile || mode == git.ModeExecutable) && !e.leftOut[name] && !slices.Contains(e.paths, name) {
 			e.paths = append(e.paths, name)
 		}
 	}
 }
 
 // addChanged adds the changed files, but for those that the base lacks, which a diff shows whole.
-func (e *exhibit) addChanged(base *workspace.Files, changed []string) {
+func (e *exhibit) addChanged(base *git.Files, changed []string) {
 	for _, name := range changed {
 		e.leftOut[name] = base.Mode(name) == 0
 	}
@@ -110,7 +110,7 @@ func (e *exhibit) String() string {
 }
 
 // listing names the project's files by folder, or in a large project only the upper folders.
-func listing(files *workspace.Files) string {
+func listing(files *git.Files) string {
 	byFolder := map[string][]string{}
 	var folders []string
 	for _, name := range files.Paths() {

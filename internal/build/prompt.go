@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/build/answer"
-	"github.com/pawl/pawl/internal/codetools"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"
 )

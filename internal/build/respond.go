@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // window is how much of its exploring a model keeps in view; a build reads more than a fix does.
@@ -95,7 +95,7 @@ func (j *job) converse(ctx context.Context, prompt string) (response, shortfall 
 		return "", "", err
 	}
 	id := fmt.Sprintf("%s-%d", phases[j.Phase].noun, j.Requests)
-	session := codetools.New(j.toolProject(files), codetools.Task{ID: id, Verify: func(edits workspace.Edits) string {
+	session := codetools.New(j.toolProject(files), codetools.Task{ID: id, Verify: func(edits git.Edits) string {
 		if len(edits) == 0 && j.Phase == Generate {
 			return "you have written no file"
 		}
@@ -146,9 +146,9 @@ func (j *job) readEnding(ending agent.Ending, said codetools.Ending) (response, 
 }
 
 // toolProject has the tools judge all the code so far, as the proof will, and not only the latest edits.
-func (j *job) toolProject(files *workspace.Files) codetools.Project {
+func (j *job) toolProject(files *git.Files) codetools.Project {
 	onAllCode := func(runner codetools.Runner, withProfile bool) codetools.Runner {
-		return func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+		return func(ctx context.Context, edits git.Edits, path string) (string, bool) {
 			all, faults, err := j.sinceSnapshot(ctx, edits)
 			switch {
 			case err != nil:
@@ -163,7 +163,7 @@ func (j *job) toolProject(files *workspace.Files) codetools.Project {
 }
 
 // sinceSnapshot restates edits to the code so far as edits to the snapshot, with what the profile's checks say of them.
-func (j *job) sinceSnapshot(ctx context.Context, edits workspace.Edits) (all workspace.Edits, faults string, err error) {
+func (j *job) sinceSnapshot(ctx context.Context, edits git.Edits) (all git.Edits, faults string, err error) {
 	tree, err := j.Repo.Write(ctx, j.code(), edits)
 	if err != nil {
 		return nil, "", err
@@ -172,7 +172,7 @@ func (j *job) sinceSnapshot(ctx context.Context, edits workspace.Edits) (all wor
 	if err != nil {
 		return nil, "", err
 	}
-	all = workspace.Edits{}
+	all = git.Edits{}
 	for _, change := range changes {
 		if _, isReused := all[change.OldPath]; !isReused {
 			all[change.OldPath] = nil

@@ -8,9 +8,9 @@ import (
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Job is the name of this job in a run.
@@ -31,8 +31,8 @@ const (
 
 // Settings are all that a build is made with. They are recorded, and hold for the whole run.
 type Settings struct {
-	Brief    *profile.Brief     `json:"brief"`
-	Snapshot workspace.Snapshot `json:"snapshot"`
+	Brief    *profile.Brief `json:"brief"`
+	Snapshot git.Snapshot   `json:"snapshot"`
 	// Config is the project's, with the profile's rules and protected files added.
 	Config        config.Project `json:"config"`
 	Workflow      Workflow       `json:"workflow"`

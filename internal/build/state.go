@@ -2,9 +2,9 @@ package build
 
 import (
 	"github.com/pawl/pawl/internal/build/answer"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // The kinds of record that this package writes.
@@ -83,8 +83,8 @@ type visit struct {
 	// Held is a text that only a person may pass.
 	Held string `json:"held,omitempty"`
 	// Shown is a tree whose proof asks for a review, and has been put before a person.
-	Shown  workspace.Tree `json:"shown,omitempty"`
-	Passed *Decision      `json:"passed,omitempty"`
+	Shown  git.Tree  `json:"shown,omitempty"`
+	Passed *Decision `json:"passed,omitempty"`
 
 	Feedback []string `json:"feedback,omitempty"`
 	Rejected string   `json:"rejected,omitempty"`
@@ -102,10 +102,10 @@ type draft struct {
 
 // A round is one iteration's approved code, and what was made of it.
 type round struct {
-	Tree  workspace.Tree `json:"tree"`
-	Files []string       `json:"files"`
-	Patch string         `json:"patch"`
-	Draft draft          `json:"draft,omitzero"`
+	Tree  git.Tree `json:"tree"`
+	Files []string `json:"files"`
+	Patch string   `json:"patch"`
+	Draft draft    `json:"draft,omitzero"`
 
 	Proved proof.Verdict `json:"proved"`
 	// Waived says that a person accepted what the proof wanted reviewed.

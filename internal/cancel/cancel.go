@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/browser"
+	"github.com/pawl/pawl/internal/cancel/browser"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/cancel/practice"
 	"github.com/pawl/pawl/internal/cancel/service"

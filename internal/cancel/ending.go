@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pawl/pawl/internal/browser"
+	"github.com/pawl/pawl/internal/cancel/browser"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/run"

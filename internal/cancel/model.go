@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/browser"
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/run"

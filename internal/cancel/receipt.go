@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pawl/pawl/internal/browser/guard"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/cancel/service"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/locate"
 	"github.com/pawl/pawl/internal/finding/parse"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // audit learns which files a linter read and what its directives hide.
@@ -104,7 +104,7 @@ var (
 )
 
 // goTags returns the build tags that the check's arguments and config set.
-func (c *check) goTags(files *workspace.Files) []string {
+func (c *check) goTags(files *git.Files) []string {
 	lists := tagsFlag.FindAllStringSubmatch(os.Getenv("GOFLAGS")+" "+strings.Join(c.args, " "), -1)
 	configs := configArguments(files, c.dir, c.args)
 	for _, dir := range preset.Ancestors(files, c.dir) {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // BaselineFile is the name of a project's baseline.
@@ -35,7 +35,7 @@ type baselineEntry struct {
 	Message string `json:"message"`
 }
 
-func loadBaseline(files *workspace.Files) (*Baseline, error) {
+func loadBaseline(files *git.Files) (*Baseline, error) {
 	data, err := files.Read(BaselineFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

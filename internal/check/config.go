@@ -9,9 +9,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 var (
@@ -29,7 +29,7 @@ var (
 )
 
 // findConfig returns globs of the files that decide what the checks report.
-func (s *Suite) findConfig(files *workspace.Files) []string {
+func (s *Suite) findConfig(files *git.Files) []string {
 	named := map[string]bool{BaselineFile: true}
 	for _, c := range s.checks {
 		for _, name := range configArguments(files, c.dir, c.args) {
@@ -60,7 +60,7 @@ func (s *Suite) findConfig(files *workspace.Files) []string {
 }
 
 // findIncludes adds what a linter's config files take in, and what that takes in.
-func findIncludes(files *workspace.Files, linter *preset.Linter, named map[string]bool) {
+func findIncludes(files *git.Files, linter *preset.Linter, named map[string]bool) {
 	if linter.Includes.Regexp == nil {
 		return
 	}
@@ -83,7 +83,7 @@ func findIncludes(files *workspace.Files, linter *preset.Linter, named map[strin
 }
 
 // configArguments returns the files and folders of the project that flags such as --config name.
-func configArguments(files *workspace.Files, dir string, args []string) []string {
+func configArguments(files *git.Files, dir string, args []string) []string {
 	var names []string
 	for i, arg := range args {
 		flag, value, joined := strings.Cut(arg, "=")
@@ -101,7 +101,7 @@ func configArguments(files *workspace.Files, dir string, args []string) []string
 }
 
 // findScripts adds the files that a shell script runs or takes its config from, but not those that it merely reads.
-func findScripts(files *workspace.Files, dir, script string, named map[string]bool) {
+func findScripts(files *git.Files, dir, script string, named map[string]bool) {
 	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return

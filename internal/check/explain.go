@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 const maxRuleDoc = 4 << 10
@@ -18,7 +19,7 @@ const maxRuleDoc = 4 << 10
 var plainRule = regexp.MustCompile(`^\w[\w:./-]*$`)
 
 // RuleDoc returns the documentation that a finding's own tool has for its rule, or "".
-func (s *Suite) RuleDoc(ctx context.Context, pool *workspace.Pool, tree workspace.Tree, f finding.Finding) string {
+func (s *Suite) RuleDoc(ctx context.Context, pool *checkout.Pool, tree git.Tree, f finding.Finding) string {
 	if i := slices.IndexFunc(s.rules, func(r *rule) bool { return r.ID == f.Rule }); i >= 0 && f.Check == houseRules {
 		return s.rules[i].describe()
 	}

@@ -8,11 +8,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testkit"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 type files = map[string]string
@@ -21,9 +22,9 @@ type files = map[string]string
 type project struct {
 	t     testing.TB
 	dir   string
-	repo  *workspace.Repo
-	pool  *workspace.Pool
-	base  *workspace.Files
+	repo  *git.Repo
+	pool  *checkout.Pool
+	base  *git.Files
 	suite *check.Suite
 }
 
@@ -44,10 +45,10 @@ func open(t testing.TB, content files) *project {
 }
 
 func tryOpen(t testing.TB, dir, sandbox string) (*project, error) {
-	p := &project{t: t, dir: dir, repo: must(workspace.Open(t.Context(), dir))}
+	p := &project{t: t, dir: dir, repo: must(git.Open(t.Context(), dir))}
 	t.Cleanup(p.repo.Close)
 	p.base = must(p.repo.Files(t.Context(), must(p.repo.Snapshot(t.Context())).Tree))
-	p.pool = must(workspace.NewPool(t.Context(), p.repo, workspace.PoolOptions{Dir: t.TempDir(), Sandbox: sandbox}))
+	p.pool = must(checkout.NewPool(t.Context(), p.repo, checkout.PoolOptions{Dir: t.TempDir(), Sandbox: sandbox}))
 	t.Cleanup(p.pool.Close)
 	settings, err := config.LoadProject(p.base.Read, config.User{})
 	if err == nil {
@@ -56,8 +57,8 @@ func tryOpen(t testing.TB, dir, sandbox string) (*project, error) {
 	return p, err
 }
 
-func editsOf(content files) workspace.Edits {
-	edits := workspace.Edits{}
+func editsOf(content files) git.Edits {
+	edits := git.Edits{}
 	for name, text := range content {
 		edits[name] = []byte(text)
 	}

@@ -12,10 +12,11 @@ import (
 
 	"github.com/pawl/pawl/internal/check/gosource"
 	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/parse"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // batchSize keeps a command line within what the system and the sandbox allow.
@@ -53,7 +54,7 @@ func (p *pass) runPreset(ctx context.Context, c *check) error {
 }
 
 // sources returns the files that the linter is likely to read.
-func (c *check) sources(files *workspace.Files) []string {
+func (c *check) sources(files *git.Files) []string {
 	if c.linter.Seen == "go" {
 		return gosource.Built(files, c.dir, c.goTags(files))
 	}
@@ -67,7 +68,7 @@ func (c *check) sources(files *workspace.Files) []string {
 }
 
 // batches returns the targets of each run of the tool. There is none if paths leaves it nothing to read.
-func (c *check) batches(files *workspace.Files, sources, paths []string) [][]string {
+func (c *check) batches(files *git.Files, sources, paths []string) [][]string {
 	named := func(name string) bool {
 		return slices.ContainsFunc(paths, func(dir string) bool { return preset.Within(dir, name) })
 	}
@@ -99,7 +100,7 @@ func relativeTo(dir, name string) string {
 }
 
 // argsNameTargets reports whether the user's arguments say what to read. A path after a flag may be its value.
-func (c *check) argsNameTargets(files *workspace.Files) bool {
+func (c *check) argsNameTargets(files *git.Files) bool {
 	for i, arg := range c.args {
 		name := path.Join(c.dir, strings.TrimSuffix(arg, "..."))
 		isValue := i > 0 && strings.HasPrefix(c.args[i-1], "-") && !strings.Contains(c.args[i-1], "=")
@@ -142,7 +143,7 @@ func (p *pass) command(c *check, extra, targets []string) (command proc.Command,
 	return command, reportFile, nil
 }
 
-func (c *check) defaults(files *workspace.Files) []string {
+func (c *check) defaults(files *git.Files) []string {
 	var args []string
 	for _, d := range c.linter.Defaults {
 		wanted := []string{path.Join(globEscaper.Replace(c.dir), d.If)}
@@ -191,7 +192,7 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 
 // loadErrors returns the faults in the code for which a tool gave up, if that is why it did.
 func (p *pass) loadErrors(c *check, result proc.Result) []finding.Problem {
-	if crashed(result) || workspace.DownloadHint(result.Output()) != "" {
+	if crashed(result) || checkout.DownloadHint(result.Output()) != "" {
 		return nil
 	}
 	stderr := string(result.Stderr)

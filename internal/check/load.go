@@ -13,8 +13,8 @@ import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding/parse"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 const defaultTimeout = 15 * time.Minute
@@ -35,7 +35,7 @@ type check struct {
 	exitCodes      []int
 }
 
-func loadChecks(files *workspace.Files, entries []config.Check) ([]*check, error) {
+func loadChecks(files *git.Files, entries []config.Check) ([]*check, error) {
 	var checks []*check
 	if entries == nil {
 		for _, found := range preset.Detect(files) {
@@ -61,7 +61,7 @@ func (c check) using(linter *preset.Linter, dir string) *check {
 	return &c
 }
 
-func configured(files *workspace.Files, entry config.Check) ([]*check, error) {
+func configured(files *git.Files, entry config.Check) ([]*check, error) {
 	c := check{name: entry.Name, dir: path.Clean(slashed(entry.Dir)), timeout: entry.Timeout.Or(defaultTimeout), args: entry.Args}
 	switch {
 	case entry.Use != "" && entry.Run != "":

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/finding/locate"
 	"github.com/pawl/pawl/internal/finding/parse"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 var stackTrace = regexp.MustCompile(`(?m)^(Traceback \(most recent call last\)|panic: |goroutine \d+ \[|Exception in thread |thread '.*panicked|\s+at .*:\d+(:\d+)?\)?$|.*Segmentation fault)`)
@@ -36,7 +36,7 @@ func (p *pass) stopped(c *check, result proc.Result) bool {
 
 // failed notes that a tool gave no answer, with its own last words.
 func (p *pass) failed(c *check, result proc.Result, how string) {
-	if hint := workspace.DownloadHint(result.Output()); hint != "" {
+	if hint := checkout.DownloadHint(result.Output()); hint != "" {
 		how += "; " + hint
 	}
 	if said := excerpt(cmp.Or(strings.TrimSpace(string(result.Stderr)), string(result.Stdout))); said != "" {

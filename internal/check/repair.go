@@ -13,20 +13,21 @@ import (
 
 	"github.com/pawl/pawl/internal/check/gosource"
 	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/checkout"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Repair mends the imports and the layout of edited files, as the project's own formatters would,
 // and returns all edits. It leaves alone a file that does not parse, and layout that base did not keep.
-func (s *Suite) Repair(ctx context.Context, pool *workspace.Pool, base *workspace.Files, edits workspace.Edits) (workspace.Edits, error) {
+func (s *Suite) Repair(ctx context.Context, pool *checkout.Pool, base *git.Files, edits git.Edits) (git.Edits, error) {
 	repaired := maps.Clone(edits)
 	for name, content := range edits {
 		if content != nil && path.Ext(name) == ".go" && !preset.IsForeign(name) {
 			repaired[name] = repairGo(base, edits, name)
 		}
 	}
-	var checkout *workspace.Checkout
+	var checkout *checkout.Checkout
 	for _, job := range s.formatJobs(base, edits) {
 		if checkout == nil {
 			var err error
@@ -42,7 +43,7 @@ func (s *Suite) Repair(ctx context.Context, pool *workspace.Pool, base *workspac
 	return repaired, nil
 }
 
-func repairGo(base *workspace.Files, edits workspace.Edits, name string) []byte {
+func repairGo(base *git.Files, edits git.Edits, name string) []byte {
 	before, _ := base.Read(name)
 	style := styleOf(edits[name])
 	before = style.strip(before)
@@ -59,7 +60,7 @@ func repairGo(base *workspace.Files, edits workspace.Edits, name string) []byte 
 }
 
 // siblings returns the other Go files of a file's folder, as edited.
-func siblings(base *workspace.Files, edits workspace.Edits, name string) [][]byte {
+func siblings(base *git.Files, edits git.Edits, name string) [][]byte {
 	var contents [][]byte
 	for _, other := range distinct(slices.Concat(base.Paths(), slices.Sorted(maps.Keys(edits)))) {
 		if other == name || path.Ext(other) != ".go" || path.Dir(other) != path.Dir(name) {
@@ -82,7 +83,7 @@ type formatJob struct {
 }
 
 // findStyles returns the linters whose formatters the project uses. Behind a command of its own may be any that it configures.
-func (s *Suite) findStyles(files *workspace.Files) []preset.Detection {
+func (s *Suite) findStyles(files *git.Files) []preset.Detection {
 	var styles []preset.Detection
 	for _, c := range s.checks {
 		if c.linter != nil {
@@ -95,7 +96,7 @@ func (s *Suite) findStyles(files *workspace.Files) []preset.Detection {
 	return styles
 }
 
-func (s *Suite) formatJobs(base *workspace.Files, edits workspace.Edits) []formatJob {
+func (s *Suite) formatJobs(base *git.Files, edits git.Edits) []formatJob {
 	var jobs []formatJob
 	taken := map[[2]string]bool{}
 	add := func(job formatJob) {
@@ -118,22 +119,22 @@ func (s *Suite) formatJobs(base *workspace.Files, edits workspace.Edits) []forma
 	return jobs
 }
 
-func (j formatJob) covers(base *workspace.Files, name string) bool {
+func (j formatJob) covers(base *git.Files, name string) bool {
 	isSource := j.formatter.Sources.Has(base, name) || base.Mode(name) == 0 && j.formatter.Sources.Names(name)
 	return isSource && preset.Within(j.dir, name) && !preset.IsForeign(name) &&
 		(j.formatter.Guess || j.chosen(base, name)) && !preset.Marked(base, path.Dir(name), j.formatter.Unless)
 }
 
 // chosen reports whether the project says that it formats the file this way.
-func (j formatJob) chosen(base *workspace.Files, name string) bool {
+func (j formatJob) chosen(base *git.Files, name string) bool {
 	return preset.Marked(base, path.Dir(name), j.formatter.Detect)
 }
 
 // format runs a formatter on the files as they were, to learn what layout they kept, and then as they are.
-func (s *Suite) format(ctx context.Context, checkout *workspace.Checkout, job formatJob, edits workspace.Edits) error {
+func (s *Suite) format(ctx context.Context, checkout *checkout.Checkout, job formatJob, edits git.Edits) error {
 	base := checkout.Files
 	key := func(name string) [3]string { return [3]string{job.formatter.Name, name, base.ID(name)} }
-	unknown := workspace.Edits{}
+	unknown := git.Edits{}
 	for _, name := range job.names {
 		if _, known := s.formatted.Load(key(name)); !known && base.Mode(name) != 0 {
 			unknown[name], _ = base.Read(name)
@@ -145,7 +146,7 @@ func (s *Suite) format(ctx context.Context, checkout *workspace.Checkout, job fo
 	for name, content := range unknown {
 		s.formatted.Store(key(name), content)
 	}
-	formatted := workspace.Edits{}
+	formatted := git.Edits{}
 	for _, name := range job.names {
 		formatted[name] = edits[name]
 	}
@@ -166,7 +167,7 @@ func (s *Suite) format(ctx context.Context, checkout *workspace.Checkout, job fo
 
 // run replaces each content by its formatted self. A formatter that fails on one file still formats
 // the others, so its exit code says nothing; the proof judges what comes of it.
-func (j formatJob) run(ctx context.Context, checkout *workspace.Checkout, contents workspace.Edits) error {
+func (j formatJob) run(ctx context.Context, checkout *checkout.Checkout, contents git.Edits) error {
 	root, err := os.OpenRoot(checkout.Dir)
 	if err != nil {
 		return err

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testkit"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 func TestRepairOfGo(t *testing.T) {
@@ -24,7 +24,7 @@ func TestRepairOfGo(t *testing.T) {
 		"tidy.go": mended, "windows.go": windows(mended), "untidy.go": mended + untidy, "new.go": mended,
 		"broken.go": edited + "func {", "testdata/a.go": edited, "notes.txt": edited,
 	})
-	repaired := must(p.suite.Repair(t.Context(), p.pool, p.base, workspace.Edits{"tidy.go": nil, "untidy.go": {}}))
+	repaired := must(p.suite.Repair(t.Context(), p.pool, p.base, git.Edits{"tidy.go": nil, "untidy.go": {}}))
 	if repaired["tidy.go"] != nil || repaired["untidy.go"] == nil {
 		t.Errorf("a deleted and an emptied file became %q", repaired)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/parse"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // houseRules is the check that the findings of house rules name.
@@ -94,11 +94,11 @@ func (p *pass) runRules(ctx context.Context, s *Suite) error {
 }
 
 // selected returns the files that a rule reads. pawl's own files quote what rules forbid, so they count only by name.
-func (r *rule) selected(files *workspace.Files) []string {
+func (r *rule) selected(files *git.Files) []string {
 	var names []string
 	for _, name := range files.Paths() {
 		isOwn := (name == config.FileName || name == BaselineFile) && !slices.Contains(r.Files, name)
-		if !isOwn && (len(r.Files) == 0 || matchesAny(r.Files, name)) && !matchesAny(r.Exclude, name) && files.Mode(name) != workspace.ModeSymlink {
+		if !isOwn && (len(r.Files) == 0 || matchesAny(r.Files, name)) && !matchesAny(r.Exclude, name) && files.Mode(name) != git.ModeSymlink {
 			names = append(names, name)
 		}
 	}

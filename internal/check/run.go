@@ -8,10 +8,11 @@ import (
 	"os/exec"
 	"slices"
 
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/locate"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // Options say how to run a suite.
@@ -44,14 +45,14 @@ type Report struct {
 type pass struct {
 	Options
 	Report
-	checkout *workspace.Checkout
+	checkout *checkout.Checkout
 	project  *locate.Project
 	// disturbed is set once a command of the project's own has had the checkout.
 	disturbed bool
 }
 
 // Run runs every check. Its error is a missing tool or the context's; a tool that fails makes the report undecided.
-func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options Options) (Report, error) {
+func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Options) (Report, error) {
 	p := &pass{Options: options, checkout: checkout, project: newProject(checkout.Files, checkout.Root, checkout.Dir)}
 	p.Dropped, p.Seen = slices.Clone(s.notices), map[string]map[string]bool{}
 	// Presets go first, since a command of the project's own may rewrite the files.
@@ -65,7 +66,7 @@ func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options O
 	return p.Report, nil
 }
 
-func newProject(files *workspace.Files, roots ...string) *locate.Project {
+func newProject(files *git.Files, roots ...string) *locate.Project {
 	return &locate.Project{Read: files.Read, Mode: files.Mode, Roots: slices.Compact(roots)}
 }
 
@@ -94,7 +95,7 @@ func (c *check) missing() error {
 }
 
 // Missing returns, by check, the error that its tool is not installed. It runs nothing, and so passes over shell commands.
-func (s *Suite) Missing(checkout *workspace.Checkout) map[string]error {
+func (s *Suite) Missing(checkout *checkout.Checkout) map[string]error {
 	missing := map[string]error{}
 	for _, c := range s.checks {
 		if c.linter == nil {

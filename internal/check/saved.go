@@ -12,12 +12,12 @@ import (
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/parse"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // ReadReport returns the findings and edits of a saved report, in any format. root is the project's
 // folder. A finding takes the name of the suite's check that could have reported it, if there is one.
-func (s *Suite) ReadReport(path string, files *workspace.Files, root string) (findings []finding.Finding, dropped []string, err error) {
+func (s *Suite) ReadReport(path string, files *git.Files, root string) (findings []finding.Finding, dropped []string, err error) {
 	report, err := s.parseSaved(path)
 	if err != nil {
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {

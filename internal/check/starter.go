@@ -5,12 +5,12 @@ import (
 
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/config"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // Detect returns the entries for pawl.yaml that stand for what would run without one, and those
 // for tools that the project configures but that would not run. missing is from Suite.Missing.
-func Detect(files *workspace.Files, missing map[string]error) (active, idle []config.Check) {
+func Detect(files *git.Files, missing map[string]error) (active, idle []config.Check) {
 	for _, found := range preset.Detect(files) {
 		linter := found.Linter
 		entries := []config.Check{{Use: linter.Name}}

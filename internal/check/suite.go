@@ -10,7 +10,7 @@ import (
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // A Suite is a project's checks as one tree defines them. It judges any tree by that definition,
@@ -31,7 +31,7 @@ type Suite struct {
 }
 
 // Load returns the checks that pawl.yaml names, or else those that the project's files call for.
-func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
+func Load(files *git.Files, project *config.Project) (*Suite, error) {
 	s := &Suite{}
 	var err error
 	if s.checks, err = loadChecks(files, project.Checks); err != nil {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pawl/pawl/internal/app"
+	"github.com/pawl/pawl/internal/cli/fleet"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/fleet"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/pawl/pawl/internal/cli/fleet"
 	"github.com/pawl/pawl/internal/fix"
-	"github.com/pawl/pawl/internal/fleet"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"

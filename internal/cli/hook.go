@@ -15,8 +15,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/pawl/pawl/internal/app"
+	"github.com/pawl/pawl/internal/cli/hook"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/hook"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pawl/pawl/internal/mcpserver"
+	"github.com/pawl/pawl/internal/cli/mcpserver"
 )
 
 func (s *session) mcpCommand() *cobra.Command {

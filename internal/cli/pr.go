@@ -9,10 +9,10 @@ import (
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A published run has a pull request, unless it fixed nothing.
@@ -43,7 +43,7 @@ func (s *session) checkPullRequest(ctx context.Context, wanted bool, destination
 		}
 		return nil
 	}
-	repo, err := workspace.Open(ctx, s.app.Dir)
+	repo, err := git.Open(ctx, s.app.Dir)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func publishRun(ctx context.Context, result *fix.Result, history *run.History, d
 	if err != nil {
 		return nil, err
 	}
-	repo, err := workspace.Open(ctx, result.Project)
+	repo, err := git.Open(ctx, result.Project)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // An Answer is a person's decision on some findings of a run.
@@ -193,7 +193,7 @@ func (j *Job) standOnBranch(ctx context.Context) error {
 }
 
 // followFromBase finds the base's findings among those of the tip.
-func (j *Job) followFromBase(ctx context.Context, tip workspace.Tree, findings []finding.Finding) error {
+func (j *Job) followFromBase(ctx context.Context, tip git.Tree, findings []finding.Finding) error {
 	base, err := j.baseline(ctx)
 	if err != nil {
 		return err

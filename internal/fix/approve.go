@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // approve proves the patches that waited for review again, on the branch's tip, and appends them.
@@ -107,8 +107,8 @@ func (j *Job) landApproved(ctx context.Context, cases []*openCase) (collided []*
 	return collided, declined, nil
 }
 
-func contentsIn(tree *sources, of workspace.Edits) workspace.Edits {
-	contents := workspace.Edits{}
+func contentsIn(tree *sources, of git.Edits) git.Edits {
+	contents := git.Edits{}
 	for path := range of {
 		contents[path] = tree.file(path).content
 	}
@@ -116,8 +116,8 @@ func contentsIn(tree *sources, of workspace.Edits) workspace.Edits {
 }
 
 // carry makes, in the files of tip, the change from one version of them to another.
-func carry(from, to workspace.Edits, tip *sources) (contents workspace.Edits, fits bool) {
-	contents = workspace.Edits{}
+func carry(from, to git.Edits, tip *sources) (contents git.Edits, fits bool) {
+	contents = git.Edits{}
 	for path := range to {
 		if contents[path], fits = textdiff.Merge(from[path], to[path], tip.file(path).content); !fits {
 			if contents[path], fits = textdiff.MergeWords(from[path], to[path], tip.file(path).content); !fits {

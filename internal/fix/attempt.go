@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Besides the proof's own stages, an attempt may stop after reading the patch, or go through all.
@@ -24,10 +24,10 @@ type attempt struct {
 	proof *proof.Proof
 	// stage is the last that it reached.
 	stage    proof.Stage
-	contents workspace.Edits
+	contents git.Edits
 	diff     *proof.Diff
 	// tree is unset if reading was enough to object.
-	tree       workspace.Tree
+	tree       git.Tree
 	followedUp bool
 }
 
@@ -76,7 +76,7 @@ func (s *search) attempt(ctx context.Context, indexes []int, only proof.Stage, f
 }
 
 // contents merges patches, and repairs imports and formatting.
-func (s *search) contents(ctx context.Context, indexes []int) (workspace.Edits, error) {
+func (s *search) contents(ctx context.Context, indexes []int) (git.Edits, error) {
 	patches := make([]*patch, len(indexes))
 	for n, i := range indexes {
 		patches[n] = s.patches[i]
@@ -85,7 +85,7 @@ func (s *search) contents(ctx context.Context, indexes []int) (workspace.Edits, 
 	return s.repair(ctx, s.base.Files, merged)
 }
 
-func (j *Job) repair(ctx context.Context, base *workspace.Files, contents workspace.Edits) (workspace.Edits, error) {
+func (j *Job) repair(ctx context.Context, base *git.Files, contents git.Edits) (git.Edits, error) {
 	if len(contents) == 0 {
 		return contents, nil
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A probe judges the first few active patches, for the faults that a bisection is after.
@@ -92,7 +92,7 @@ func failedTests(p *proof.Proof) (names []string) {
 }
 
 // merge returns the tree of some patches, with no help from the linters.
-func (s *search) merge(ctx context.Context, indexes []int) (workspace.Tree, error) {
+func (s *search) merge(ctx context.Context, indexes []int) (git.Tree, error) {
 	contents, err := s.contents(ctx, indexes)
 	if err != nil {
 		return "", err

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A topic is what the patches of one commit have in common.
@@ -34,7 +34,7 @@ func topicOf(l *landing) topic {
 type draft struct {
 	topic
 	landings []*landing
-	contents workspace.Edits
+	contents git.Edits
 }
 
 // cutCommits commits the landings after the first few, a commit a topic where their order allows.
@@ -80,7 +80,7 @@ func (j *Job) draftStep(ctx context.Context, start *sources, drafts []*draft, st
 	if err != nil {
 		return nil, err
 	}
-	proved, current := workspace.Edits{}, workspace.Edits{}
+	proved, current := git.Edits{}, git.Edits{}
 	for _, change := range changes {
 		proved[change.Path], current[change.Path] = change.After, change.Before
 	}
@@ -135,7 +135,7 @@ func byTopic(landings []*landing) []*draft {
 
 // hoist folds a draft into an earlier one of its topic, if its change merges cleanly with all that
 // came between. Start holds the files before the drafts, and current as they leave them.
-func hoist(start *sources, drafts []*draft, late *draft, current workspace.Edits) bool {
+func hoist(start *sources, drafts []*draft, late *draft, current git.Edits) bool {
 	home := -1
 	for i, d := range drafts {
 		if d.topic == late.topic {
@@ -145,7 +145,7 @@ func hoist(start *sources, drafts []*draft, late *draft, current workspace.Edits
 	if home < 0 {
 		return false
 	}
-	merged := make([]workspace.Edits, len(drafts))
+	merged := make([]git.Edits, len(drafts))
 	for path, after := range late.contents {
 		content := start.file(path).content
 		for i, d := range drafts {
@@ -164,7 +164,7 @@ func hoist(start *sources, drafts []*draft, late *draft, current workspace.Edits
 				return false
 			}
 			if merged[i] == nil {
-				merged[i] = workspace.Edits{}
+				merged[i] = git.Edits{}
 			}
 			merged[i][path] = result
 		}
@@ -206,7 +206,7 @@ func (j *Job) commitDrafts(ctx context.Context, drafts []*draft) (err error) {
 	return j.keep(ctx, l.Commit)
 }
 
-func (j *Job) standsAlone(ctx context.Context, parent, tree workspace.Tree) (bool, error) {
+func (j *Job) standsAlone(ctx context.Context, parent, tree git.Tree) (bool, error) {
 	if tree == parent || tree == j.ledger.Tip || !j.ProveEach {
 		return tree != parent && tree != j.ledger.Tip, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"fmt"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // startAtBase makes the base's findings the tip's. The chosen ones may carry a saved report's edits.
@@ -29,7 +29,7 @@ func (j *Job) current(id string) *finding.Finding {
 }
 
 // moveTip follows the findings and the proved patches to another tree.
-func (j *Job) moveTip(ctx context.Context, tree workspace.Tree, findings []finding.Finding) error {
+func (j *Job) moveTip(ctx context.Context, tree git.Tree, findings []finding.Finding) error {
 	diff, err := j.Prover.Diff(ctx, j.ledger.Tip, tree)
 	if err != nil {
 		return err

@@ -4,25 +4,25 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A ledger is what a run has come to. Approvals and rejections start from the stored one.
 type ledger struct {
 	// Tip holds every proved patch.
-	Tip      workspace.Tree `json:"tip"`
-	Entries  []*entry       `json:"entries"`
-	Landings []*landing     `json:"landings"`
-	Cases    []*openCase    `json:"cases"`
+	Tip      git.Tree    `json:"tip"`
+	Entries  []*entry    `json:"entries"`
+	Landings []*landing  `json:"landings"`
+	Cases    []*openCase `json:"cases"`
 
 	// BaseCommit holds the snapshot, and Commit holds Tip. Both are empty until a fix is committed.
 	BaseCommit string   `json:"base_commit,omitempty"`
 	Commit     string   `json:"commit,omitempty"`
 	Commits    []Commit `json:"commits"`
 	// Onto and OntoTree are what the newest commits were put on.
-	Onto     string         `json:"onto,omitempty"`
-	OntoTree workspace.Tree `json:"onto_tree,omitempty"`
+	Onto     string   `json:"onto,omitempty"`
+	OntoTree git.Tree `json:"onto_tree,omitempty"`
 
 	Warnings []string      `json:"warnings"`
 	Sandbox  proof.Sandbox `json:"sandbox"`
@@ -48,23 +48,23 @@ type landing struct {
 	patch
 	grade
 	// Base is the tree that it edits, and Tree the one that it was proved in.
-	Base   workspace.Tree `json:"base"`
-	Tree   workspace.Tree `json:"tree"`
-	Diff   string         `json:"diff"`
-	Commit string         `json:"commit,omitempty"`
+	Base   git.Tree `json:"base"`
+	Tree   git.Tree `json:"tree"`
+	Diff   string   `json:"diff"`
+	Commit string   `json:"commit,omitempty"`
 }
 
 // An openCase is one attempt that needs a person, with the patch that approving it would land.
 type openCase struct {
 	Case
-	Cause      Cause          `json:"cause"`
-	Rule       string         `json:"rule"`
-	Obligation string         `json:"obligation,omitempty"`
-	Base       workspace.Tree `json:"base,omitempty"`
-	Edits      []edit         `json:"edits,omitempty"`
+	Cause      Cause    `json:"cause"`
+	Rule       string   `json:"rule"`
+	Obligation string   `json:"obligation,omitempty"`
+	Base       git.Tree `json:"base,omitempty"`
+	Edits      []edit   `json:"edits,omitempty"`
 }
 
-func newLedger(base workspace.Tree, findings []finding.Finding) *ledger {
+func newLedger(base git.Tree, findings []finding.Finding) *ledger {
 	l := &ledger{Tip: base, Entries: make([]*entry, len(findings))}
 	for i, f := range findings {
 		l.Entries[i] = &entry{Finding: f}

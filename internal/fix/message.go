@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // treeTrailer ends each of pawl's commits, so that one which a person has amended can be told apart.
 const treeTrailer = "Pawl-Tree: "
 
 // describe returns the account and the message of a commit.
-func (j *Job) describe(landings []*landing, tree workspace.Tree) (Commit, string) {
+func (j *Job) describe(landings []*landing, tree git.Tree) (Commit, string) {
 	var rules, authors []string
 	where := inTests
 	included := map[*landing]bool{}
@@ -45,7 +45,7 @@ func (j *Job) describe(landings []*landing, tree workspace.Tree) (Commit, string
 	return commit, message.String() + j.trailers(tree)
 }
 
-func (j *Job) trailers(tree workspace.Tree) string {
+func (j *Job) trailers(tree git.Tree) string {
 	return fmt.Sprintf("Pawl-Run: %s\n%s%s\n", j.Run.ID, treeTrailer, tree)
 }
 

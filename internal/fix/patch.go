@@ -9,8 +9,8 @@ import (
 	"sort"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A patch is one proposal: edits to one tree that land together or not at all.
@@ -49,7 +49,7 @@ func editsOfFix(fix *finding.Fix) []edit {
 }
 
 // editsBetween returns the edits that give base's files these contents.
-func editsBetween(base *sources, contents workspace.Edits) []edit {
+func editsBetween(base *sources, contents git.Edits) []edit {
 	var edits []edit
 	for _, path := range slices.Sorted(maps.Keys(contents)) {
 		if len(contents[path]) == 0 && base.Mode(path) == 0 {
@@ -79,14 +79,14 @@ func (p *patch) size() (bytesReplaced int) {
 }
 
 // compose returns the contents of the files that patches edit, and whether all the edits fit.
-func compose(base *sources, patches ...*patch) (workspace.Edits, bool) {
+func compose(base *sources, patches ...*patch) (git.Edits, bool) {
 	splices := map[string][]textdiff.Splice{}
 	for _, p := range patches {
 		for _, e := range p.Edits {
 			splices[e.Path] = append(splices[e.Path], e.splice())
 		}
 	}
-	contents := workspace.Edits{}
+	contents := git.Edits{}
 	for path, all := range splices {
 		before := base.file(path).content
 		after, ok := textdiff.Apply(before, all)

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 func oneFile(content string) *sources {
@@ -75,10 +75,10 @@ func TestStoredFindingsKeepEditsInAnyEncoding(t *testing.T) {
 
 func TestALaterFixJoinsItsRulesCommitUnlessItBuildsOnAnother(t *testing.T) {
 	for late, joins := range map[string]bool{"A\nB\nC\n": true, "A\nBB\nc\n": false} {
-		first := &draft{topic: topic{rule: "one"}, contents: workspace.Edits{"f": []byte("A\nb\nc\n")}}
-		second := &draft{topic: topic{rule: "two"}, contents: workspace.Edits{"f": []byte("A\nB\nc\n")}}
-		current := workspace.Edits{"f": second.contents["f"]}
-		if hoist(oneFile("a\nb\nc\n"), []*draft{first, second}, &draft{topic: first.topic, contents: workspace.Edits{"f": []byte(late)}}, current) != joins {
+		first := &draft{topic: topic{rule: "one"}, contents: git.Edits{"f": []byte("A\nb\nc\n")}}
+		second := &draft{topic: topic{rule: "two"}, contents: git.Edits{"f": []byte("A\nB\nc\n")}}
+		current := git.Edits{"f": second.contents["f"]}
+		if hoist(oneFile("a\nb\nc\n"), []*draft{first, second}, &draft{topic: first.topic, contents: git.Edits{"f": []byte(late)}}, current) != joins {
 			t.Fatalf("%q joined: %v", late, !joins)
 		}
 		if joins && (string(first.contents["f"]) != "A\nb\nC\n" || string(second.contents["f"]) != late) || !joins && !bytes.Equal(second.contents["f"], current["f"]) {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // reject turns findings down, so that later runs leave them alone. A fix that is on the branch is
@@ -105,7 +105,7 @@ func (j *Job) takeBack(ctx context.Context, number int) (why string, err error) 
 }
 
 // reopen moves the tip to a tree without a landing, and escalates each finding that came back.
-func (j *Job) reopen(ctx context.Context, number int, tree workspace.Tree) error {
+func (j *Job) reopen(ctx context.Context, number int, tree git.Tree) error {
 	l := j.ledger
 	report, err := j.Prover.Check(ctx, tree)
 	if err != nil {

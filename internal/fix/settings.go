@@ -3,8 +3,8 @@ package fix
 import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // DefaultJobs is how many model tasks run at once unless the user says otherwise.
@@ -38,8 +38,8 @@ type Options struct {
 // Settings are all that a run depends on besides its trees, its tools and its replies.
 type Settings struct {
 	Options
-	Snapshot workspace.Snapshot `json:"snapshot"`
-	Config   config.Project     `json:"config"`
+	Snapshot git.Snapshot   `json:"snapshot"`
+	Config   config.Project `json:"config"`
 	// Rejected maps the id of each finding that a person turned down to the run where they did.
 	Rejected map[string]string `json:"rejected,omitempty"`
 	// Report, unless nil, limits the run to the findings of a saved report, and gives their edits.

@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A settlement is what the proof made of patches to one tree.
 type settlement struct {
 	// Tree holds the proved patches, and Findings are what the checks say of it.
-	Tree     workspace.Tree `json:"tree"`
-	Findings Findings       `json:"findings"`
+	Tree     git.Tree `json:"tree"`
+	Findings Findings `json:"findings"`
 	// Rulings has one entry for each patch.
 	Rulings  []ruling     `json:"rulings"`
 	Warnings []string     `json:"warnings,omitempty"`

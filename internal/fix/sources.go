@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // sources reads each file of a tree once, and finds lines in it. It is for one goroutine.
 type sources struct {
-	*workspace.Files
+	*git.Files
 	read map[string]*sourceFile
 }
 
@@ -25,12 +25,12 @@ type sourceFile struct {
 	starts []int
 }
 
-func (j *Job) sources(ctx context.Context, tree workspace.Tree) (*sources, error) {
+func (j *Job) sources(ctx context.Context, tree git.Tree) (*sources, error) {
 	files, err := j.Prover.Repo.Files(ctx, tree)
 	return newSources(files), err
 }
 
-func newSources(files *workspace.Files) *sources {
+func newSources(files *git.Files) *sources {
 	return &sources{Files: files, read: map[string]*sourceFile{}}
 }
 

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/codetools"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/workspace"
 	"github.com/pawl/pawl/provider"
+
+	"github.com/pawl/pawl/internal/git"
 )
 
 // maxExamples is how many proved fixes of a rule a task is shown.
@@ -24,7 +25,7 @@ type task struct {
 	// findings are ids, as in the base; targets are those findings, and base the files, at the tip.
 	findings []string
 	targets  []finding.Finding
-	base     *workspace.Files
+	base     *git.Files
 
 	session      *codetools.Session
 	conversation *agent.Conversation
@@ -40,8 +41,8 @@ type task struct {
 
 type refusedPatch struct {
 	ruling
-	base     *workspace.Files
-	contents workspace.Edits
+	base     *git.Files
+	contents git.Edits
 }
 
 // start opens the task's conversation on the tip.
@@ -54,13 +55,13 @@ func (j *Job) start(ctx context.Context, t *task) error {
 	}
 	t.session = codetools.New(codetools.Project{
 		Files: t.base, Embeddings: j.Embeddings,
-		RunCheck: func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+		RunCheck: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
 			return j.Prover.TryChecks(ctx, t.base, edits, path, t.targets)
 		},
-		RunTests: func(ctx context.Context, edits workspace.Edits, path string) (string, bool) {
+		RunTests: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
 			return j.Prover.TryTests(ctx, t.base, edits, path)
 		},
-	}, codetools.Task{ID: t.id, Findings: t.targets, Verify: func(edits workspace.Edits) string { return j.verify(t, edits) }})
+	}, codetools.Task{ID: t.id, Findings: t.targets, Verify: func(edits git.Edits) string { return j.verify(t, edits) }})
 	t.conversation = j.Agent.Start(agent.Task{
 		ID: t.id, Job: "fix", Role: "fixer", System: codetools.FixSystem, Tools: t.session.Tools(), MaxTurns: j.MaxTurns,
 		Prompt: codetools.FixPrompt(t.base, t.targets, codetools.Extras{RuleDoc: doc, Examples: j.examples(t.rule)}),
@@ -73,7 +74,7 @@ func (j *Job) start(ctx context.Context, t *task) error {
 }
 
 // verify refuses at once what reading the edits can refuse. All else waits for the wave's proof.
-func (j *Job) verify(t *task, edits workspace.Edits) string {
+func (j *Job) verify(t *task, edits git.Edits) string {
 	known := slices.DeleteFunc(slices.Clone(j.tipFindings), func(f finding.Finding) bool { return edits[f.Path] == nil })
 	read := j.Prover.Read(t.base, edits, proof.Claim{Policy: proof.Fix, Findings: t.targets}, known)
 	if read.Verdict != proof.Refused {
@@ -94,7 +95,7 @@ func (j *Job) examples(rule string) []string {
 }
 
 // aim points the task at what is left of its findings on the tip, and reports whether any is.
-func (j *Job) aim(t *task, tip *workspace.Files) bool {
+func (j *Job) aim(t *task, tip *git.Files) bool {
 	t.findings = slices.DeleteFunc(slices.Clone(t.findings), func(id string) bool { return j.current(id) == nil })
 	t.targets, t.base = nil, tip
 	for _, id := range t.findings {

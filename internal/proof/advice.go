@@ -9,14 +9,14 @@ import (
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // TryChecks tells a model what the checks say of its edits, in a file or folder or else in the files
 // that it is working on. That is advice, never evidence.
-func (p *Prover) TryChecks(ctx context.Context, base *workspace.Files, edits workspace.Edits, path string, targets []finding.Finding) (output string, passed bool) {
+func (p *Prover) TryChecks(ctx context.Context, base *git.Files, edits git.Edits, path string, targets []finding.Finding) (output string, passed bool) {
 	scope := slices.Sorted(maps.Keys(edits))
 	for _, f := range targets {
 		scope = append(scope, f.Path)
@@ -62,7 +62,7 @@ func (p *Prover) TryChecks(ctx context.Context, base *workspace.Files, edits wor
 }
 
 // TryTests is TryChecks for the tests. Those that fail without the edits too are not held against them.
-func (p *Prover) TryTests(ctx context.Context, base *workspace.Files, edits workspace.Edits, path string) (output string, passed bool) {
+func (p *Prover) TryTests(ctx context.Context, base *git.Files, edits git.Edits, path string) (output string, passed bool) {
 	if p.Tests.Empty() {
 		return "the project has no tests", true
 	}
@@ -94,7 +94,7 @@ func (p *Prover) TryTests(ctx context.Context, base *workspace.Files, edits work
 	return text.Count(len(namesWith(after, testrun.Passed)), "test") + " passed", true
 }
 
-func (p *Prover) repaired(ctx context.Context, base *workspace.Files, edits workspace.Edits) (workspace.Tree, error) {
+func (p *Prover) repaired(ctx context.Context, base *git.Files, edits git.Edits) (git.Tree, error) {
 	if len(edits) == 0 {
 		return base.Tree(), nil
 	}

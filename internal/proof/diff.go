@@ -6,32 +6,32 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A Diff follows files and lines from one tree to another. It is not safe for concurrent use.
 type Diff struct {
-	Changes []workspace.Change
+	Changes []git.Change
 	// byOldPath and byNewPath hold the changed files that exist on that side.
 	byOldPath, byNewPath map[string]*fileDiff
 }
 
 type fileDiff struct {
-	workspace.Change
+	git.Change
 	oldLines, newLines []string
 	forward, backward  textdiff.LineMap
 	compared           bool
 }
 
 // Diff compares two trees.
-func (p *Prover) Diff(ctx context.Context, before, after workspace.Tree) (*Diff, error) {
+func (p *Prover) Diff(ctx context.Context, before, after git.Tree) (*Diff, error) {
 	changes, err := p.Repo.Diff(ctx, before, after)
 	return NewDiff(changes), err
 }
 
 // NewDiff follows lines through changes.
-func NewDiff(changes []workspace.Change) *Diff {
+func NewDiff(changes []git.Change) *Diff {
 	d := &Diff{Changes: changes, byOldPath: map[string]*fileDiff{}, byNewPath: map[string]*fileDiff{}}
 	for _, change := range changes {
 		file := &fileDiff{Change: change}
@@ -94,10 +94,10 @@ func (d *Diff) Backward(path string, line int) (span Span, kept bool) {
 const regularFile = 0o100644
 
 // Changes describes edits as a diff would, without writing a tree.
-func Changes(base *workspace.Files, edits workspace.Edits) []workspace.Change {
-	var changes []workspace.Change
+func Changes(base *git.Files, edits git.Edits) []git.Change {
+	var changes []git.Change
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		change := workspace.Change{Path: path, OldPath: path, After: edits[path], OldMode: base.Mode(path)}
+		change := git.Change{Path: path, OldPath: path, After: edits[path], OldMode: base.Mode(path)}
 		change.Before, _ = base.Read(path) // A new file has no content before.
 		switch {
 		case change.After == nil:

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/textdiff"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 func (t *trial) gradeEvidence(ctx context.Context) error {
@@ -48,7 +48,7 @@ func (t *trial) gradeEvidence(ctx context.Context) error {
 }
 
 // unrunLines returns the changed lines that no passing test is known to have run.
-func (t *trial) unrunLines(change workspace.Change, passing bool) []int {
+func (t *trial) unrunLines(change git.Change, passing bool) []int {
 	if change.NewMode == 0 || source.LanguageOf(change.Path, change.After) == source.Prose {
 		return nil
 	}
@@ -105,7 +105,7 @@ func anyRan(coverage map[int]bool) bool {
 
 // Canary breaks the changed source files that coverage does not vouch for. It returns a warning if the
 // tests do not notice: they then never load that code, or they load the user's original.
-func (p *Prover) Canary(ctx context.Context, base, tree workspace.Tree) (warning string, err error) {
+func (p *Prover) Canary(ctx context.Context, base, tree git.Tree) (warning string, err error) {
 	intact, err := p.test(ctx, tree)
 	if err != nil {
 		return "", err
@@ -114,7 +114,7 @@ func (p *Prover) Canary(ctx context.Context, base, tree workspace.Tree) (warning
 	if err != nil {
 		return "", err
 	}
-	canaries := workspace.Edits{}
+	canaries := git.Edits{}
 	for _, c := range changes {
 		if c.NewMode == 0 || source.IsTest(c.Path) || p.Tests.IsScript(c.Path) || anyRan(intact.Coverage[c.Path]) || source.Equivalent(c.Path, c.Before, c.After) {
 			continue

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // sightings are the findings of both trees, matched.
@@ -66,7 +66,7 @@ func (t *trial) doubts(seen sightings) (came, went int) {
 
 // checkAgain adds to known what a fresh run reports on the same tree, and marks the rules on which
 // the two disagree.
-func (t *trial) checkAgain(ctx context.Context, tree workspace.Tree, known []finding.Finding) ([]finding.Finding, error) {
+func (t *trial) checkAgain(ctx context.Context, tree git.Tree, known []finding.Finding) ([]finding.Finding, error) {
 	again, err := t.runChecks(ctx, tree, check.Options{Fresh: true})
 	if err != nil || again.Undecided != "" || len(again.Broken) > 0 {
 		return known, err
@@ -101,7 +101,7 @@ func (t *trial) untouched(f finding.Finding) bool {
 
 // Reappearing returns the ids of those findings that the checks, run afresh, report on a tree after all.
 // It is for findings that went with no patch of their own: diff leads from their tree to this one.
-func (p *Prover) Reappearing(ctx context.Context, tree workspace.Tree, diff *Diff, before []finding.Finding) (map[string]bool, error) {
+func (p *Prover) Reappearing(ctx context.Context, tree git.Tree, diff *Diff, before []finding.Finding) (map[string]bool, error) {
 	again, err := p.runChecks(ctx, tree, check.Options{Fresh: true})
 	if err != nil {
 		return nil, err

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testrun"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // maxReruns bounds how often the suite runs again on each tree to tell a flaky test from a broken one.
@@ -22,7 +22,7 @@ type suspect struct {
 
 // steadyFailures reruns the suite on the base and on the tree, and returns the tests that fail because
 // of the patch. It warns of flaky ones, and leaves the obligation undecided where it cannot tell.
-func (t *trial) steadyFailures(ctx context.Context, before *testrun.Report, tree workspace.Tree, worse []string) ([]string, error) {
+func (t *trial) steadyFailures(ctx context.Context, before *testrun.Report, tree git.Tree, worse []string) ([]string, error) {
 	suspects := make([]*suspect, len(worse))
 	for i, name := range worse {
 		suspects[i] = &suspect{name: name, added: before.Tests[name] != testrun.Passed, patchFails: 1}
@@ -42,7 +42,7 @@ func (t *trial) steadyFailures(ctx context.Context, before *testrun.Report, tree
 	}
 }
 
-func (t *trial) rerun(ctx context.Context, tree workspace.Tree, suspects []*suspect) error {
+func (t *trial) rerun(ctx context.Context, tree git.Tree, suspects []*suspect) error {
 	onPatch, onBase, err := t.rerunBoth(ctx, tree, suspects)
 	if err != nil || onBase.Undecided != "" || onPatch.Undecided != "" {
 		return err

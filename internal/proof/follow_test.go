@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // lint reports each "bad" in a text, with a number in its message that depends on where it stands.
@@ -26,11 +26,11 @@ func lint(path string, lines []string) []finding.Finding {
 }
 
 func followEdit(before, after []string, newPath string) Matching {
-	change := workspace.Change{
+	change := git.Change{
 		OldPath: "a", Path: newPath, OldMode: regularFile, NewMode: regularFile,
 		Before: []byte(strings.Join(before, "\n") + "\n"), After: []byte(strings.Join(after, "\n") + "\n"),
 	}
-	return NewDiff([]workspace.Change{change}).Follow(lint("a", before), lint(newPath, after))
+	return NewDiff([]git.Change{change}).Follow(lint("a", before), lint(newPath, after))
 }
 
 // twins draws a file of identical faulty lines, each below a line of its own.

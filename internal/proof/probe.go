@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Probe runs only the named tests on a tree, and objects to each that does not pass. It helps a search
 // towards the patch that broke them; a tree that passes is not proved.
-func (p *Prover) Probe(ctx context.Context, tree workspace.Tree, tests []string) (*Proof, error) {
+func (p *Prover) Probe(ctx context.Context, tree git.Tree, tests []string) (*Proof, error) {
 	report, err := p.runTests(ctx, tree, testrun.Options{Only: tests})
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (p *Prover) Probe(ctx context.Context, tree workspace.Tree, tests []string)
 
 // rerunBoth runs the tests afresh on a tree and on the base. A search first runs the suspects alone, but
 // believes that only if it confirms the failure: a test that fails after others may pass by itself.
-func (t *trial) rerunBoth(ctx context.Context, tree workspace.Tree, suspects []*suspect) (onPatch, onBase *testrun.Report, err error) {
+func (t *trial) rerunBoth(ctx context.Context, tree git.Tree, suspects []*suspect) (onPatch, onBase *testrun.Report, err error) {
 	run := func(options testrun.Options) error {
 		if onPatch, err = t.runTests(ctx, tree, options); err == nil {
 			onBase, err = t.runTests(ctx, t.claim.Base, options)

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/proof/inspect"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proof/guard"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A Claim is that Tree is a sound change of Base which clears Findings.
 type Claim struct {
-	Base, Tree workspace.Tree
+	Base, Tree git.Tree
 	Policy     Policy
 	// Findings are placed as in the base.
 	Findings []finding.Finding
@@ -46,7 +46,7 @@ type trial struct {
 	diff  *Diff
 	proof *Proof
 	// inspection is what reading the patch gave.
-	inspection inspect.Result
+	inspection guard.Result
 	// tested is the run of the new tests, if the proof got that far.
 	tested *testrun.Report
 }
@@ -110,8 +110,8 @@ func (t *trial) read(ctx context.Context, targets, known []finding.Finding) erro
 	return nil
 }
 
-func (p *Prover) inspect(base *workspace.Files, changes []workspace.Change, claim Claim, targets, known []finding.Finding) inspect.Result {
-	return inspect.Inspect(inspect.Patch{
+func (p *Prover) inspect(base *git.Files, changes []git.Change, claim Claim, targets, known []finding.Finding) guard.Result {
+	return guard.Inspect(guard.Patch{
 		Changes:            changes,
 		Base:               base,
 		BehaviourMayChange: claim.Policy == Change,
@@ -127,7 +127,7 @@ func (p *Prover) inspect(base *workspace.Files, changes []workspace.Change, clai
 
 // Read judges edits by what needs no child process, so its Proved only means that reading found no
 // fault. Known are the base's findings, or at least those in the edited files.
-func (p *Prover) Read(base *workspace.Files, edits workspace.Edits, claim Claim, known []finding.Finding) *Proof {
+func (p *Prover) Read(base *git.Files, edits git.Edits, claim Claim, known []finding.Finding) *Proof {
 	proof := newProof(claim.Policy, Sandbox{})
 	proof.addInspection(p.inspect(base, Changes(base, edits), claim, claim.Findings, known), claim.WaiveReview)
 	proof.conclude()
@@ -142,7 +142,7 @@ func newProof(policy Policy, sandbox Sandbox) *Proof {
 	return proof
 }
 
-func (p *Proof) addInspection(result inspect.Result, waiveReview bool) {
+func (p *Proof) addInspection(result guard.Result, waiveReview bool) {
 	p.hold(Scope, "nothing that judges the patch was changed")
 	p.hold(NoSuppression, "no directive was added or widened")
 	p.hold(Substance, "nothing hollow or gutted was seen")

@@ -12,19 +12,20 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A Prover runs one project's checks and tests on trees, and remembers what it saw.
 // It is safe for concurrent use.
 type Prover struct {
-	Repo     *workspace.Repo
-	Pool     *workspace.Pool
+	Repo     *git.Repo
+	Pool     *checkout.Pool
 	Checks   *check.Suite
 	Tests    *testrun.Suite
 	Protect  []string
@@ -93,7 +94,7 @@ func (p *Prover) Sandbox() Sandbox {
 }
 
 // Check returns what the checks say of a tree. The report is shared: do not change it.
-func (p *Prover) Check(ctx context.Context, tree workspace.Tree) (*check.Report, error) {
+func (p *Prover) Check(ctx context.Context, tree git.Tree) (*check.Report, error) {
 	if report, ok := p.checkReports.get(tree); ok {
 		return report, nil
 	}
@@ -104,7 +105,7 @@ func (p *Prover) Check(ctx context.Context, tree workspace.Tree) (*check.Report,
 	return report, err
 }
 
-func (p *Prover) runChecks(ctx context.Context, tree workspace.Tree, options check.Options) (*check.Report, error) {
+func (p *Prover) runChecks(ctx context.Context, tree git.Tree, options check.Options) (*check.Report, error) {
 	if p.Checks.Empty() {
 		return &check.Report{}, nil
 	}
@@ -120,7 +121,7 @@ func (p *Prover) runChecks(ctx context.Context, tree workspace.Tree, options che
 	return &report, err
 }
 
-func (p *Prover) test(ctx context.Context, tree workspace.Tree) (*testrun.Report, error) {
+func (p *Prover) test(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
 	if report, ok := p.testReports.get(tree); ok {
 		return report, nil
 	}
@@ -134,7 +135,7 @@ func (p *Prover) test(ctx context.Context, tree workspace.Tree) (*testrun.Report
 	return report, err
 }
 
-func (p *Prover) runTests(ctx context.Context, tree workspace.Tree, options testrun.Options) (*testrun.Report, error) {
+func (p *Prover) runTests(ctx context.Context, tree git.Tree, options testrun.Options) (*testrun.Report, error) {
 	if p.Tests.Empty() {
 		return &testrun.Report{}, nil
 	}
@@ -170,7 +171,7 @@ type Baseline struct {
 
 // Baseline runs the checks beside the tests on a base. A base that does not compile is a usage error,
 // because broken code hides findings.
-func (p *Prover) Baseline(ctx context.Context, tree workspace.Tree) (*Baseline, error) {
+func (p *Prover) Baseline(ctx context.Context, tree git.Tree) (*Baseline, error) {
 	var checks *check.Report
 	var tests *testrun.Report
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -230,13 +231,13 @@ type recent[R any] struct {
 }
 
 type recentEntry[R any] struct {
-	tree   workspace.Tree
+	tree   git.Tree
 	report R
 }
 
 const recentTrees = 4
 
-func (r *recent[R]) get(tree workspace.Tree) (report R, ok bool) {
+func (r *recent[R]) get(tree git.Tree) (report R, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	i := slices.IndexFunc(r.entries, func(e recentEntry[R]) bool { return e.tree == tree })
@@ -248,7 +249,7 @@ func (r *recent[R]) get(tree workspace.Tree) (report R, ok bool) {
 	return entry.report, true
 }
 
-func (r *recent[R]) put(tree workspace.Tree, report R) {
+func (r *recent[R]) put(tree git.Tree, report R) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.entries = slices.DeleteFunc(r.entries, func(e recentEntry[R]) bool { return e.tree == tree })

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // maxTestOutput is how much of a failing test's output a fault keeps.
@@ -64,11 +64,11 @@ func (t *trial) isTest(path string) bool { return source.IsTest(path) || t.Tests
 
 // baseTests returns the edits that put the base's tests back, so that they judge the new source.
 // It returns nil where that would show nothing more, or where they cannot call the new signatures.
-func (t *trial) baseTests() workspace.Edits {
+func (t *trial) baseTests() git.Edits {
 	if t.claim.Policy != Fix || t.inspection.SignatureChanged {
 		return nil
 	}
-	edits := workspace.Edits{}
+	edits := git.Edits{}
 	sourceChanged, testChanged := false, false
 	for _, change := range t.diff.Changes {
 		isTest := t.isTest(change.Path)
@@ -92,7 +92,7 @@ func (t *trial) baseTests() workspace.Edits {
 
 // judgeRun runs the tests on a tree and objects to each that got worse. A qualifier marks a run of
 // the base's tests on the new source.
-func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree workspace.Tree, qualifier string) (*testrun.Report, error) {
+func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree git.Tree, qualifier string) (*testrun.Report, error) {
 	after, err := t.testPatiently(ctx, tree)
 	if err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree works
 
 // testPatiently is test with a deadline drawn from earlier runs, so that a search does not wait out
 // the full timeout at every step towards a patch that loops for ever.
-func (t *trial) testPatiently(ctx context.Context, tree workspace.Tree) (*testrun.Report, error) {
+func (t *trial) testPatiently(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
 	if !t.claim.Search {
 		return t.test(ctx, tree)
 	}
@@ -133,7 +133,7 @@ func (t *trial) testPatiently(ctx context.Context, tree workspace.Tree) (*testru
 	return report, err
 }
 
-func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, tree workspace.Tree, qualifier string) error {
+func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, tree git.Tree, qualifier string) error {
 	var worse []string
 	added := 0
 	for _, name := range namesWith(before, testrun.Passed) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // DefaultBranch is the remote branch that each run replaces.
@@ -49,7 +49,7 @@ type PullRequest struct {
 }
 
 // Check finds, before a run is paid for, whatever would keep its fixes from being published.
-func Check(ctx context.Context, repo *workspace.Repo, options Options) error {
+func Check(ctx context.Context, repo *git.Repo, options Options) error {
 	snapshot, err := repo.Snapshot(ctx)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func Check(ctx context.Context, repo *workspace.Repo, options Options) error {
 }
 
 // Publish pushes a proposal and opens its pull request, or updates the one that is open. It is safe to repeat.
-func Publish(ctx context.Context, repo *workspace.Repo, options Options, proposal Proposal) (*PullRequest, error) {
+func Publish(ctx context.Context, repo *git.Repo, options Options, proposal Proposal) (*PullRequest, error) {
 	if proposal.Base != proposal.Head {
 		return nil, failure.Usage("the run's branch holds uncommitted work, which a pull request would publish").
 			Try("commit that work, then run pawl fix --pr")
@@ -96,7 +96,7 @@ type destination struct {
 	open *listed
 }
 
-func survey(ctx context.Context, repo *workspace.Repo, options Options, head string) (*destination, error) {
+func survey(ctx context.Context, repo *git.Repo, options Options, head string) (*destination, error) {
 	branch := cmp.Or(options.Branch, DefaultBranch)
 	if _, err := repo.Git(ctx, nil, "check-ref-format", headsPrefix+branch); err != nil || !strings.HasPrefix(branch, branchPrefix) {
 		return nil, failure.Usage("pawl will not push to a branch named %q", branch).Try("pick a name that starts with %s", branchPrefix)

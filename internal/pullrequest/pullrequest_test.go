@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testkit"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A forge is a clone, its bare remote, and the stand-in for gh.
@@ -33,8 +33,8 @@ func newForge(t *testing.T) *forge {
 
 func (f *forge) git(args ...string) string { return testkit.Git(f, f.dir, args...) }
 
-func (f *forge) repo() *workspace.Repo {
-	repo, err := workspace.Open(f.Context(), f.dir)
+func (f *forge) repo() *git.Repo {
+	repo, err := git.Open(f.Context(), f.dir)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -43,7 +43,7 @@ func (f *forge) repo() *workspace.Repo {
 }
 
 func (f *forge) tree(content string) string {
-	tree, err := f.repo().Write(f.Context(), workspace.Tree(f.git("rev-parse", "HEAD^{tree}")), workspace.Edits{"a.txt": []byte(content)})
+	tree, err := f.repo().Write(f.Context(), git.Tree(f.git("rev-parse", "HEAD^{tree}")), git.Edits{"a.txt": []byte(content)})
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 const headsPrefix = "refs/heads/"
 
 // A remote is the git side of a pull request.
 type remote struct {
-	repo         *workspace.Repo
+	repo         *git.Repo
 	name         string
 	branch, base string
 	// tip and baseTip are the commits of branch and base there. tip is "" if there is no such branch.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/pawl/pawl/internal/browser/guard"
 	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/build/answer"
 	"github.com/pawl/pawl/internal/cancel"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/pawl/pawl/internal/browser/guard"
 	"github.com/pawl/pawl/internal/cancel"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/text"
 )

@@ -13,16 +13,16 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/source"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // An attempt is one run of one target.
 type attempt struct {
 	*target
 	Report
-	checkout *workspace.Checkout
+	checkout *checkout.Checkout
 	options  Options
 	out      string // an empty folder for the runner's reports
 	queue    []step // yet to run
@@ -78,7 +78,7 @@ func (a *attempt) addBroken(name, output string, problems ...finding.Problem) {
 func (a *attempt) addProblems(output string, problems ...finding.Problem) {
 	for _, problem := range problems {
 		problem.Tool, problem.Message = a.runner.name, a.local(problem.Message)
-		if hint := workspace.DownloadHint(output); hint != "" {
+		if hint := checkout.DownloadHint(output); hint != "" {
 			problem.Message += " (" + hint + ")"
 		}
 		if !slices.Contains(a.Broken, problem) {

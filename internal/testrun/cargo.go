@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 var cargoRunner = &runner{
@@ -21,8 +21,8 @@ var cargoRunner = &runner{
 }
 
 // outermost detects the folders with a manifest that lie in no other: the tool itself finds the members.
-func outermost(manifest string) func(*workspace.Files) []string {
-	return func(files *workspace.Files) (dirs []string) {
+func outermost(manifest string) func(*git.Files) []string {
+	return func(files *git.Files) (dirs []string) {
 		for _, dir := range foldersWith(files, manifest) {
 			if nearest(dirs, dir) == "" {
 				dirs = append(dirs, dir)

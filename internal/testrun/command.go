@@ -10,9 +10,9 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/source"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // commandRunner runs any shell command.
@@ -84,7 +84,7 @@ var interpreters = strings.Fields(`sh bash dash zsh ksh . source bats python pyt
 
 // namedFiles lists the files that a script runs or takes its settings from. Any other file that it
 // names is what it tests.
-func namedFiles(files *workspace.Files, top, script string) []string {
+func namedFiles(files *git.Files, top, script string) []string {
 	var named []string
 	dir := top
 	for _, words := range callsIn(script) {

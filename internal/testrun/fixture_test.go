@@ -8,9 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testkit"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 type (
@@ -21,9 +22,9 @@ type (
 // A project is a repository whose suite runs on its commit, or on patches to it.
 type project struct {
 	t     *testing.T
-	repo  *workspace.Repo
-	pool  *workspace.Pool
-	base  *workspace.Files
+	repo  *git.Repo
+	pool  *checkout.Pool
+	base  *git.Files
 	suite *Suite
 }
 
@@ -34,9 +35,9 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func filesOf(t *testing.T, dir string) (*workspace.Repo, *workspace.Files) {
+func filesOf(t *testing.T, dir string) (*git.Repo, *git.Files) {
 	t.Helper()
-	repo, err := workspace.Open(t.Context(), dir)
+	repo, err := git.Open(t.Context(), dir)
 	check(t, err)
 	t.Cleanup(repo.Close)
 	snapshot, err := repo.Snapshot(t.Context())
@@ -46,7 +47,7 @@ func filesOf(t *testing.T, dir string) (*workspace.Repo, *workspace.Files) {
 	return repo, base
 }
 
-func load(t *testing.T, base *workspace.Files) (*Suite, error) {
+func load(t *testing.T, base *git.Files) (*Suite, error) {
 	t.Helper()
 	settings, err := config.LoadProject(base.Read, config.User{})
 	check(t, err)
@@ -60,7 +61,7 @@ func openProject(t *testing.T, dir, sandbox string, env ...string) *project {
 	var err error
 	p.suite, err = load(t, p.base)
 	check(t, err)
-	p.pool, err = workspace.NewPool(t.Context(), p.repo, workspace.PoolOptions{Dir: t.TempDir(), Sandbox: sandbox, Env: env})
+	p.pool, err = checkout.NewPool(t.Context(), p.repo, checkout.PoolOptions{Dir: t.TempDir(), Sandbox: sandbox, Env: env})
 	check(t, err)
 	t.Cleanup(p.pool.Close)
 	p.pool.Trust(p.base.Tree())
@@ -74,7 +75,7 @@ func newProject(t *testing.T, content files) *project {
 
 func (p *project) try(patch files, options Options) (Report, error) {
 	p.t.Helper()
-	edits := workspace.Edits{}
+	edits := git.Edits{}
 	for name, content := range patch {
 		edits[name] = []byte(content)
 	}

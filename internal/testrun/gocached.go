@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // Go reuses a passing result while the test binary, and the files that it saw
@@ -18,7 +18,7 @@ import (
 // file closes those gaps, through which a patch could pass on the base's result.
 
 // dataDigest stands for every file that is not compiled in.
-func dataDigest(files *workspace.Files) string {
+func dataDigest(files *git.Files) string {
 	digest := sha256.New()
 	for _, name := range files.Paths() {
 		if !strings.HasSuffix(name, ".go") || isForeign(name) {
@@ -32,7 +32,7 @@ func dataDigest(files *workspace.Files) string {
 var sourceReaders = strings.Fields(`os/exec go/build go/parser go/packages testscript scripttest gexec icmd analysistest`)
 
 // readsUnseen reports whether the package in dir, or one of the project that it imports, has such an import.
-func readsUnseen(files *workspace.Files, folders goFolders, dir string) bool {
+func readsUnseen(files *git.Files, folders goFolders, dir string) bool {
 	seen := []string{dir}
 	for i := 0; i < len(seen); i++ {
 		for _, imported := range goImports(files, seen[i], i == 0) {
@@ -47,7 +47,7 @@ func readsUnseen(files *workspace.Files, folders goFolders, dir string) bool {
 	return false
 }
 
-func goImports(files *workspace.Files, dir string, withTests bool) []string {
+func goImports(files *git.Files, dir string, withTests bool) []string {
 	var imports []string
 	for _, base := range files.List(dir) {
 		if !strings.HasSuffix(base, ".go") || !withTests && strings.HasSuffix(base, "_test.go") {

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 var goRunner = &runner{
@@ -25,7 +25,7 @@ var goRunner = &runner{
 }
 
 // detectGo finds the module at the top, and each one below it that has tests.
-func detectGo(files *workspace.Files) []string {
+func detectGo(files *git.Files) []string {
 	modules := goModules(files)
 	var dirs []string
 	for _, name := range ownFiles(files, "*.go") {
@@ -39,7 +39,7 @@ func detectGo(files *workspace.Files) []string {
 }
 
 // goModules lists the folders of modules. The top counts if the project is part of a larger one.
-func goModules(files *workspace.Files) []string {
+func goModules(files *git.Files) []string {
 	dirs := foldersWith(files, "go.mod")
 	if _, ok := findAbove(files, ".", "go.mod"); ok && !slices.Contains(dirs, ".") {
 		dirs = append(dirs, ".")
@@ -48,7 +48,7 @@ func goModules(files *workspace.Files) []string {
 }
 
 // prepareGo spares `go test` its own vetting where go vet is the project's check anyway.
-func prepareGo(t *target, files *workspace.Files, project *config.Project) {
+func prepareGo(t *target, files *git.Files, project *config.Project) {
 	if project.Checks == nil && len(ownFiles(files, ".golangci.*")) == 0 {
 		t.Args = append([]string{"-vet=off"}, t.Args...)
 	}
@@ -94,7 +94,7 @@ func coveredPackages(a *attempt) string {
 // goFolders maps the import paths of the project's modules to their folders.
 type goFolders map[string]string
 
-func newGoFolders(files *workspace.Files) goFolders {
+func newGoFolders(files *git.Files) goFolders {
 	folders := goFolders{}
 	for _, dir := range goModules(files) {
 		manifest, _ := findAbove(files, dir, "go.mod")

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Vitest writes its results as Jest does, and both write coverage as Istanbul does.
@@ -31,8 +31,8 @@ var (
 	}
 )
 
-func startedAs(script string) func(*target, *workspace.Files, *config.Project) {
-	return func(t *target, _ *workspace.Files, _ *config.Project) { t.script = script }
+func startedAs(script string) func(*target, *git.Files, *config.Project) {
+	return func(t *target, _ *git.Files, _ *config.Project) { t.script = script }
 }
 
 // jestOverridden are the flags of a script that pawl sets itself. Given twice, they would be lists.

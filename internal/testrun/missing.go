@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // Missing returns, by the names that Names gives, the error for each runner
 // whose program is not installed. It runs nothing.
-func (s *Suite) Missing(checkout *workspace.Checkout) map[string]error {
+func (s *Suite) Missing(checkout *checkout.Checkout) map[string]error {
 	missing := map[string]error{}
 	for _, t := range s.targets {
 		if program := t.absentProgram(checkout); program != "" {
@@ -30,7 +30,7 @@ var shellBuiltins = strings.Fields(`. : [ alias cd command eval exec exit export
 
 // absentProgram returns a program that the target starts by name and that is not installed, or "".
 // A path into the project does not count, as a patch may be why it is gone.
-func (t *target) absentProgram(checkout *workspace.Checkout) string {
+func (t *target) absentProgram(checkout *checkout.Checkout) string {
 	programs := []string{t.runner.program}
 	for _, step := range t.stepsWith(t.script) {
 		if calls := callsIn(step); len(calls) > 0 {

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 const installPackages = "run `npm install` in the project"
@@ -39,7 +39,7 @@ func program(name string) *regexp.Regexp {
 	return regexp.MustCompile(`^(cross-env |env )?(\w+=("[^"]*"|'[^']*'|\S*) )*(node (-\S+ )*)?(\S*/)?` + name + `( |$)`)
 }
 
-func prepareNode(t *target, files *workspace.Files, _ *config.Project) {
+func prepareNode(t *target, files *git.Files, _ *config.Project) {
 	m := readManifest(files, t.Dir)
 	steps := m.steps("test", 0)
 	if len(steps) == 0 {
@@ -72,7 +72,7 @@ func runnerAmong(steps []string) (*runner, int) {
 var bailFlag = regexp.MustCompile(` (--bail|-b)( |$)`)
 
 // withoutBail keeps Mocha going after a failure. Only a Mocha that reads a config knows --no-bail.
-func withoutBail(script string, m manifest, files *workspace.Files, dir string) string {
+func withoutBail(script string, m manifest, files *git.Files, dir string) string {
 	configured := m.Mocha != nil || strings.Contains(script, " --config")
 	for _, extension := range strings.Fields("js cjs mjs json jsonc yml yaml") {
 		_, found := findAbove(files, dir, ".mocharc."+extension)

@@ -9,8 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A manifest is a package.json.
@@ -20,7 +20,7 @@ type manifest struct {
 	Workspaces, Mocha json.RawMessage
 }
 
-func readManifest(files *workspace.Files, dir string) (m manifest) {
+func readManifest(files *git.Files, dir string) (m manifest) {
 	content, _ := files.Read(path.Join(dir, "package.json"))
 	_ = json.Unmarshal(text.UTF8(content), &m) // What could be read is used.
 	return m
@@ -30,7 +30,7 @@ var fansOut = regexp.MustCompile(`--workspaces?\b|\s-ws\b|\b(lerna|turbo|nx) |ya
 
 // detectNode finds the packages with a test script. Of a workspace it takes the members if the root
 // only calls on them, and else the root.
-func detectNode(files *workspace.Files) []string {
+func detectNode(files *git.Files) []string {
 	tested := slices.DeleteFunc(foldersWith(files, "package.json"), func(dir string) bool {
 		m := readManifest(files, dir)
 		return strings.Contains(m.Scripts["test"], "no test specified") || len(m.steps("test", 0)) == 0

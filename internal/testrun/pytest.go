@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 var pytestRunner = &runner{
@@ -34,7 +34,7 @@ var pytestPlugin []byte
 var pythonTests = []string{"test_*.py", "*_test.py"}
 
 // detectPytest finds each folder with settings for pytest, and the nearest Python project around any other test.
-func detectPytest(files *workspace.Files) []string {
+func detectPytest(files *git.Files) []string {
 	var dirs []string
 	manifests := []string{"pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml"}
 	for _, name := range ownFiles(files, manifests...) {
@@ -58,7 +58,7 @@ func detectPytest(files *workspace.Files) []string {
 
 var pytestSection = regexp.MustCompile(`(?m)^\W{0,3}\[(tool[.:])?pytest\b`)
 
-func holdsPythonTests(files *workspace.Files, name string) bool {
+func holdsPythonTests(files *git.Files, name string) bool {
 	content, _ := files.Read(name)
 	return bytes.Contains(content, []byte("def test"))
 }

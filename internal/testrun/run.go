@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/checkout"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // Options say how much to run and to measure.
@@ -35,7 +36,7 @@ const (
 
 // Run runs the suite, while no other suite of the project runs. The error is
 // for a runner that cannot start and for an ended context; all else is in the report.
-func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options Options) (Report, error) {
+func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Options) (Report, error) {
 	report := newReport()
 	unlock, err := checkout.LockTests(ctx)
 	if err != nil {
@@ -68,7 +69,7 @@ func (s *Suite) Run(ctx context.Context, checkout *workspace.Checkout, options O
 }
 
 // filesOfTests returns the files that hold the named tests, or nil if a name does not tell.
-func filesOfTests(files *workspace.Files, names []string) []string {
+func filesOfTests(files *git.Files, names []string) []string {
 	var paths []string
 	for _, name := range names {
 		file, _, _ := strings.Cut(strings.Replace(name, "::", " > ", 1), " > ")

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A runner is what pawl knows about one way of running tests. Only start is required.
@@ -18,9 +18,9 @@ type runner struct {
 	configs []string // globs of the names of the files that steer it
 
 	// detect returns the folders in which to run it.
-	detect func(*workspace.Files) []string
+	detect func(*git.Files) []string
 	// prepare completes a target from the base tree.
-	prepare func(*target, *workspace.Files, *config.Project)
+	prepare func(*target, *git.Files, *config.Project)
 	// start returns the first step of a run.
 	start func(*attempt) (step, error)
 	// cover records the lines that ran.
@@ -55,7 +55,7 @@ func isForeign(name string) bool {
 }
 
 // ownFiles lists the project's own files whose names match a glob.
-func ownFiles(files *workspace.Files, globs ...string) []string {
+func ownFiles(files *git.Files, globs ...string) []string {
 	var names []string
 	for _, name := range files.Paths() {
 		if matchesAny(globs, path.Base(name)) && !isForeign(name) {
@@ -66,7 +66,7 @@ func ownFiles(files *workspace.Files, globs ...string) []string {
 }
 
 // foldersWith lists the project's own folders that hold a matching file, parents first.
-func foldersWith(files *workspace.Files, globs ...string) []string {
+func foldersWith(files *git.Files, globs ...string) []string {
 	var dirs []string
 	for _, name := range ownFiles(files, globs...) {
 		dirs = append(dirs, path.Dir(name))
@@ -91,7 +91,7 @@ func nearest(dirs []string, name string) (found string) {
 }
 
 // findAbove looks for a file in dir and the folders above it, up to the repository's top.
-func findAbove(files *workspace.Files, dir, base string) (name string, ok bool) {
+func findAbove(files *git.Files, dir, base string) (name string, ok bool) {
 	for ; !leavesProject(path.Join(files.Prefix(), dir)); dir = path.Join(dir, "..") {
 		if name := path.Join(dir, base); files.Mode(name) != 0 {
 			return name, true

@@ -11,9 +11,9 @@ import (
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 const defaultTimeout = 15 * time.Minute
@@ -43,7 +43,7 @@ func (t *target) stepsWith(script string) []string {
 
 // Load returns the suite that the config names, or else the one that the files
 // suggest. Give it the base tree, so that no patch chooses its own judge.
-func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
+func Load(files *git.Files, project *config.Project) (*Suite, error) {
 	entries := project.Tests
 	if entries == nil {
 		entries = Detect(files)
@@ -67,7 +67,7 @@ func Load(files *workspace.Files, project *config.Project) (*Suite, error) {
 }
 
 // Detect returns the entries that a pawl.yaml would need to name the project's tests.
-func Detect(files *workspace.Files) []config.Test {
+func Detect(files *git.Files) []config.Test {
 	var entries []config.Test
 	for _, r := range runners {
 		if r.detect != nil && len(r.detect(files)) > 0 {
@@ -78,7 +78,7 @@ func Detect(files *workspace.Files) []config.Test {
 }
 
 // targetsOf expands an entry: a runner with no dir runs in every folder where it is detected.
-func targetsOf(files *workspace.Files, entry config.Test) ([]*target, error) {
+func targetsOf(files *git.Files, entry config.Test) ([]*target, error) {
 	r, err := runnerOf(entry)
 	if err != nil {
 		return nil, err

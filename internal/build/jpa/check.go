@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build/java"
+	"github.com/pawl/pawl/internal/build/jpa/java"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/text"
 )

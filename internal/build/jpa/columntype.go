@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build/ddl"
+	"github.com/pawl/pawl/internal/build/jpa/ddl"
 )
 
 // javaTypes lists what can hold a column's values without loss, the usual choice first.

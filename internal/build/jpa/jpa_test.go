@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pawl/pawl/internal/build/ddl"
+	"github.com/pawl/pawl/internal/build/jpa/ddl"
 )
 
 type project map[string]string

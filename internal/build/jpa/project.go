@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build/ddl"
-	"github.com/pawl/pawl/internal/build/java"
+	"github.com/pawl/pawl/internal/build/jpa/ddl"
+	"github.com/pawl/pawl/internal/build/jpa/java"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/text"
 )

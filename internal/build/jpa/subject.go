@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build/ddl"
+	"github.com/pawl/pawl/internal/build/jpa/ddl"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/text"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build/java"
+	"github.com/pawl/pawl/internal/build/jpa/java"
 )
 
 const whyNoTenant = "row-level security supplies the tenant, so no caller may pass a tenant parameter"

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 
-	"github.com/pawl/pawl/internal/build/ddl"
 	"github.com/pawl/pawl/internal/build/jpa"
+	"github.com/pawl/pawl/internal/build/jpa/ddl"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/text"
 )

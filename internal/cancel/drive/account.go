@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pawl/pawl/internal/browser"
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
 )
 

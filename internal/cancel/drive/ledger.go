@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pawl/pawl/internal/browser/guard"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )

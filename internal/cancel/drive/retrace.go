@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/browser"
-	"github.com/pawl/pawl/internal/browser/guard"
+	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/run"
 )

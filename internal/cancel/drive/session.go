@@ -11,9 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pawl/pawl/internal/browser"
-	"github.com/pawl/pawl/internal/browser/guard"
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/run"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pawl/pawl/internal/browser"
-	"github.com/pawl/pawl/internal/browser/guard"
+	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/text"
 )

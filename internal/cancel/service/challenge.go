@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 )
 
 // A Challenge is something on a page that only the person may answer.

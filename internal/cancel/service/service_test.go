@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 )
 
 func pageOf(t *testing.T, address, title string, lines ...string) snapshot.Page {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/text"
 )

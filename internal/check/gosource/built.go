@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/pawl/pawl/internal/workspace"
+	"github.com/pawl/pawl/internal/git"
 )
 
 // Built returns the files that the pattern ./... takes in, in dir and with these build tags.
-func Built(files *workspace.Files, dir string, tags []string) []string {
+func Built(files *git.Files, dir string, tags []string) []string {
 	context := build.Default
 	context.BuildTags, context.JoinPath = tags, path.Join
 	context.CgoEnabled = context.CgoEnabled && hasCompiler()
@@ -46,7 +46,7 @@ var hasCompiler = sync.OnceValue(func() bool {
 	})
 })
 
-func inModule(files *workspace.Files, module, dir string) bool {
+func inModule(files *git.Files, module, dir string) bool {
 	for ; dir != module; dir = path.Dir(dir) {
 		name := path.Base(dir)
 		if name == "testdata" || name == "vendor" || strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || files.Mode(dir+"/go.mod") != 0 {
@@ -58,7 +58,7 @@ func inModule(files *workspace.Files, module, dir string) bool {
 
 // OutsideWorkspace reports whether the nearest go.work leaves out the nearest module, in which the go
 // command then refuses to work. ancestors are a folder and those above it.
-func OutsideWorkspace(files *workspace.Files, ancestors []string) bool {
+func OutsideWorkspace(files *git.Files, ancestors []string) bool {
 	nearest := func(name string) int {
 		return slices.IndexFunc(ancestors, func(dir string) bool { return files.Mode(path.Join(dir, name)) != 0 })
 	}

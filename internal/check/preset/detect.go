@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
-	"github.com/pawl/pawl/internal/workspace"
 )
 
 // A Marker is a file that shows a tool to be in use.
@@ -25,8 +25,8 @@ type Sources struct {
 }
 
 // Has reports whether a regular file of the project is such a source. With no extensions, any is.
-func (s Sources) Has(files *workspace.Files, name string) bool {
-	if mode := files.Mode(name); mode != workspace.ModeFile && mode != workspace.ModeExecutable {
+func (s Sources) Has(files *git.Files, name string) bool {
+	if mode := files.Mode(name); mode != git.ModeFile && mode != git.ModeExecutable {
 		return false
 	}
 	if path.Ext(name) != "" || len(s.Interpreters) == 0 {
@@ -46,7 +46,7 @@ func (s Sources) Names(name string) bool {
 }
 
 // Dirs returns the folders of the project in which the linter runs when pawl.yaml names none.
-func (l *Linter) Dirs(files *workspace.Files) []string {
+func (l *Linter) Dirs(files *git.Files) []string {
 	if l.Module != "" {
 		if modules := markedDirs(files, []Marker{{Files: []string{l.Module}}}); len(modules) > 0 {
 			return modules
@@ -63,7 +63,7 @@ type Detection struct {
 }
 
 // Detect returns the linters that the project's own files call for.
-func Detect(files *workspace.Files) []Detection {
+func Detect(files *git.Files) []Detection {
 	found := map[string][]string{}
 	for _, linter := range Linters() {
 		found[linter.Name] = linter.detect(files)
@@ -80,7 +80,7 @@ func Detect(files *workspace.Files) []Detection {
 	return detections
 }
 
-func (l *Linter) detect(files *workspace.Files) []string {
+func (l *Linter) detect(files *git.Files) []string {
 	if l.Module != "" {
 		return slices.DeleteFunc(l.Dirs(files), func(dir string) bool { return !Marked(files, dir, l.Detect) })
 	}
@@ -95,7 +95,7 @@ func (l *Linter) detect(files *workspace.Files) []string {
 
 // markedDirs returns the folders that hold a marker, each before those below it. One above the
 // project counts for the project.
-func markedDirs(files *workspace.Files, markers []Marker) []string {
+func markedDirs(files *git.Files, markers []Marker) []string {
 	var dirs []string
 	for _, name := range files.Paths() {
 		if dir := path.Dir(name); dir != "." && isMarker(files, name, markers) && !IsForeign(name) && !isHidden(dir) {
@@ -110,7 +110,7 @@ func markedDirs(files *workspace.Files, markers []Marker) []string {
 }
 
 // Marked reports whether dir or a folder above it, up to the repository's top, holds a marker.
-func Marked(files *workspace.Files, dir string, markers []Marker) bool {
+func Marked(files *git.Files, dir string, markers []Marker) bool {
 	for _, folder := range Ancestors(files, dir) {
 		for _, marker := range markers {
 			if slices.ContainsFunc(marker.Files, func(name string) bool { return marker.isAt(files, path.Join(folder, name)) }) {
@@ -122,7 +122,7 @@ func Marked(files *workspace.Files, dir string, markers []Marker) bool {
 }
 
 // Ancestors returns dir and the folders above it, up to the repository's top.
-func Ancestors(files *workspace.Files, dir string) []string {
+func Ancestors(files *git.Files, dir string) []string {
 	dirs := []string{dir}
 	for path.Join(files.Prefix(), dir) != "." {
 		dir = path.Join(dir, "..")
@@ -132,15 +132,15 @@ func Ancestors(files *workspace.Files, dir string) []string {
 }
 
 // IsMarker reports whether a file is a sign of the linter.
-func (l *Linter) IsMarker(files *workspace.Files, name string) bool {
+func (l *Linter) IsMarker(files *git.Files, name string) bool {
 	return isMarker(files, name, l.Detect)
 }
 
-func isMarker(files *workspace.Files, name string, markers []Marker) bool {
+func isMarker(files *git.Files, name string, markers []Marker) bool {
 	return slices.ContainsFunc(markers, func(m Marker) bool { return slices.Contains(m.Files, path.Base(name)) && m.isAt(files, name) })
 }
 
-func (m Marker) isAt(files *workspace.Files, name string) bool {
+func (m Marker) isAt(files *git.Files, name string) bool {
 	if files.Mode(name) == 0 || m.Containing.Regexp == nil {
 		return files.Mode(name) != 0
 	}

@@ -1,0 +1,241 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/pawl/pawl/internal/disk"
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
+)
+
+// PoolOptions say where a project's checkouts live and what commands in them may reach.
+type PoolOptions struct {
+	Dir     string   // the project's folder in pawl's state
+	Sandbox string   // auto (the default), require or off
+	Network bool     // whether the sandbox shares the machine's network
+	Env     []string // NAME to pass a variable on, or NAME=value
+	Paths   []string // more to show: absolute paths, or globs of the project's ignored files
+}
+
+const (
+	maxCheckouts = 3 // each is a full copy, with caches of its own
+	lockRetry    = 50 * time.Millisecond
+
+	checkoutsFolder = "checkouts"
+	goCacheFolder   = "go-build"
+	poolLock        = "pool.lock"
+)
+
+// A Pool lends checkouts of one repository. It is safe for concurrent use, and
+// several processes may each have one on the same folder.
+type Pool struct {
+	repo       *git.Repo
+	options    PoolOptions
+	inUse      *flock.Flock // shared with other pools; keeps Prune away
+	untracked  *untracked
+	neighbours *neighbours
+	golang     goSetup
+	gitView    gitView
+	sandbox    *sandbox // nil if there is none
+	whyNot     string
+	remedy     string
+
+	vacancies chan struct{}
+	mu        sync.Mutex
+	slots     []*slot
+	trusted   map[git.Tree]bool
+}
+
+// NewPool looks at what the project needs to build, and at whether it can be sandboxed.
+func NewPool(ctx context.Context, repo *git.Repo, options PoolOptions) (*Pool, error) {
+	if !slices.Contains([]string{"", "auto", "require", "off"}, options.Sandbox) {
+		return nil, failure.Usage("unknown sandbox mode %q", options.Sandbox).Try("use auto, require or off")
+	}
+	p := &Pool{repo: repo, options: options, vacancies: make(chan struct{}, maxCheckouts), trusted: map[git.Tree]bool{}}
+	if err := p.openDir(ctx); err != nil {
+		return nil, fmt.Errorf("cannot use %s for checkouts: %w", options.Dir, err)
+	}
+	if err := p.survey(ctx); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Pool) openDir(ctx context.Context) error {
+	dir, err := filepath.Abs(p.options.Dir)
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	p.options.Dir = disk.RealPath(dir)
+	// Should the folder lie inside a repository, it is nobody's untracked work.
+	if err := os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return err
+	}
+	p.inUse = flock.New(filepath.Join(dir, poolLock))
+	_, err = p.inUse.TryRLockContext(ctx, lockRetry)
+	return err
+}
+
+func (p *Pool) survey(ctx context.Context) error {
+	p.untracked = &untracked{state: p.options.Dir}
+	for _, pattern := range p.options.Paths {
+		if !filepath.IsAbs(pattern) {
+			p.untracked.alsoWanted = append(p.untracked.alsoWanted, filepath.Join(p.repo.Dir, pattern))
+		}
+	}
+	if err := p.untracked.survey(ctx, p.repo.Top, false); err != nil {
+		return err
+	}
+	if p.untracked.hasGo {
+		p.golang = findGo(ctx, p.repo.Dir)
+	}
+	p.neighbours = findNeighbours(p.repo, p.untracked, p.golang.GOWORK)
+	if err := p.chooseSandbox(ctx); err != nil {
+		return err
+	}
+	objects := filepath.Join(p.repo.CommonDir, "objects")
+	if p.sandbox != nil {
+		objects = sandboxObjects
+	}
+	var err error
+	p.gitView, err = newGitView(ctx, p.repo, objects)
+	return err
+}
+
+func (p *Pool) chooseSandbox(ctx context.Context) error {
+	if p.options.Sandbox == "off" {
+		p.whyNot, p.remedy = "it was turned off with --sandbox off", "use --sandbox auto"
+		return nil
+	}
+	var err error
+	if p.sandbox, err = newSandbox(ctx, p); err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if p.options.Sandbox == "require" {
+		return failure.Usage("a sandbox is required, but %w", err).Try("%s, or run with --sandbox auto", sandboxRemedy(err))
+	}
+	p.whyNot, p.remedy = err.Error(), sandboxRemedy(err)
+	return nil
+}
+
+// Sandboxed reports whether commands run in a sandbox, and if not, why.
+func (p *Pool) Sandboxed() (ok bool, why string) { return p.sandbox != nil, p.whyNot }
+
+// SandboxRemedy says how to get a sandbox, if there is none.
+func (p *Pool) SandboxRemedy() string { return p.remedy }
+
+// Trust marks a tree as the user's own work, and no patch that is yet to be judged.
+// Only the tests of such a tree may add to the caches that later commands read.
+func (p *Pool) Trust(tree git.Tree) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.trusted[tree] = true
+}
+
+// Borrow returns a checkout that holds exactly tree. It waits while three are
+// out, so goroutines that may run side by side must not each hold one while
+// they ask for another.
+func (p *Pool) Borrow(ctx context.Context, tree git.Tree) (*Checkout, error) {
+	files, err := p.repo.Files(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case p.vacancies <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	s, trusted, err := p.takeSlot(tree)
+	if err != nil {
+		<-p.vacancies
+		return nil, fmt.Errorf("cannot make a checkout in %s: %w", p.options.Dir, err)
+	}
+	c := &Checkout{Files: files, Dir: s.mirror(p.repo.Dir), Scratch: s.scratch(), pool: p, slot: s, trusted: trusted}
+	c.Root = c.seen(p.repo.Dir)
+	if err := s.hold(ctx, files); err != nil {
+		c.Release()
+		return nil, fmt.Errorf("cannot fill pawl's checkout: %w", err)
+	}
+	return c, nil
+}
+
+// takeSlot prefers the first slot, whose caches are the warmest.
+func (p *Pool) takeSlot(tree git.Tree) (s *slot, trusted bool, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.slots, func(s *slot) bool { return !s.busy }); i >= 0 {
+		s = p.slots[i]
+	} else {
+		if s, err = claimSlot(p.repo, filepath.Join(p.options.Dir, checkoutsFolder)); err != nil {
+			return nil, false, err
+		}
+		s.extras = p.extrasFor(s)
+		p.slots = append(p.slots, s)
+	}
+	s.busy = true
+	return s, p.trusted[tree], nil
+}
+
+func (p *Pool) giveBack(s *slot) {
+	p.mu.Lock()
+	s.busy = false
+	p.mu.Unlock()
+	<-p.vacancies
+}
+
+// Close leaves the checkouts on disk for the next pool. All must have been released.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.slots {
+		if !s.busy {
+			s.save()
+		}
+		_ = s.lock.Unlock()
+	}
+	p.slots = nil
+	_ = p.inUse.Unlock()
+}
+
+// Prune removes the checkouts and caches in a project's folder, and returns the
+// bytes that this freed. While any pool is open there it removes nothing, and
+// reports that the folder is busy.
+func Prune(dir string) (freed int64, busy bool, err error) {
+	lock := flock.New(filepath.Join(dir, poolLock))
+	locked, err := lock.TryLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, false, nil
+	} else if err != nil || !locked {
+		return 0, err == nil, err
+	}
+	defer func() { _ = lock.Unlock() }()
+	freed = DiskUse(dir)
+	return freed, false, errors.Join(disk.RemoveAll(filepath.Join(dir, checkoutsFolder)), disk.RemoveAll(filepath.Join(dir, goCacheFolder)))
+}
+
+// DiskUse returns the bytes that Prune would free.
+func DiskUse(dir string) (bytes int64) {
+	for _, name := range []string{checkoutsFolder, goCacheFolder} {
+		_ = filepath.Walk(filepath.Join(dir, name), func(_ string, info fs.FileInfo, _ error) error {
+			if info != nil && info.Mode().IsRegular() {
+				bytes += info.Size()
+			}
+			return nil
+		})
+	}
+	return bytes
+}
