@@ -83,11 +83,14 @@ func (c *check) locate(project *locate.Project, report *parse.Report) locate.Loc
 
 // claim makes a diagnostic the check's own. linter is what wrote it, if pawl has a preset for that.
 func (c *check) claim(d *parse.Diagnostic, linter *preset.Linter) {
+	tool := cmp.Or(d.Tool, c.name)
 	d.Tool, d.Unit = c.name, cmp.Or(c.unit, d.Unit)
 	if linter != nil {
+		tool = linter.Name
 		d.Unit = cmp.Or(d.Unit, parse.Units[linter.Columns])
 		d.Broken = d.Broken || !d.Suppressed && linter.Broken.Matches(d.Rule)
 	}
+	d.Kind = preset.KindOf(tool, d.Rule, d.SubRule)
 }
 
 // linterOf returns the preset of the tool that a report names, or whose own format it has.

@@ -148,7 +148,7 @@ func (s *Suite) settle(findings []finding.Finding, project *locate.Project) []fi
 	for i := range findings {
 		f := &findings[i]
 		f.Exempt = slices.ContainsFunc(s.exemptions, func(e exemption) bool { return e.covers(f) })
-		f.Baselined = s.baseline.has(f.ID)
+		f.Baselined, f.Kind = s.baseline.has(f.ID), s.kinds.of(f)
 	}
 	return findings
 }

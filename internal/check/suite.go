@@ -20,6 +20,7 @@ type Suite struct {
 	rules      []*rule
 	exemptions []exemption
 	baseline   *Baseline
+	kinds      kinds
 	// config holds globs of the files that the checks take their orders from.
 	config []string
 	// styles say whose formatters to use where.
@@ -41,6 +42,9 @@ func Load(files *git.Files, project *config.Project) (*Suite, error) {
 		return nil, err
 	}
 	if s.exemptions, s.notices, err = loadExemptions(project.Exempt, time.Now()); err != nil {
+		return nil, err
+	}
+	if s.kinds, err = loadKinds(project.Kinds); err != nil {
 		return nil, err
 	}
 	if s.baseline, err = loadBaseline(files); err != nil {

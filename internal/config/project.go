@@ -11,12 +11,13 @@ const FileName = "pawl.yaml"
 
 // Project is what a repository may say about itself. It cannot pick a model, spend money or loosen the sandbox.
 type Project struct {
-	Checks  []Check     `json:"checks,omitempty" jsonschema:"The linters to run. If given, none is detected."`
-	Tests   []Test      `json:"tests,omitempty" jsonschema:"The test suites to run. If given, none is detected."`
-	Rules   []Rule      `json:"rules,omitempty" jsonschema:"House rules, checked beside the linters."`
-	Exempt  []Exemption `json:"exempt,omitempty" jsonschema:"Findings that are accepted, each with a reason."`
-	Protect []string    `json:"protect,omitempty" jsonschema:"Globs of files that no patch may change."`
-	Build   Build       `json:"build,omitzero" jsonschema:"Defaults for pawl build."`
+	Checks  []Check           `json:"checks,omitempty" jsonschema:"The linters to run. If given, none is detected."`
+	Tests   []Test            `json:"tests,omitempty" jsonschema:"The test suites to run. If given, none is detected."`
+	Rules   []Rule            `json:"rules,omitempty" jsonschema:"House rules, checked beside the linters."`
+	Exempt  []Exemption       `json:"exempt,omitempty" jsonschema:"Findings that are accepted, each with a reason."`
+	Kinds   map[string]string `json:"kinds,omitempty" jsonschema:"The kind of each rule: change if its fix must change what the code does, or else keep."`
+	Protect []string          `json:"protect,omitempty" jsonschema:"Globs of files that no patch may change."`
+	Build   Build             `json:"build,omitzero" jsonschema:"Defaults for pawl build."`
 }
 
 // A Check is a preset or a command that reports findings.
@@ -96,6 +97,9 @@ func ParseProject(name string, data []byte, user User) (Project, error) {
 	inherit(&project.Rules, user.Rules)
 	inherit(&project.Exempt, user.Exempt)
 	inherit(&project.Protect, user.Protect)
+	if project.Kinds == nil {
+		project.Kinds = user.Kinds
+	}
 	project.Build = project.Build.over(user.Build)
 	return project, nil
 }

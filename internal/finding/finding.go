@@ -11,12 +11,25 @@ const (
 	Info    Severity = "info"
 )
 
+// A Kind says what a rule asks of the code's behaviour.
+type Kind string
+
+const (
+	// Keep is a rule about style, structure or dead code, and any rule that is not known.
+	Keep Kind = ""
+	// Change is a rule that asks for other behaviour, so that no true fix compiles to the same program.
+	Change Kind = "change"
+)
+
 // A Finding is one complaint of a check.
 type Finding struct {
 	ID    string `json:"id"`
 	Check string `json:"check"`
 	Rule  string `json:"rule"`
-	Path  string `json:"path"`
+	// SubRule is the rule's own id for the complaint, where Rule names a whole linter, as golangci-lint's do.
+	SubRule string `json:"sub_rule,omitempty"`
+	Kind    Kind   `json:"kind,omitempty"`
+	Path    string `json:"path"`
 	// Line and Column count from 1; 0 means the whole file or line.
 	Line      int      `json:"line"`
 	Column    int      `json:"column"`

@@ -15,7 +15,7 @@ import (
 	"github.com/goccy/go-yaml"
 )
 
-//go:embed linters formatters
+//go:embed linters formatters kinds
 var data embed.FS
 
 // A Linter says how to run one tool and read its report.
@@ -154,9 +154,11 @@ func Find(name string) []*Linter {
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
+func plainName(name string) string { return strings.ToLower(separators.Replace(name)) }
+
 // Is reports whether name is one of the linter's names.
 func (l *Linter) Is(name string) bool {
-	same := func(known string) bool { return strings.EqualFold(separators.Replace(known), separators.Replace(name)) }
+	same := func(known string) bool { return plainName(known) == plainName(name) }
 	return same(l.Name) || slices.ContainsFunc(l.Aliases, same)
 }
 

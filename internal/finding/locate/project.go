@@ -65,7 +65,7 @@ func (p *Project) Locate(diagnostics []parse.Diagnostic, dir string) Located {
 
 func (p *Project) finding(d parse.Diagnostic, dir string) (f finding.Finding, known bool) {
 	f = finding.Finding{
-		Check: d.Tool, Rule: cmp.Or(d.Rule, d.Tool), Severity: cmp.Or(d.Severity, finding.Warning),
+		Check: d.Tool, Rule: cmp.Or(d.Rule, d.Tool), SubRule: d.SubRule, Kind: d.Kind, Severity: cmp.Or(d.Severity, finding.Warning),
 		Message: cmp.Or(p.withoutRoots(d.Message), d.Rule, d.Tool),
 	}
 	if f.Path, known = p.Path(d.Path, dir); d.Path == "" {

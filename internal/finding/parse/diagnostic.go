@@ -5,8 +5,11 @@ import "github.com/pawl/pawl/internal/finding"
 // A Diagnostic is a finding in the tool's own terms: its paths and its way of counting.
 type Diagnostic struct {
 	// Tool is the name that the report gives its tool, if any.
-	Tool     string
-	Rule     string
+	Tool    string
+	Rule    string
+	SubRule string
+	// Kind is for whoever knows the tool to fill in.
+	Kind     finding.Kind
 	Path     string
 	Message  string
 	Severity finding.Severity

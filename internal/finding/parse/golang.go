@@ -97,6 +97,21 @@ type golangciIssue struct {
 	}
 }
 
+// nesting are the linters within golangci-lint that have rules of their own.
+var nesting = []string{"gocritic", "gosec", "govet", "modernize", "revive", "staticcheck", "testifylint", "gosimple", "stylecheck"}
+
+var leadingID = regexp.MustCompile(`^([\w-]+)(?:\(related information\))?: `)
+
+// subRule returns the id that golangci-lint, in each of its formats, puts before the message of such a linter.
+func subRule(d Diagnostic) string {
+	if slices.Contains(nesting, d.Rule) {
+		if match := leadingID.FindStringSubmatch(d.Message); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
 func readGolangci(r *Report, d document) error {
 	var run struct{ Error string }
 	err := d.object(targets{"Report": &run, "Issues": items(r, d, func(issue golangciIssue) {
