@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pawl/pawl/internal/app"
+	"github.com/pawl/pawl/internal/build/buildview"
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/report"
@@ -108,7 +109,7 @@ func (s *session) profilesCommand() *cobra.Command {
 			return err
 		}
 		if copyTo == "" {
-			return s.print(map[string]any{"profile": found}, func(t *report.Terminal) { t.Profile(found) })
+			return s.print(map[string]any{"profile": found}, func(t *report.Terminal) { buildview.DrawProfile(t, found) })
 		}
 		if err := found.CopyTo(s.app.Path(copyTo)); err != nil {
 			return err
@@ -129,5 +130,5 @@ func (s *session) listProfiles(ctx context.Context, copyTo string) error {
 	if err != nil {
 		return err
 	}
-	return s.print(map[string]any{"profiles": all}, func(t *report.Terminal) { t.Profiles(all) })
+	return s.print(map[string]any{"profiles": all}, func(t *report.Terminal) { buildview.DrawProfiles(t, all) })
 }

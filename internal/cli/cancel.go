@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/app"
+	"github.com/pawl/pawl/internal/cancel/cancelview"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/report"
@@ -55,7 +56,7 @@ func (s *session) servicesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return s.print(map[string]any{"services": services}, func(t *report.Terminal) { t.Services(services) })
+			return s.print(map[string]any{"services": services}, func(t *report.Terminal) { cancelview.DrawServices(t, services) })
 		}),
 	}
 }

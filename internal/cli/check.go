@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/check/checkview"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
@@ -18,9 +19,9 @@ import (
 // checkWriters write the formats that are for programs.
 var checkWriters = map[string]func(io.Writer, *check.Result) error{
 	"sarif":    func(w io.Writer, r *check.Result) error { return report.WriteSARIF(w, app.Version(), r.Findings) },
-	"junit":    report.WriteJUnit,
-	"markdown": report.WriteFindingsMarkdown,
-	"github":   report.WriteAnnotations,
+	"junit":    checkview.WriteJUnit,
+	"markdown": checkview.WriteMarkdown,
+	"github":   checkview.WriteAnnotations,
 }
 
 func (s *session) checkCommand() *cobra.Command {
@@ -62,7 +63,7 @@ func (s *session) checkCommand() *cobra.Command {
 func (s *session) printCheck(result *check.Result, format string) error {
 	s.progress.Clear()
 	warnings := report.NewTerminal(s.stderr, s.plain)
-	warnings.CheckWarnings(result.Warnings)
+	checkview.DrawWarnings(warnings, result.Warnings)
 	_ = warnings.Flush() // The result matters more.
 	if result.Counts.Open > 0 {
 		s.exit = failure.ExitNo
@@ -70,7 +71,7 @@ func (s *session) printCheck(result *check.Result, format string) error {
 	if write := checkWriters[format]; write != nil {
 		return write(s.stdout, result)
 	}
-	return s.print(result, func(t *report.Terminal) { t.Check(result) })
+	return s.print(result, func(t *report.Terminal) { checkview.Draw(t, result) })
 }
 
 func (s *session) initCommand() *cobra.Command {

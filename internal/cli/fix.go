@@ -12,6 +12,7 @@ import (
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/fixview"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/report"
@@ -53,7 +54,7 @@ Your files change only with --apply.`,
 			if err != nil {
 				return err
 			}
-			return s.print(plan, func(t *report.Terminal) { t.Plan(plan) })
+			return s.print(plan, func(t *report.Terminal) { fixview.DrawPlan(t, plan) })
 		}
 		result, err := s.app.Fix(ctx, options)
 		if result == nil {
@@ -61,7 +62,7 @@ Your files change only with --apply.`,
 		}
 		if publish && err == nil && result.Status == run.Done {
 			s.exit = result.ExitCode()
-			return s.publish(ctx, result.ID, destination, func(t *report.Terminal) { t.Run(result) })
+			return s.publish(ctx, result.ID, destination, func(t *report.Terminal) { app.Draw(t, result) })
 		}
 		return s.printRun(result, err)
 	})

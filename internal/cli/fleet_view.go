@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/pawl/pawl/internal/cli/fleet"
-	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/fixview"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
@@ -27,7 +27,7 @@ func (s *session) campaignProgress() func(*fleet.Status) {
 	return func(status *fleet.Status) {
 		if told == nil {
 			told = map[int]bool{}
-			s.app.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "fleet", Message: "Fixing " + repositories(len(status.Repos)), Total: len(status.Repos)})
+			s.app.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "fleet", Message: "Fixing " + text.Count(len(status.Repos), "repository"), Total: len(status.Repos)})
 		}
 		for i, repo := range status.Repos {
 			if repo.Status.Ended() && !told[i] {
@@ -65,22 +65,15 @@ func (s *session) printCampaign(status *fleet.Status, err error) error {
 	return s.printBeside(status, err, func(t *report.Terminal) { drawCampaign(t, status, campaignRows) })
 }
 
-func repositories(n int) string {
-	if n == 1 {
-		return "1 repository"
-	}
-	return fmt.Sprintf("%d repositories", n)
-}
-
 func drawCampaign(t *report.Terminal, status *fleet.Status, limit int) {
 	table := func(title string, header []string, rows [][]string) {
 		if len(rows) == 0 {
 			return
 		}
 		t.Heading("%s", title)
-		if t.Table(header, rows[:min(len(rows), limit)]); len(rows) > limit {
-			t.Hang("  ", t.Paint(report.Faint, fmt.Sprintf("and %d more: --json lists them all", len(rows)-limit)))
-		}
+		shown, more := report.First(rows, limit)
+		t.Table(header, shown)
+		t.More(more, report.AllInJSON)
 	}
 	order := []run.Status{run.Running, run.Failed, run.Done, run.Aborted, fleet.Pending}
 	var repos, rules, causes [][]string
@@ -92,13 +85,13 @@ func drawCampaign(t *report.Terminal, status *fleet.Status, limit int) {
 			strconv.Itoa(c.Found), strconv.Itoa(c.Fixed), strconv.Itoa(c.Escalated), text.Line(whereabouts(repo))})
 	}
 	for _, rule := range status.Rules {
-		rules = append(rules, countsRow(text.Line(rule.Rule), rule.Counts))
+		rules = append(rules, fixview.CountsRow(t, text.Line(rule.Rule), rule.Counts))
 	}
 	for _, c := range status.Escalations {
 		causes = append(causes, []string{text.Line(c.Rule), text.Line(strings.TrimSpace(string(c.Cause) + " " + c.Obligation)), strconv.Itoa(c.Findings), strconv.Itoa(c.Repos)})
 	}
 	table("Repositories", []string{"repository", "status", "found", "fixed", "escalated", ""}, repos)
-	table("Findings by rule", []string{"rule", "found", "fixed", "escalated", "failed", "skipped"}, rules)
+	table("Findings by rule", fixview.CountsHeader, rules)
 	table("Escalations by cause", []string{"rule", "cause", "findings", "repositories"}, causes)
 	t.Gap()
 	tone := report.Good
@@ -106,7 +99,7 @@ func drawCampaign(t *report.Terminal, status *fleet.Status, limit int) {
 		tone = report.Caution
 	}
 	t.Item(tone, "Fixed %d of %s; %d of %s done, %d failed.", status.Counts.Fixed, text.Count(status.Counts.Found, "finding"),
-		status.Count(run.Done), repositories(len(status.Repos)), status.Count(run.Failed))
+		status.Count(run.Done), text.Count(len(status.Repos), "repository"), status.Count(run.Failed))
 	t.Field("Campaign", fmt.Sprintf("%s is %s", text.Line(status.Campaign), status.Status))
 	if status.CostUSD == nil {
 		t.Field("Cost", "unknown")
@@ -119,10 +112,6 @@ func drawCampaign(t *report.Terminal, status *fleet.Status, limit int) {
 	case run.Interrupted:
 		t.Next("pawl fleet resume " + text.Line(status.Campaign))
 	}
-}
-
-func countsRow(name string, c fix.Counts) []string {
-	return []string{name, strconv.Itoa(c.Found), strconv.Itoa(c.Fixed), strconv.Itoa(c.Escalated), strconv.Itoa(c.Failed), strconv.Itoa(c.Skipped)}
 }
 
 // whereabouts says what a repository is doing, what went wrong, or where its result is.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
@@ -43,7 +44,7 @@ func (s *session) printRun(view run.View, err error) error {
 	if judged, ok := view.(interface{ ExitCode() int }); ok {
 		s.exit = judged.ExitCode()
 	}
-	return s.printBeside(view, err, func(t *report.Terminal) { t.Run(view) })
+	return s.printBeside(view, err, func(t *report.Terminal) { app.Draw(t, view) })
 }
 
 func (s *session) printError(err error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/fixview"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/report"
@@ -53,14 +54,14 @@ func (s *session) checkPullRequest(ctx context.Context, wanted bool, destination
 
 // publish prints a run's pull request below what draw draws.
 func (s *session) publish(ctx context.Context, prefix string, destination pullrequest.Options, draw func(*report.Terminal)) error {
-	result, history, err := s.app.FinishedFix(prefix)
+	result, _, err := s.app.FinishedFix(prefix)
 	if err != nil {
 		return err
 	}
 	outcome := published{Result: result}
 	if result.Branch != nil {
 		s.progress.Observe(run.Event{Type: run.PhaseEntered, Phase: "pr", Message: "Pushing the pull request"})
-		if outcome.PullRequest, err = publishRun(ctx, result, history, destination); err == nil {
+		if outcome.PullRequest, err = s.app.Publish(ctx, result, destination); err == nil {
 			s.progress.Observe(run.Event{Type: run.WorkflowCompleted, Phase: "pr"})
 		} else {
 			err = fmt.Errorf("%w. The fixes are safe on %s, and pawl pr %s tries again", err, *result.Branch, result.ID)
@@ -68,20 +69,7 @@ func (s *session) publish(ctx context.Context, prefix string, destination pullre
 	}
 	return s.printBeside(outcome, err, func(t *report.Terminal) {
 		if draw(t); err == nil {
-			t.PullRequest(outcome.PullRequest)
+			fixview.DrawPullRequest(t, outcome.PullRequest)
 		}
 	})
-}
-
-func publishRun(ctx context.Context, result *fix.Result, history *run.History, destination pullrequest.Options) (*pullrequest.PullRequest, error) {
-	proposal, err := report.Proposal(result, history)
-	if err != nil {
-		return nil, err
-	}
-	repo, err := git.Open(ctx, result.Project)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
-	return pullrequest.Publish(ctx, repo, destination, proposal)
 }

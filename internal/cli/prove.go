@@ -8,6 +8,7 @@ import (
 	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/proofview"
 	"github.com/pawl/pawl/internal/report"
 )
 
@@ -44,7 +45,7 @@ behaviour may move and the new tests judge. The exit code is 0 only for "proved"
 		if verdict.Verdict != proof.Proved {
 			s.exit = failure.ExitNo
 		}
-		return s.print(verdict, func(t *report.Terminal) { t.Proof(verdict) })
+		return s.print(verdict, func(t *report.Terminal) { proofview.Draw(t, verdict) })
 	})
 	return command
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/fixview"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 )
@@ -36,11 +37,11 @@ func (s *session) review(ctx context.Context, prefix string) error {
 	asked := map[string]bool{}
 	questions, err := s.questions(prefix, &outcome)
 	for err == nil && !s.noInput {
-		left := slices.DeleteFunc(slices.Clone(questions), func(q report.Question) bool { return asked[q.Findings[0]] })
+		left := slices.DeleteFunc(slices.Clone(questions), func(q fixview.Question) bool { return asked[q.Findings[0]] })
 		if len(left) == 0 {
 			break
 		}
-		s.tell(func(t *report.Terminal) { t.Question(left[0], len(asked)+1, len(asked)+len(left)) })
+		s.tell(func(t *report.Terminal) { fixview.DrawQuestion(t, left[0], len(asked)+1, len(asked)+len(left)) })
 		asked[left[0].Findings[0]] = true
 		var answer *app.Answer
 		if answer, err = s.decide(ctx, left[0]); answer != nil {
@@ -56,24 +57,24 @@ func (s *session) review(ctx context.Context, prefix string) error {
 		return err
 	}
 	return s.printBeside(outcome, err, func(t *report.Terminal) {
-		t.Reviewed(outcome.Result, len(outcome.Approved), len(outcome.Rejected), outcome.Open)
+		fixview.DrawReviewed(t, outcome.Result, len(outcome.Approved), len(outcome.Rejected), outcome.Open)
 	})
 }
 
-func (s *session) questions(prefix string, outcome *reviewed) ([]report.Question, error) {
+func (s *session) questions(prefix string, outcome *reviewed) ([]fixview.Question, error) {
 	s.app.Started = time.Now() // The next answer is to the run as it is read here.
 	result, history, err := s.app.FinishedFix(prefix)
 	if err != nil {
 		return nil, err
 	}
 	patches, err := fix.Patches(history)
-	questions := report.Questions(result, patches)
+	questions := fixview.Questions(result, patches)
 	outcome.Result, outcome.Open = result, len(questions)
 	return questions, err
 }
 
 // decide returns the person's answer, nil if they skip, or io.EOF if they stop.
-func (s *session) decide(ctx context.Context, q report.Question) (*app.Answer, error) {
+func (s *session) decide(ctx context.Context, q fixview.Question) (*app.Answer, error) {
 	prompt := "[r]eject [WHY], [s]kip or [q]uit? "
 	if q.Approvable {
 		prompt = "[a]pprove, " + prompt

@@ -68,7 +68,7 @@ func (s *session) statusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.print(view, func(t *report.Terminal) { t.Run(view) })
+		return s.print(view, func(t *report.Terminal) { app.Draw(t, view) })
 	})
 }
 

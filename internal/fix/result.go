@@ -72,6 +72,11 @@ type Counts struct {
 	Skipped   int `json:"skipped"`
 }
 
+// Plus returns the sum of two counts.
+func (c Counts) Plus(d Counts) Counts {
+	return Counts{c.Found + d.Found, c.Fixed + d.Fixed, c.Escalated + d.Escalated, c.Failed + d.Failed, c.Skipped + d.Skipped}
+}
+
 // RuleCounts are the counts of one rule.
 type RuleCounts struct {
 	Rule string `json:"rule"`

@@ -1,6 +1,6 @@
 //go:build full
 
-package report
+package report_test
 
 import (
 	"cmp"

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build"
-	"github.com/pawl/pawl/internal/cancel"
-	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -16,13 +14,29 @@ type Document struct {
 	State    run.State
 	Summary  string
 	Warnings []string
-	// Counts and Rules are the backlog of a fix run.
-	Counts   fix.Counts
-	Rules    []fix.RuleCounts
+	// Counts and Rules are a backlog of findings, if the run worked on one.
+	Counts   Counts
+	Rules    []RuleCounts
 	Facts    []Fact
 	Sections []Section
-	// results are what the run says of places in the code, for SARIF.
-	results []sarifResult
+	Results  []Result
+}
+
+// Counts say what became of some findings.
+type Counts struct{ Found, Fixed, Escalated, Failed, Skipped int }
+
+// RuleCounts are the counts of one rule.
+type RuleCounts struct {
+	Rule string
+	Counts
+}
+
+// A Result is what a run says of a place in the code.
+type Result struct {
+	finding.Finding
+	// Baseline is SARIF's baselineState, or empty.
+	Baseline   string
+	Properties map[string]string
 }
 
 // A Fact is a labelled value, or a list of them. Code values are names and commands.
@@ -64,47 +78,36 @@ type Tag struct {
 	Tone Tone
 }
 
+// Tag returns a word in this tone.
+func (tone Tone) Tag(word string) Tag { return Tag{word, tone} }
+
+// Answer returns the tag of what a person approved or rejected.
+func Answer(approved bool) Tag {
+	if approved {
+		return Good.Tag("approved")
+	}
+	return Bad.Tag("rejected")
+}
+
 // A Block is text whose lines and spacing matter.
 type Block struct {
 	Title, Text string
 	Diff        bool
 }
 
-// NewDocument returns the report of a run, of which view is the account.
-func NewDocument(view run.View, h *run.History) (*Document, error) {
-	state := view.RunState()
-	d := &Document{State: state}
-	switch view := view.(type) {
-	case *fix.Result:
-		patches, err := fix.Patches(h)
-		if err != nil {
-			return nil, err
-		}
-		d.addFix(view, patches)
-	case *build.Result:
-		d.addBuild(view)
-	case *cancel.Result:
-		d.addCancel(view)
-	default:
-		d.Summary = fmt.Sprintf("The run is %s.", state.Status)
-	}
-	d.addState(state)
-	return d, nil
-}
-
-func (d *Document) addState(state run.State) {
+// Of completes what a job wrote with what holds for any run: its status, its cost and what to do next.
+func (d *Document) Of(state run.State) *Document {
+	d.State = state
 	if state.Status != run.Done {
-		d.Warnings = append([]string{strings.TrimSpace(fmt.Sprintf("This run's status is %q. %s", state.Status, state.LastError))}, d.Warnings...)
+		status := fmt.Sprintf("This run's status is %q. %s", state.Status, state.LastError)
+		d.Warnings = append([]string{strings.TrimSpace(status)}, d.Warnings...)
 	}
-	d.Facts = append(d.Facts, facts(
-		prose("Cost", cost(state.Usage)),
-		prose("Started", moment(state.Started)),
-		code("Next", state.Next),
-	)...)
+	d.Facts = append(d.Facts, Facts(Prose("Cost", cost(state.Usage)), Prose("Started", Moment(state.Started)), Code("Next", state.Next))...)
+	return d
 }
 
-// add appends a section, unless it is empty.
-func (d *Document) add(section Section) {
+// Add appends a section, unless it is empty.
+func (d *Document) Add(section Section) {
 	if section.Size() > 0 {
 		d.Sections = append(d.Sections, section)
 	}
@@ -113,12 +116,14 @@ func (d *Document) add(section Section) {
 // Size counts a section's rows and cards.
 func (s Section) Size() int { return len(s.Rows) + len(s.Cards) }
 
-func prose(label string, values ...string) Fact { return Fact{Label: label, Values: values} }
+// Prose returns a fact in words.
+func Prose(label string, values ...string) Fact { return Fact{Label: label, Values: values} }
 
-func code(label string, values ...string) Fact { return Fact{Label: label, Values: values, Code: true} }
+// Code returns a fact whose values are names or commands.
+func Code(label string, values ...string) Fact { return Fact{Label: label, Values: values, Code: true} }
 
-// facts drops those that say nothing.
-func facts(all ...Fact) (kept []Fact) {
+// Facts drops those that say nothing.
+func Facts(all ...Fact) (kept []Fact) {
 	for _, fact := range all {
 		if strings.TrimSpace(strings.Join(fact.Values, "")) != "" {
 			kept = append(kept, fact)
@@ -127,8 +132,8 @@ func facts(all ...Fact) (kept []Fact) {
 	return kept
 }
 
-// blocks drops those that are empty.
-func blocks(all ...Block) (kept []Block) {
+// Blocks drops those that are empty.
+func Blocks(all ...Block) (kept []Block) {
 	for _, block := range all {
 		if strings.TrimSpace(block.Text) != "" {
 			kept = append(kept, block)
@@ -136,8 +141,6 @@ func blocks(all ...Block) (kept []Block) {
 	}
 	return kept
 }
-
-func shortCommit(id string) string { return id[:min(len(id), 10)] }
 
 // Scale returns the length of a bar of n findings, where that of the largest rule is full.
 // Only no findings give no bar.

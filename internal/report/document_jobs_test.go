@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"bytes"
@@ -13,21 +13,16 @@ import (
 
 	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/build/answer"
+	"github.com/pawl/pawl/internal/build/buildview"
 	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/cancel/browser/guard"
+	"github.com/pawl/pawl/internal/cancel/cancelview"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/testkit"
 )
-
-func documentOf(t *testing.T, view run.View) *Document {
-	d, err := NewDocument(view, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return d
-}
 
 func sampleBuild(suffix string) *build.Result {
 	fault := proof.Fault{Result: proof.Fail, Path: "b.go", Line: 3, Detail: "TestGreet fails" + suffix}
@@ -52,7 +47,7 @@ func sampleCancel(suffix string) *cancel.Result {
 }
 
 func TestABuildsReport(t *testing.T) {
-	d := documentOf(t, sampleBuild(""))
+	d := buildview.Document(sampleBuild(""))
 	holds(t, d.Markdown(), "Not built after 2 iterations: Greet", "`iteration 2` · 1 file · refused", "proved · review failed", "Too terse", "tests: b.go:3: TestGreet fails", "1. Write it", "| `plan.md` | rejected | person | shorter |")
 	var log strings.Builder
 	if err := d.WriteSARIF(&log, "1"); err != nil {
@@ -71,7 +66,7 @@ func TestACancelsReportHoldsItsScreenshot(t *testing.T) {
 	dir, r := t.TempDir(), sampleCancel("")
 	testkit.Write(t, dir, map[string]string{"account.png": picture.String(), "other.png": "not a picture"})
 	r.Screenshot, r.Approvals[0].Screenshot = filepath.Join(dir, "account.png"), filepath.Join(dir, "other.png")
-	d := documentOf(t, r)
+	d := cancelview.Document(r)
 	holds(t, d.Markdown(), "**Verified:** yes", "Finish?", "click Cancel", "| `POST /cancel` | approved | HTTP 200 |", r.Screenshot)
 	if written := page(t, d); strings.Count(written, "<img") != 1 || !strings.Contains(written, `<img src="data:image/png;base64,`) {
 		t.Error(written)
@@ -79,9 +74,15 @@ func TestACancelsReportHoldsItsScreenshot(t *testing.T) {
 }
 
 func TestHostileTextAddsNothingToAnyJobsReport(t *testing.T) {
-	for _, views := range [][2]run.View{{sampleBuild(hostile), sampleBuild("")}, {sampleCancel(hostile), sampleCancel("")}} {
-		attacked, clean := documentOf(t, views[0]), documentOf(t, views[1])
-		inert(t, attacked.Markdown()+page(t, attacked)+drawn(t, 0, func(t *Terminal) { t.Run(views[0]) }))
+	inert(t, drawn(t, 0, func(t *report.Terminal) {
+		buildview.Draw(t, sampleBuild(hostile))
+		cancelview.Draw(t, sampleCancel(hostile))
+	}))
+	for attacked, clean := range map[*report.Document]*report.Document{
+		buildview.Document(sampleBuild(hostile)):   buildview.Document(sampleBuild("")),
+		cancelview.Document(sampleCancel(hostile)): cancelview.Document(sampleCancel("")),
+	} {
+		inert(t, attacked.Markdown()+page(t, attacked))
 		got, _ := dissect(t, page(t, attacked)+render(t, attacked.Markdown()))
 		want, _ := dissect(t, page(t, clean)+render(t, clean.Markdown()))
 		if got["code"] = want["code"]; !maps.Equal(got, want) {

@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"bytes"
@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -59,7 +60,7 @@ func dissect(t failer, page string) (elements map[string]int, prose string) {
 	return elements, prose
 }
 
-func page(t testing.TB, d *Document) string {
+func page(t testing.TB, d *report.Document) string {
 	var out strings.Builder
 	if err := d.WriteHTML(&out); err != nil {
 		t.Fatal(err)
@@ -106,10 +107,10 @@ func TestMarkdownTextShowsExactlyItsText(t *testing.T) {
 	pieces := rapid.SampledFrom(append(strings.Split("\\`*_~[]()|<>&@#!-+=.:1a \n", ""), "amp;", "www.", "https://", "x.io"))
 	rapid.Check(t, func(t *rapid.T) {
 		written := strings.Join(rapid.SliceOfN(pieces, 1, 20).Draw(t, "pieces"), "")
-		elements, shown := dissect(t, render(t, markdownText(written)))
+		elements, shown := dissect(t, render(t, report.MarkdownText(written)))
 		shown = strings.TrimSpace(strings.ReplaceAll(shown, "\u200b", ""))
 		if delete(elements, "p"); shown != text.Line(written) || len(elements) != len([]string{"html", "head", "body"}) {
-			t.Fatalf("%q shows as %q in %v", markdownText(written), shown, elements)
+			t.Fatalf("%q shows as %q in %v", report.MarkdownText(written), shown, elements)
 		}
 	})
 }
@@ -164,7 +165,7 @@ func TestSARIFOfARun(t *testing.T) {
 func TestSARIFOfFindings(t *testing.T) {
 	var out strings.Builder
 	findings := []finding.Finding{{Rule: "r", Path: "a:b/é #1.go", Severity: finding.Info, Exempt: true}, {Check: "house", Message: "no place"}}
-	if err := WriteSARIF(&out, "1", findings); err != nil {
+	if err := report.WriteSARIF(&out, "1", findings); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
@@ -180,7 +181,7 @@ func TestSARIFOfFindings(t *testing.T) {
 		}
 	}
 	out.Reset()
-	if err := WriteSARIF(&out, "1", nil); err != nil {
+	if err := report.WriteSARIF(&out, "1", nil); err != nil {
 		t.Fatal(err)
 	}
 	holds(t, out.String(), `"results": []`)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -20,7 +19,7 @@ func (d *Document) MarkdownWithin(limit int) string {
 		whole = d.markdown(items, limit/32)
 	}
 	if len(whole) > limit {
-		return text.Clip(markdownText(d.Summary), limit)
+		return text.Clip(MarkdownText(d.Summary), limit)
 	}
 	return whole
 }
@@ -52,7 +51,7 @@ func (d *Document) markdown(maxItems, maxBytes int) string {
 
 func (w *markdownWriter) printf(format string, args ...any) { _, _ = fmt.Fprintf(w, format, args...) }
 
-func (w *markdownWriter) text(s string) string { return markdownText(text.Clip(s, w.maxBytes)) }
+func (w *markdownWriter) text(s string) string { return MarkdownText(text.Clip(s, w.maxBytes)) }
 
 func (w *markdownWriter) more(n int) {
 	if n > 0 {
@@ -65,35 +64,32 @@ func (w *markdownWriter) backlog(d *Document) {
 		return
 	}
 	w.printf("\n## Backlog by rule\n\n| Rule | Found | Fixed | Escalated | Failed | Skipped | Before and after (█ is left) |\n|---|--:|--:|--:|--:|--:|---|\n")
-	row := func(name string, c fix.Counts, bar string) {
+	row := func(name string, c Counts, bar string) {
 		w.printf("| %s | %d | %d | %d | %d | %d | %s |\n", name, c.Found, c.Fixed, c.Escalated, c.Failed, c.Skipped, bar)
 	}
-	rules, more := first(d.Rules, max(w.maxItems, 32))
+	rules, more := First(d.Rules, max(w.maxItems, 32))
 	for _, rule := range rules {
 		before, after := d.Scale(rule.Found, barWidth), d.Scale(rule.Found-rule.Fixed, barWidth)
-		row(markdownCode(rule.Rule), rule.Counts, strings.Repeat("█", after)+strings.Repeat("░", before-after))
+		row(MarkdownCode(rule.Rule), rule.Counts, strings.Repeat("█", after)+strings.Repeat("░", before-after))
 	}
 	if more > 0 {
-		row(text.Count(more, "other rule"), sum(d.Rules[len(rules):]), "")
+		var c Counts
+		for _, r := range d.Rules[len(rules):] {
+			c = Counts{c.Found + r.Found, c.Fixed + r.Fixed, c.Escalated + r.Escalated, c.Failed + r.Failed, c.Skipped + r.Skipped}
+		}
+		row(text.Count(more, "other rule"), c, "")
 	}
 	row("**Total**", d.Counts, "")
 }
 
-func sum(rules []fix.RuleCounts) (c fix.Counts) {
-	for _, r := range rules {
-		c = fix.Counts{Found: c.Found + r.Found, Fixed: c.Fixed + r.Fixed, Escalated: c.Escalated + r.Escalated, Failed: c.Failed + r.Failed, Skipped: c.Skipped + r.Skipped}
-	}
-	return c
-}
-
 func (w *markdownWriter) table(section Section) {
-	rows, more := first(section.Rows, max(w.maxItems, 32))
+	rows, more := First(section.Rows, max(w.maxItems, 32))
 	if len(rows) == 0 {
 		return
 	}
 	w.printf("\n| %s |\n|%s\n", strings.Join(section.Header, " | "), strings.Repeat("---|", len(section.Header)))
 	for _, row := range rows {
-		w.printf("| %s |", markdownCode(row.Cells[0]))
+		w.printf("| %s |", MarkdownCode(row.Cells[0]))
 		for _, cell := range row.Cells[1:] {
 			w.printf(" %s |", w.text(cell))
 		}
@@ -103,9 +99,9 @@ func (w *markdownWriter) table(section Section) {
 }
 
 func (w *markdownWriter) cards(all []Card, level string) {
-	cards, more := first(all, w.maxItems)
+	cards, more := First(all, w.maxItems)
 	for _, card := range cards {
-		w.printf("\n%s %s", level, markdownCode(card.Title))
+		w.printf("\n%s %s", level, MarkdownCode(card.Title))
 		if card.Detail != "" {
 			w.printf(" · %s", w.text(card.Detail))
 		}
@@ -113,7 +109,7 @@ func (w *markdownWriter) cards(all []Card, level string) {
 			w.printf(" · %s", w.text(tag.Text))
 		}
 		w.printf("\n")
-		w.facts(slices.Concat(card.Facts, facts(code("Screenshot", card.Picture))))
+		w.facts(slices.Concat(card.Facts, Facts(Code("Screenshot", card.Picture))))
 		w.blocks(card.Blocks)
 		w.cards(card.Cards, level+"#")
 	}
@@ -127,13 +123,13 @@ func (w *markdownWriter) facts(facts []Fact) {
 	for _, fact := range facts {
 		show, separator := w.text, " "
 		if fact.Code {
-			show = markdownCode
+			show = MarkdownCode
 		}
 		if len(fact.Values) > 1 {
 			separator = "\n  - "
 		}
 		w.printf("- **%s:**", w.text(fact.Label))
-		values, more := first(fact.Values, w.maxItems)
+		values, more := First(fact.Values, w.maxItems)
 		for _, value := range values {
 			w.printf("%s%s", separator, show(value))
 		}

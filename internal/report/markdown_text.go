@@ -23,16 +23,16 @@ var (
 	backticks    = regexp.MustCompile("`+")
 )
 
-// markdownText returns untrusted text as one line of Markdown that shows just that text.
-func markdownText(s string) string {
+// MarkdownText returns untrusted text as one line of Markdown that shows just that text.
+func MarkdownText(s string) string {
 	s = autolinks.ReplaceAllString(markdownEscapes.Replace(text.Line(s)), "${1}${3}"+unlink+"${2}${4}")
 	return blockOpeners.ReplaceAllString(s, `${1}\${2}${3}`)
 }
 
-// markdownCode returns untrusted text as a code span, or as text where a span would need care.
-func markdownCode(s string) string {
+// MarkdownCode returns untrusted text as a code span, or as text where a span would need care.
+func MarkdownCode(s string) string {
 	if s = text.Line(s); s == "" || strings.ContainsAny(s, "`|<>@") {
-		return markdownText(s)
+		return MarkdownText(s)
 	}
 	return "`" + s + "`"
 }

@@ -109,7 +109,7 @@ func (p *Progress) advance(event run.Event) {
 func (p *Progress) log(level run.Level, component, message string) {
 	lead := fmt.Sprintf("[%s] [%s] [%s] ", time.Now().Format(time.TimeOnly), level, text.Line(cmp.Or(component, "pawl")))
 	if p.terminal != nil && !p.options.Verbose {
-		lead = indent
+		lead = Indent
 		if level == run.Warning {
 			lead = p.Mark(Caution) + " "
 		}

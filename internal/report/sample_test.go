@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"fmt"
@@ -6,7 +6,9 @@ import (
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/fixview"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -30,7 +32,7 @@ func sample(fixes int, suffix string) (*fix.Result, []fix.Landed) {
 		},
 		Commits: []fix.Commit{{ID: "0123456789abcdef", Subject: "Fix rangeint" + suffix, By: fix.Linter, Fixed: fixes}},
 	}
-	r.Counts = sum(r.Rules)
+	r.Counts = r.Rules[0].Plus(r.Rules[1].Counts)
 	add := func(rule string, outcome fix.Outcome, evidence proof.Evidence, reason string) []string {
 		n := len(r.Findings) + 1
 		f := finding.Finding{ID: fmt.Sprintf("f%07d", n), Check: "vet", Rule: rule, Path: fmt.Sprintf("pkg/file%d.go%s", n, suffix), Line: n, Column: 2, Message: "something is amiss" + suffix}
@@ -61,10 +63,6 @@ func sample(fixes int, suffix string) (*fix.Result, []fix.Landed) {
 	return r, patches
 }
 
-func sampleDocument(fixes int, suffix string) *Document {
-	r, patches := sample(fixes, suffix)
-	d := &Document{State: r.State}
-	d.addFix(r, patches)
-	d.addState(r.State)
-	return d
+func sampleDocument(fixes int, suffix string) *report.Document {
+	return fixview.Document(sample(fixes, suffix))
 }

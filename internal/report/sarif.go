@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -36,9 +35,9 @@ type sarifResult struct {
 
 // WriteSARIF writes findings as a SARIF 2.1.0 log. Exempt and baselined ones are marked as suppressed.
 func WriteSARIF(w io.Writer, pawlVersion string, findings []finding.Finding) error {
-	return writeSARIF(w, pawlVersion, object{}, func(yield func(sarifResult) bool) {
+	return writeSARIF(w, pawlVersion, object{}, func(yield func(Result) bool) {
 		for _, f := range findings {
-			if !yield(sarifOf(f)) {
+			if !yield(Result{Finding: f}) {
 				return
 			}
 		}
@@ -54,14 +53,14 @@ func (d *Document) WriteSARIF(w io.Writer, pawlVersion string) error {
 	log := object{}
 	log["invocations"] = []object{{"executionSuccessful": d.State.Status == run.Done, "toolExecutionNotifications": notifications}}
 	log["properties"] = object{"run": d.State.ID, "job": d.State.Job, "status": d.State.Status, "summary": d.Summary, "usage": d.State.Usage}
-	return writeSARIF(w, pawlVersion, log, slices.Values(d.results))
+	return writeSARIF(w, pawlVersion, log, slices.Values(d.Results))
 }
 
 // writeSARIF encodes one result at a time, as a backlog's results together would fill the memory.
-func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[sarifResult]) error {
+func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[Result]) error {
 	ids := map[string]bool{}
 	for result := range results {
-		ids[result.RuleID] = true
+		ids[result.ruleID()] = true
 	}
 	rules := []object{}
 	for _, id := range slices.Sorted(maps.Keys(ids)) {
@@ -77,7 +76,7 @@ func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[sa
 	out, separator := bufio.NewWriter(w), ""
 	_, _ = fmt.Fprintf(out, "%s%s", head, opening) // Flush reports any failure.
 	for result := range results {
-		encoded, err := json.MarshalIndent(result, margin, "  ")
+		encoded, err := json.MarshalIndent(sarifOf(result), margin, "  ")
 		if err != nil {
 			return err
 		}
@@ -90,41 +89,32 @@ func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[sa
 
 var sarifLevels = map[finding.Severity]string{finding.Error: "error", finding.Info: "note"}
 
-func sarifOf(f finding.Finding) sarifResult {
+func (r Result) ruleID() string { return cmp.Or(r.Rule, r.Check) }
+
+func sarifOf(f Result) sarifResult {
 	result := sarifResult{
-		RuleID:     cmp.Or(f.Rule, f.Check),
-		Level:      cmp.Or(sarifLevels[f.Severity], "warning"),
-		Message:    sarifMessage(cmp.Or(f.Message, f.Rule)),
-		Properties: object{"check": f.Check},
+		RuleID:        f.ruleID(),
+		BaselineState: f.Baseline,
+		Level:         cmp.Or(sarifLevels[f.Severity], "warning"),
+		Message:       sarifMessage(cmp.Or(f.Message, f.Rule)),
+		Properties:    object{"check": f.Check},
+	}
+	for name, value := range f.Properties {
+		if value != "" {
+			result.Properties[name] = value
+		}
 	}
 	if f.ID != "" {
 		result.Fingerprints = object{"pawl/v1": f.ID}
 	}
 	if f.Path != "" {
-		result.Locations = []object{{"physicalLocation": sarifPlace(f)}}
+		result.Locations = []object{{"physicalLocation": sarifPlace(f.Finding)}}
 	}
 	switch {
 	case f.Exempt:
 		result.Suppressions = []object{{"kind": "external", "justification": "exempt in pawl.yaml"}}
 	case f.Baselined:
 		result.Suppressions = []object{{"kind": "external", "justification": "in the baseline"}}
-	}
-	return result
-}
-
-// sarifOfEntry places a finding as in the base. One that the branch fixes is absent.
-func sarifOfEntry(entry fix.Entry) sarifResult {
-	result := sarifOf(entry.Finding)
-	result.BaselineState = "unchanged"
-	if entry.Outcome == fix.Fixed {
-		result.BaselineState = "absent"
-	}
-	for name, value := range map[string]string{
-		"outcome": string(entry.Outcome), "by": string(entry.By), "evidence": string(entry.Evidence), "commit": entry.Commit, "reason": entry.Reason,
-	} {
-		if value != "" {
-			result.Properties[name] = value
-		}
 	}
 	return result
 }

@@ -27,7 +27,7 @@ func (t *Terminal) Table(header []string, rows [][]string) {
 		rows = append([][]string{painted}, rows...)
 	}
 	if t.columns > 0 {
-		shrink(columns, t.columns-len(indent)-len(columnGap)*(len(columns)-1))
+		shrink(columns, t.columns-len(Indent)-len(columnGap)*(len(columns)-1))
 	}
 	for _, row := range rows {
 		t.row(columns, row)
@@ -83,7 +83,7 @@ func (t *Terminal) row(columns []column, row []string) {
 			}
 			parts[i] = columns[i].pad(parts[i])
 		}
-		t.Printf("%s\n", strings.TrimRight(indent+strings.Join(parts, columnGap), " "))
+		t.Printf("%s\n", strings.TrimRight(Indent+strings.Join(parts, columnGap), " "))
 	}
 }
 

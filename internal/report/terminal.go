@@ -1,4 +1,3 @@
-// Package report draws runs and proofs for people: in the terminal, and as documents.
 package report
 
 import (
@@ -13,7 +12,14 @@ import (
 )
 
 const (
-	indent = "  "
+	// Indent sets a line below the one that it belongs to.
+	Indent = "  "
+	// BriefBytes is how much of a message a list shows, and OutputLines how much of a tool's output.
+	BriefBytes  = 160
+	OutputLines = 20
+	// AllInJSON tells where the rest of a list is, for More.
+	AllInJSON = "--json lists them all"
+
 	// maxProseWidth keeps sentences readable on a wide screen, and minWidth on a tiny one.
 	maxProseWidth = 110
 	minWidth      = 16
@@ -72,6 +78,27 @@ func (t *Terminal) Field(label, value string) {
 	}
 }
 
+// Path is Field for a file, whose name must not be wrapped.
+func (t *Terminal) Path(label, file string) {
+	if file != "" {
+		t.Printf("%s%s\n", t.label(label), text.Safe(file))
+	}
+}
+
+// Warnings draws untrusted warnings.
+func (t *Terminal) Warnings(warnings []string) {
+	for _, warning := range warnings {
+		t.Item(Caution, "%s", text.Safe(warning))
+	}
+}
+
+// More says that a list left out n items, if it did, and where they are.
+func (t *Terminal) More(n int, where string) {
+	if n > 0 {
+		t.Hang(Indent, t.Paint(Faint, fmt.Sprintf("and %d more: %s", n, where)))
+	}
+}
+
 // Next draws what to type next, unless it is empty. It is never wrapped, so that it can be copied.
 func (t *Terminal) Next(command string) {
 	if command != "" {
@@ -107,7 +134,7 @@ func (t *Terminal) quote(output string, limit int, toneOf func(line string) Tone
 	if strings.TrimSpace(output) == "" {
 		return
 	}
-	margin := indent + t.Paint(Faint, "│") + " "
+	margin := Indent + t.Paint(Faint, "│") + " "
 	lines := strings.Split(strings.Trim(text.Safe(output), "\n"), "\n")
 	for i, line := range lines {
 		if i == limit && limit > 0 {
@@ -117,7 +144,7 @@ func (t *Terminal) quote(output string, limit int, toneOf func(line string) Tone
 		shown := strings.ReplaceAll(line, "\t", "    ")
 		if room := t.columns - ansi.StringWidth(margin); room >= minWidth {
 			// What carries on a long line is indented past the column of a diff's signs.
-			shown = strings.ReplaceAll(ansi.Hardwrap(shown, room-len(indent), true), "\n", "\n"+indent)
+			shown = strings.ReplaceAll(ansi.Hardwrap(shown, room-len(Indent), true), "\n", "\n"+Indent)
 		}
 		for part := range strings.SplitSeq(shown, "\n") {
 			t.Printf("%s%s\n", margin, t.Paint(toneOf(line), part))

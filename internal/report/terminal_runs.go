@@ -6,9 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pawl/pawl/internal/build"
-	"github.com/pawl/pawl/internal/cancel"
-	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -16,20 +13,6 @@ import (
 var statusTones = map[run.Status]Tone{
 	run.Done: Good, run.Waiting: Caution, run.Interrupted: Caution,
 	run.Failed: Bad, run.Error: Bad, run.Damaged: Bad, run.Aborted: Faint,
-}
-
-// Run draws the account of a run of any job: the job's own part, then where the run stands.
-func (t *Terminal) Run(view run.View) {
-	switch view := view.(type) {
-	case *fix.Result:
-		t.fixRun(view)
-	case *cancel.Result:
-		t.cancelRun(view)
-	case *build.Result:
-		t.buildRun(view)
-	default:
-	}
-	t.State(view.RunState())
 }
 
 // State draws where a run stands, what it cost, and what to do next.
@@ -78,22 +61,20 @@ func (t *Terminal) Calls(calls []run.Call, verbose bool) {
 	}
 }
 
-const briefBytes = 160
-
 func (t *Terminal) call(call run.Call, verbose bool) {
 	tone, arguments := Good, text.Line(argumentsOf(call))
 	if !call.Success {
 		tone = Bad
 	}
 	if !verbose {
-		arguments = text.Clip(arguments, briefBytes)
+		arguments = text.Clip(arguments, BriefBytes)
 	}
 	t.Item(tone, "%s %s %s", t.Paint(Strong, text.Line(call.Tool)), arguments, t.Paint(Faint, strconv.FormatInt(call.DurationMS, 10)+"ms"))
 	if verbose {
 		t.Block(call.Result, 0)
 	} else {
 		opening, _, _ := strings.Cut(call.Result, "\n")
-		t.Hang(indent, t.Paint(Faint, text.Clip(text.Line(opening), briefBytes)))
+		t.Hang(Indent, t.Paint(Faint, text.Clip(text.Line(opening), BriefBytes)))
 	}
 }
 

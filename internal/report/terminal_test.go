@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"regexp"
@@ -10,16 +10,19 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/fixview"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/proofview"
 	"github.com/pawl/pawl/internal/pullrequest"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 )
 
 // drawn returns what a screen of so many columns shows; 0 is a pipe.
-func drawn(t *testing.T, columns int, draw func(*Terminal)) string {
+func drawn(t *testing.T, columns int, draw func(*report.Terminal)) string {
 	var out strings.Builder
-	terminal := NewTerminal(&out, false)
-	terminal.columns, terminal.colour = columns, columns > 0
+	terminal := report.NewTerminal(&out, false)
+	terminal.ActAsScreen(columns)
 	draw(terminal)
 	if err := terminal.Flush(); err != nil {
 		t.Fatal(err)
@@ -27,33 +30,34 @@ func drawn(t *testing.T, columns int, draw func(*Terminal)) string {
 	return out.String()
 }
 
-func everyView(suffix string) func(*Terminal) {
+func everyView(suffix string) func(*report.Terminal) {
 	r, patches := sample(3, suffix)
 	fault := proof.Fault{Result: proof.Fail, Path: "a.go" + suffix, Line: 3, Detail: "a test fails" + suffix, Output: "want 2" + suffix}
 	call := run.Call{Task: "t" + suffix, Tool: "edit" + suffix, Arguments: map[string]any{"path": suffix}, Result: "ERROR: no" + suffix}
-	return func(t *Terminal) {
-		t.Run(r)
-		t.Plan(&fix.Plan{
+	return func(t *report.Terminal) {
+		fixview.Draw(t, r)
+		t.State(r.State)
+		fixview.DrawPlan(t, &fix.Plan{
 			Counts: r.Counts, Model: r.Model, Checks: []string{"vet" + suffix}, Warnings: r.Warnings, Rules: []fix.PlannedRule{{Rule: r.Rules[0].Rule, Found: 3, WithEdit: 1}},
 			Findings: []fix.PlannedEntry{{Finding: r.Findings[0].Finding, HasEdit: true}, {UnsafeEdit: true}},
 		})
-		t.Proof(&proof.Proof{
+		proofview.Draw(t, &proof.Proof{
 			Verdict: proof.Refused, Policy: proof.Change, Sandbox: proof.Sandbox{Detail: "no bwrap" + suffix}, Notes: []proof.Note{{Path: suffix, Text: suffix}},
 			Obligations: []proof.Obligation{{Name: proof.Scope, Result: proof.Pass, Detail: suffix}, {Name: proof.Tests, Result: proof.Fail, Faults: []proof.Fault{fault}}},
 		})
 		t.Calls([]run.Call{call}, true)
 		t.Calls([]run.Call{call}, false)
 		t.State(run.State{Status: run.Error, LastError: suffix})
-		for i, q := range Questions(r, patches) {
-			t.Question(q, i+1, 3)
+		for i, q := range fixview.Questions(r, patches) {
+			fixview.DrawQuestion(t, q, i+1, 3)
 		}
-		t.PullRequest(&pullrequest.PullRequest{URL: suffix, Unpushed: 2})
+		fixview.DrawPullRequest(t, &pullrequest.PullRequest{URL: suffix, Unpushed: 2})
 	}
 }
 
 func TestAFixRunInAPipe(t *testing.T) {
 	r, _ := sample(12, "")
-	holds(t, drawn(t, 0, func(t *Terminal) { t.Run(r) }), `
+	holds(t, drawn(t, 0, func(t *report.Terminal) { fixview.Draw(t, r); t.State(r.State) }), `
 Findings by rule
   rule      found  fixed  escalated  failed  skipped
   rangeint     12     12          0       0        0
@@ -82,7 +86,7 @@ func TestProseAndTablesFitANarrowScreen(t *testing.T) {
 func TestQuestionsAreOpenEscalationsThenUntestedFixes(t *testing.T) {
 	r, patches := sample(3, "")
 	summary := func() (got string) {
-		for _, q := range Questions(r, patches) {
+		for _, q := range fixview.Questions(r, patches) {
 			got += q.Findings[0] + map[bool]string{true: "+ ", false: " "}[q.Approvable]
 		}
 		return got
@@ -98,7 +102,7 @@ func TestQuestionsAreOpenEscalationsThenUntestedFixes(t *testing.T) {
 
 func TestLinesAreNamedCompactly(t *testing.T) {
 	lines := []proof.Line{{Path: "a", Line: 3}, {Path: "a", Line: 4}, {Path: "a", Line: 5}, {Path: "a", Line: 9}, {Path: "b", Line: 10}}
-	if got := strings.Join(places(lines), " "); got != "a:3-5,9 b:10" {
+	if got := strings.Join(proofview.Places(lines), " "); got != "a:3-5,9 b:10" {
 		t.Error(got)
 	}
 }
@@ -106,7 +110,7 @@ func TestLinesAreNamedCompactly(t *testing.T) {
 func TestProgressInAPipeIsALog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		p := NewProgress(&out, ProgressOptions{})
+		p := report.NewProgress(&out, report.ProgressOptions{})
 		p.Observe(run.Event{Type: run.PhaseEntered, Phase: "fix", Message: "Fixing"})
 		p.Observe(run.Event{Level: run.Debug, Message: "hidden"})
 		for done := range 25 {
@@ -120,13 +124,4 @@ func TestProgressInAPipeIsALog(t *testing.T) {
 			t.Errorf("got:\n%s", got)
 		}
 	})
-}
-
-func TestTheLiveLineNeverWraps(t *testing.T) {
-	p := &Progress{phase: phase{title: strings.Repeat("長い title ", 5), started: time.Now(), done: 3, total: 7}}
-	for width := 1; width < 120; width++ {
-		if line := p.liveLine(width); ansi.StringWidth(line) > width || width > 20 && !strings.Contains(line, "3/7") {
-			t.Errorf("in %d columns: %s", width, line)
-		}
-	}
 }

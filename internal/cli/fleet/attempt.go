@@ -21,7 +21,6 @@ import (
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/pullrequest"
-	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -171,15 +170,7 @@ func (a *attempt) publish(ctx context.Context, result *fix.Result) error {
 		a.update(func(o *Outcome) { o.Pushed = err == nil })
 		return err
 	}
-	history, err := a.App.Store.Read(result.ID)
-	if err != nil {
-		return err
-	}
-	proposal, err := report.Proposal(result, history)
-	if err != nil {
-		return err
-	}
-	opened, err := pullrequest.Publish(ctx, a.repo, pullrequest.Options{Branch: *result.Branch}, proposal)
+	opened, err := a.App.Publish(ctx, result, pullrequest.Options{Branch: *result.Branch})
 	if err == nil {
 		a.update(func(o *Outcome) { o.Pushed, o.PullRequest = true, opened.URL })
 	}

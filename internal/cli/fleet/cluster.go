@@ -3,8 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -71,12 +69,6 @@ func (c *cluster) Close() {
 	if c.stopServer != nil {
 		c.stopServer()
 	}
-}
-
-func newID() string {
-	random := make([]byte, 5)
-	_, _ = rand.Read(random) // It never fails.
-	return hex.EncodeToString(random)
 }
 
 // launch starts a campaign, for the workers of a queue.

@@ -30,7 +30,7 @@ type Record struct {
 
 // newRecord makes the record of a new campaign.
 func newRecord(store run.Store) (Record, error) {
-	id := newID()
+	id := run.NewID()
 	r := Record{ID: id, dir: campaignDir(store, id)}
 	return r, run.WriteAtomically(filepath.Join(r.dir, "started"), nil)
 }

@@ -38,7 +38,7 @@ func campaignOf(t *testing.T, n int, plan Plan, activity func(context.Context, a
 	t.Cleanup(stop)
 	entries := make([]Entry, n)
 	for i := range entries {
-		entries[i].URL = fmt.Sprintf("https://git.example.com/platform/team-%s/service-%d.git", newID(), i)
+		entries[i].URL = fmt.Sprintf("https://git.example.com/platform/team-%s/service-%d.git", run.NewID(), i)
 	}
 	if err := c.launch(t.Context(), record.ID, DefaultQueue, plan, entries); err != nil {
 		t.Fatal(err)

@@ -48,22 +48,18 @@ func (s *Status) Count(statuses ...run.Status) (n int) {
 	return n
 }
 
-func plus(a, b fix.Counts) fix.Counts {
-	return fix.Counts{Found: a.Found + b.Found, Fixed: a.Fixed + b.Fixed, Escalated: a.Escalated + b.Escalated, Failed: a.Failed + b.Failed, Skipped: a.Skipped + b.Skipped}
-}
-
 func (s *Status) sumUp() {
 	rules, causes := map[string]fix.RuleCounts{}, map[Cause]Cause{}
 	s.CostUSD = new(0.0)
 	for _, repo := range s.Repos {
-		s.Counts = plus(s.Counts, repo.Counts)
+		s.Counts = s.Counts.Plus(repo.Counts)
 		if repo.CostUSD == nil && repo.Worker != "" {
 			s.CostUSD = nil
 		} else if s.CostUSD != nil && repo.CostUSD != nil {
 			*s.CostUSD += *repo.CostUSD
 		}
 		for _, r := range repo.Rules {
-			rules[r.Rule] = fix.RuleCounts{Rule: r.Rule, Counts: plus(rules[r.Rule].Counts, r.Counts)}
+			rules[r.Rule] = fix.RuleCounts{Rule: r.Rule, Counts: rules[r.Rule].Plus(r.Counts)}
 		}
 		for _, c := range repo.Escalations {
 			key := Cause{Cause: c.Cause, Rule: c.Rule, Obligation: c.Obligation}

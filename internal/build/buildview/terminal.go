@@ -1,4 +1,5 @@
-package report
+// Package buildview shows builds and profiles to people: in the terminal, and as a report.
+package buildview
 
 import (
 	"cmp"
@@ -8,30 +9,33 @@ import (
 	"github.com/pawl/pawl/internal/build"
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/proofview"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
 
-func (t *Terminal) buildRun(r *build.Result) {
-	t.warnings(r.Warnings)
+// Draw draws a build's iterations, and the gate that it waits at.
+func Draw(t *report.Terminal, r *build.Result) {
+	t.Warnings(r.Warnings)
 	t.Heading("%s", text.Line(r.Title))
 	if r.Plan != "" {
-		t.Item(Good, "The plan is approved.")
+		t.Item(report.Good, "The plan is approved.")
 	}
 	for _, iteration := range r.Iterations {
-		t.iteration(iteration, iteration.Number == len(r.Iterations))
+		drawIteration(t, iteration, iteration.Number == len(r.Iterations))
 	}
 	if r.Status == run.Waiting {
-		t.Item(Caution, "%s", text.Line(awaited(r)))
+		t.Item(report.Caution, "%s", text.Line(awaited(r)))
 	}
 	t.Gap()
 	if r.Phase != build.Complete {
 		t.Field("Stage", fmt.Sprintf("%s.%s, iteration %d of at most %d", r.Phase, r.Stage, r.Iteration, r.MaxIterations))
 	}
 	if r.Status == run.Waiting {
-		t.path("Changed", r.ChangedFile)
-		t.path("Prompt", r.PromptFile)
-		t.path("Response", r.ResponseFile)
+		t.Path("Changed", r.ChangedFile)
+		t.Path("Prompt", r.PromptFile)
+		t.Path("Response", r.ResponseFile)
 	}
 	if r.Branch != nil {
 		t.Field("Branch", text.Line(*r.Branch))
@@ -41,30 +45,30 @@ func (t *Terminal) buildRun(r *build.Result) {
 	}
 }
 
-// iteration draws the details of the proof only for the latest, which is all that still matters.
-func (t *Terminal) iteration(i build.Iteration, isLatest bool) {
-	tone, account := Good, fmt.Sprintf("proved, and %s", i.Proof.Evidence)
+// drawIteration draws the details of the proof only for the latest, which is all that still matters.
+func drawIteration(t *report.Terminal, i build.Iteration, isLatest bool) {
+	tone, account := report.Good, fmt.Sprintf("proved, and %s", i.Proof.Evidence)
 	switch {
 	case i.Waived:
 		account = "accepted by a person where the proof wanted a review"
 	case i.Proof.Verdict != proof.Proved:
-		tone, account = Bad, string(i.Proof.Verdict)
+		tone, account = report.Bad, string(i.Proof.Verdict)
 	}
 	if v := i.Verdict; v != nil && v.Pass {
 		account += "; the review passed it with " + text.Count(v.IssuesTotal, "issue")
 	} else if v != nil {
-		tone, account = Bad, account+"; the review failed it with "+text.Count(v.IssuesTotal, "issue")
+		tone, account = report.Bad, account+"; the review failed it with "+text.Count(v.IssuesTotal, "issue")
 	}
 	t.Item(tone, "Iteration %d, %s: %s.", i.Number, text.Count(len(i.Files), "file"), account)
 	if !isLatest {
 		return
 	}
-	t.Block(i.Proof.Explain(), maxOutputLines)
+	t.Block(i.Proof.Explain(), report.OutputLines)
 	for _, warning := range i.Proof.Warnings {
-		t.Item(Caution, "%s", text.Line(warning))
+		t.Item(report.Caution, "%s", text.Line(warning))
 	}
 	if i.Proof.Verdict != proof.Refused && !i.Proof.Sandbox.Active {
-		t.Item(Caution, "Sandbox: %s", sandbox(i.Proof.Sandbox))
+		t.Item(report.Caution, "Sandbox: %s", proofview.Sandbox(i.Proof.Sandbox))
 	}
 }
 
@@ -86,8 +90,8 @@ func awaited(r *build.Result) string {
 	return fmt.Sprintf("The %s has answered. Read or edit the response, then approve it, or reject it with -f TEXT.", r.Phase.Role())
 }
 
-// Profiles draws a list of profiles.
-func (t *Terminal) Profiles(profiles []*profile.Profile) {
+// DrawProfiles draws a list of profiles.
+func DrawProfiles(t *report.Terminal, profiles []*profile.Profile) {
 	rows := make([][]string, len(profiles))
 	for i, p := range profiles {
 		rows[i] = []string{text.Line(p.Name), text.Line(p.Origin), text.Line(p.Description)}
@@ -97,8 +101,8 @@ func (t *Terminal) Profiles(profiles []*profile.Profile) {
 	t.Next("pawl profiles NAME")
 }
 
-// Profile draws what a profile asks for and builds.
-func (t *Terminal) Profile(p *profile.Profile) {
+// DrawProfile draws what a profile asks for and builds.
+func DrawProfile(t *report.Terminal, p *profile.Profile) {
 	t.Heading("%s", text.Line(p.Name))
 	t.Hang("", text.Line(p.Description))
 	t.Gap()

@@ -1,4 +1,4 @@
-package report
+package fixview
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/pullrequest"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -26,30 +27,28 @@ func Proposal(r *fix.Result, h *run.History) (pullrequest.Proposal, error) {
 	patches = slices.DeleteFunc(patches, func(p fix.Landed) bool {
 		return !slices.ContainsFunc(p.Findings, func(id string) bool { return readFirst[id] })
 	})
-	document := &Document{State: r.State}
-	document.State.Next = "" // That is for whoever has the run, not for a reviewer.
-	document.addFix(r, patches)
-	document.addState(document.State)
+	forReviewer := *r
+	forReviewer.Next = "" // That is for whoever has the run.
 	return pullrequest.Proposal{
 		Head: r.Head, Base: r.Base, Tip: r.Tip,
 		Title: fmt.Sprintf("Fix %d of %s", r.Counts.Fixed, text.Count(r.Counts.Found, "finding")),
-		Body:  document.MarkdownWithin(pullrequest.MaxBodyBytes),
+		Body:  Document(&forReviewer, patches).MarkdownWithin(pullrequest.MaxBodyBytes),
 	}, nil
 }
 
-// PullRequest draws a pull request that was opened or updated. It is nil if there was nothing to publish.
-func (t *Terminal) PullRequest(pr *pullrequest.PullRequest) {
+// DrawPullRequest draws a pull request that was opened or updated. It is nil if there was nothing to publish.
+func DrawPullRequest(t *report.Terminal, pr *pullrequest.PullRequest) {
 	t.Gap()
 	if pr == nil {
-		t.Item(Normal, "Nothing was fixed, so nothing was pushed.")
+		t.Item(report.Normal, "Nothing was fixed, so nothing was pushed.")
 		return
 	}
 	if pr.Unpushed > 0 {
-		t.Item(Caution, "The pull request also holds %s of yours that its base lacks.", text.Count(pr.Unpushed, "commit"))
+		t.Item(report.Caution, "The pull request also holds %s of yours that its base lacks.", text.Count(pr.Unpushed, "commit"))
 	}
 	verb := "Updated"
 	if pr.Created {
 		verb = "Opened"
 	}
-	t.Printf("%s %s %s\n", t.Mark(Good), verb, t.Paint(Command, text.Line(pr.URL)))
+	t.Printf("%s %s %s\n", t.Mark(report.Good), verb, t.Paint(report.Command, text.Line(pr.URL)))
 }

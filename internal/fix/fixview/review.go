@@ -1,10 +1,11 @@
-package report
+package fixview
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -14,7 +15,7 @@ type Question struct {
 	// Approvable is false where there is no patch that a person's approval could land.
 	Approvable bool
 	topic      string
-	card       Card
+	card       report.Card
 }
 
 // Questions returns what a review steps through: escalations, then the fixes to read first.
@@ -42,36 +43,36 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 	return questions
 }
 
-// Question draws the nth of total questions. A patch is never cut short: it is what the person approves.
-func (t *Terminal) Question(q Question, n, total int) {
+// DrawQuestion draws the nth of total questions. A patch is never cut short: it is what the person approves.
+func DrawQuestion(t *report.Terminal, q Question, n, total int) {
 	t.Printf("\n")
-	t.Hang("", t.Paint(Strong, fmt.Sprintf("[%d/%d] %s", n, total, text.Line(q.topic))))
+	t.Hang("", t.Paint(report.Strong, fmt.Sprintf("[%d/%d] %s", n, total, text.Line(q.topic))))
 	for _, fact := range q.card.Facts {
-		t.Hang(t.Paint(Faint, fmt.Sprintf("%-13s", fact.Label)), text.Safe(strings.Join(fact.Values, "\n")))
+		t.Hang(t.Paint(report.Faint, fmt.Sprintf("%-13s", fact.Label)), text.Safe(strings.Join(fact.Values, "\n")))
 	}
 	for _, block := range q.card.Blocks {
-		t.Hang("", t.Paint(Faint, block.Title))
+		t.Hang("", t.Paint(report.Faint, block.Title))
 		if block.Diff {
 			t.Diff(block.Text, 0)
 		} else {
-			t.Block(block.Text, maxOutputLines)
+			t.Block(block.Text, report.OutputLines)
 		}
 	}
 }
 
-// Reviewed draws how a review ended: how many findings were approved and rejected, and how many
+// DrawReviewed draws how a review ended: how many findings were approved and rejected, and how many
 // questions are still open.
-func (t *Terminal) Reviewed(r *fix.Result, approved, rejected, open int) {
+func DrawReviewed(t *report.Terminal, r *fix.Result, approved, rejected, open int) {
 	if approved+rejected+open == 0 {
-		t.Item(Good, "Nothing to review: run %s has no open escalation and no untested fix.", r.ID)
+		t.Item(report.Good, "Nothing to review: run %s has no open escalation and no untested fix.", r.ID)
 		return
 	}
-	tone := Good
+	tone := report.Good
 	if open > 0 {
-		tone = Caution
+		tone = report.Caution
 	}
-	t.Item(tone, "%s", t.Paint(Strong, fmt.Sprintf("Approved %s and rejected %d; %s left.", text.Count(approved, "finding"), rejected, text.Count(open, "question"))))
-	t.Field("Now", fixSummary(r))
+	t.Item(tone, "%s", t.Paint(report.Strong, fmt.Sprintf("Approved %s and rejected %d; %s left.", text.Count(approved, "finding"), rejected, text.Count(open, "question"))))
+	t.Field("Now", summary(r))
 	if r.Branch != nil {
 		t.Field("Branch", text.Line(*r.Branch))
 	}

@@ -1,4 +1,5 @@
-package report
+// Package cancelview shows cancellations and services to people: in the terminal, and as a report.
+package cancelview
 
 import (
 	"cmp"
@@ -7,13 +8,15 @@ import (
 	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/service"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
 
-func (t *Terminal) cancelRun(r *cancel.Result) {
-	tone := Bad
+// Draw draws how a cancellation ended, and what was sent.
+func Draw(t *report.Terminal, r *cancel.Result) {
+	tone := report.Bad
 	if r.Success {
-		tone = Good
+		tone = report.Good
 	}
 	if r.Summary != "" {
 		t.Item(tone, "%s", text.Line(r.Summary))
@@ -34,31 +37,24 @@ func (t *Terminal) cancelRun(r *cancel.Result) {
 	for _, write := range r.Writes {
 		switch name := text.Line(write.String()); {
 		case write.Fate == guard.Approved && write.Status == 0:
-			t.Field("Sent", name+t.Paint(Caution, " (no answer)"))
+			t.Field("Sent", name+t.Paint(report.Caution, " (no answer)"))
 		case write.Fate == guard.Approved:
-			t.Field("Sent", name+t.Paint(Faint, fmt.Sprintf(" (HTTP %d)", write.Status)))
+			t.Field("Sent", name+t.Paint(report.Faint, fmt.Sprintf(" (HTTP %d)", write.Status)))
 		case write.Fate == guard.Dropped && !r.Success:
 			t.Field("Dropped", name)
 		}
 	}
-	t.path("Receipt", r.Receipt)
-	t.path("Steps", r.ServiceFile)
+	t.Path("Receipt", r.Receipt)
+	t.Path("Steps", r.ServiceFile)
 }
 
-// path is Field for a file, whose name must not be wrapped.
-func (t *Terminal) path(label, file string) {
-	if file != "" {
-		t.Printf("%s%s\n", t.label(label), text.Safe(file))
-	}
-}
-
-// Services draws the services that are known by name.
-func (t *Terminal) Services(services []service.Listed) {
+// DrawServices draws the services that are known by name.
+func DrawServices(t *report.Terminal, services []service.Listed) {
 	var rows [][]string
 	for _, s := range services {
 		about := text.Line(cmp.Or(s.Description, s.StartURL))
 		if s.Problem != "" {
-			about = t.Paint(Bad, text.Line(s.Problem))
+			about = t.Paint(report.Bad, text.Line(s.Problem))
 		}
 		rows = append(rows, []string{text.Line(s.Name), fmt.Sprint(s.Steps), about})
 	}

@@ -1,4 +1,4 @@
-package report
+package checkview
 
 import (
 	"bufio"
@@ -11,28 +11,29 @@ import (
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
 
-// WriteFindingsMarkdown writes the open findings as tables, for a pull request or a job's summary.
-func WriteFindingsMarkdown(w io.Writer, result *check.Result) error {
+// WriteMarkdown writes the open findings as tables, for a pull request or a job's summary.
+func WriteMarkdown(w io.Writer, result *check.Result) error {
 	out := bufio.NewWriter(w)
 	printf := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush reports any failure.
-	printf("# pawl check\n\n**%s**\n", markdownText(checkSummary(result)))
+	printf("# pawl check\n\n**%s**\n", report.MarkdownText(summary(result)))
 	for _, warning := range result.Warnings {
-		printf("\n> [!WARNING]\n> %s\n", markdownText(warning))
+		printf("\n> [!WARNING]\n> %s\n", report.MarkdownText(warning))
 	}
 	if result.Counts.Open == 0 {
 		return out.Flush()
 	}
 	printf("\n| Rule | Check | Findings | With an edit |\n|---|---|--:|--:|\n")
 	for _, tally := range tallyRules(result.Findings) {
-		printf("| %s | %s | %d | %d |\n", markdownCode(tally.rule), markdownText(tally.check), tally.open, tally.editable)
+		printf("| %s | %s | %d | %d |\n", report.MarkdownCode(tally.rule), report.MarkdownText(tally.check), tally.open, tally.editable)
 	}
 	printf("\n| Place | Severity | Rule | Message |\n|---|---|---|---|\n")
 	for _, f := range result.Findings {
 		if f.Open() {
-			printf("| %s | %s | %s | %s |\n", markdownCode(position(f)), f.Severity, markdownCode(f.Rule), markdownText(f.Message))
+			printf("| %s | %s | %s | %s |\n", report.MarkdownCode(position(f)), f.Severity, report.MarkdownCode(f.Rule), report.MarkdownText(f.Message))
 		}
 	}
 	return out.Flush()
@@ -68,7 +69,7 @@ func WriteAnnotations(w io.Writer, result *check.Result) error {
 		properties = append(properties, "title="+annotationProperty.Replace(text.Line(f.Rule)))
 		_, _ = fmt.Fprintf(out, "::%s %s::%s\n", annotationLevels[f.Severity], strings.Join(properties, ","), annotationMessage.Replace(text.Safe(f.Message)))
 	}
-	_, _ = fmt.Fprintln(out, text.Line(checkSummary(result)))
+	_, _ = fmt.Fprintln(out, text.Line(summary(result)))
 	return out.Flush()
 }
 
@@ -102,22 +103,22 @@ type junitNote struct {
 // WriteJUnit writes a suite for each check and a case for each finding. Accepted findings are
 // skipped cases, and a clean check has one that passes, since CI servers refuse a report with none.
 func WriteJUnit(w io.Writer, result *check.Result) error {
-	var report struct {
+	var suites struct {
 		XMLName xml.Name `xml:"testsuites"`
 		junitCounts
 		Suites []junitSuite `xml:"testsuite"`
 	}
-	report.Name = "pawl check"
+	suites.Name = "pawl check"
 	names := result.Checks
 	if len(names) == 0 {
 		names = []string{"pawl"}
 	}
 	for _, name := range names {
 		suite := junitSuiteOf(name, result.Findings)
-		report.Suites = append(report.Suites, suite)
-		report.Tests, report.Failures, report.Skipped = report.Tests+suite.Tests, report.Failures+suite.Failures, report.Skipped+suite.Skipped
+		suites.Suites = append(suites.Suites, suite)
+		suites.Tests, suites.Failures, suites.Skipped = suites.Tests+suite.Tests, suites.Failures+suite.Failures, suites.Skipped+suite.Skipped
 	}
-	encoded, err := xml.MarshalIndent(report, "", "  ")
+	encoded, err := xml.MarshalIndent(suites, "", "  ")
 	if err == nil {
 		_, err = w.Write(slices.Concat([]byte(xml.Header), encoded, []byte("\n")))
 	}

@@ -1,4 +1,5 @@
-package report
+// Package checkview shows the result of pawl check: in the terminal, and in formats for other programs.
+package checkview
 
 import (
 	"cmp"
@@ -10,51 +11,52 @@ import (
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
 
-var severityTones = map[finding.Severity]Tone{finding.Error: Bad, finding.Warning: Caution, finding.Info: Faint}
+var severityTones = map[finding.Severity]report.Tone{finding.Error: report.Bad, finding.Warning: report.Caution, finding.Info: report.Faint}
 
-// Check draws the open findings, a line each in the form that editors follow, and then their counts.
-func (t *Terminal) Check(result *check.Result) {
+// Draw draws the open findings, a line each in the form that editors follow, and then their counts.
+func Draw(t *report.Terminal, result *check.Result) {
 	for _, f := range result.Findings {
 		if !f.Open() {
 			continue
 		}
-		t.Printf("%s: %s: %s %s\n", t.Paint(Strong, text.Line(position(f))), t.Paint(severityTones[f.Severity], string(f.Severity)),
-			text.Line(f.Message), t.Paint(Faint, "["+text.Line(f.Rule)+"]"))
+		t.Printf("%s: %s: %s %s\n", t.Paint(report.Strong, text.Line(position(f))), t.Paint(severityTones[f.Severity], string(f.Severity)),
+			text.Line(f.Message), t.Paint(report.Faint, "["+text.Line(f.Rule)+"]"))
 	}
 	if tallies := tallyRules(result.Findings); len(tallies) > 1 {
 		const shown = 15
-		tallies, more := first(tallies, shown)
+		tallies, more := report.First(tallies, shown)
 		var rows [][]string
 		for _, tally := range tallies {
 			rows = append(rows, []string{text.Line(tally.rule), text.Line(tally.check), strconv.Itoa(tally.open), strconv.Itoa(tally.editable)})
 		}
 		if more > 0 {
-			rows = append(rows, []string{t.Paint(Faint, "and "+text.Count(more, "more rule"))})
+			rows = append(rows, []string{t.Paint(report.Faint, "and "+text.Count(more, "more rule"))})
 		}
 		t.Gap()
 		t.Table([]string{"Rule", "Check", "Findings", "With an edit"}, rows)
 	}
 	t.Gap()
-	tone := Good
+	tone := report.Good
 	if result.Counts.Open > 0 {
-		tone = Bad
+		tone = report.Bad
 	}
-	t.Item(tone, "%s", text.Line(checkSummary(result)))
+	t.Item(tone, "%s", text.Line(summary(result)))
 	t.Field("Baseline", baselineSummary(result))
 	t.Next(afterCheck(result))
 }
 
-// CheckWarnings draws what a check left out.
-func (t *Terminal) CheckWarnings(warnings []string) {
-	warnings, more := first(warnings, 50)
+// DrawWarnings draws what a check left out.
+func DrawWarnings(t *report.Terminal, warnings []string) {
+	warnings, more := report.First(warnings, 50)
 	for _, warning := range warnings {
-		t.Item(Caution, "%s", text.Line(warning))
+		t.Item(report.Caution, "%s", text.Line(warning))
 	}
 	if more > 0 {
-		t.Item(Caution, "and %s, which --json lists", text.Count(more, "more warning"))
+		t.Item(report.Caution, "and %s, which --json lists", text.Count(more, "more warning"))
 	}
 }
 
@@ -89,19 +91,19 @@ func tallyRules(findings []finding.Finding) []ruleTally {
 	})
 }
 
-func checkSummary(result *check.Result) string {
+func summary(result *check.Result) string {
 	counts, noun := result.Counts, "finding"
 	if result.Baseline != nil {
 		noun = "new finding"
 	}
-	summary := text.Count(counts.Open, noun)
+	open := text.Count(counts.Open, noun)
 	if counts.Open == 0 {
-		summary = "No " + noun + "s"
+		open = "No " + noun + "s"
 	}
 	if len(result.Checks) > 0 {
-		summary += " from " + strings.Join(result.Checks, ", ")
+		open += " from " + strings.Join(result.Checks, ", ")
 	}
-	parts := []string{summary}
+	parts := []string{open}
 	for _, part := range []struct {
 		count int
 		words string

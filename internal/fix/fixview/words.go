@@ -1,0 +1,101 @@
+package fixview
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
+)
+
+// This file holds the phrases that the terminal and the report share.
+
+func effort(e fix.Effort) string {
+	return text.Count(e.CheckRuns, "run") + " of the checks, " + text.Count(e.TestRuns, "run") + " of the tests"
+}
+
+// cause says why an escalation needs a person.
+func cause(e fix.Escalation) string {
+	phrase := map[fix.Cause]string{
+		fix.ForReview:  "a patch waits for review",
+		fix.Refused:    "the proof refused the patch",
+		fix.ModelAsked: "the model asks for a decision",
+		fix.CannotFix:  "the model found no fix",
+	}[e.Cause]
+	if e.Obligation != "" {
+		phrase += " (" + e.Obligation + ")"
+	}
+	return phrase
+}
+
+// evidence counts a run's fixes by grade, strongest first, as in "3 equivalent, 1 untested".
+func evidence(r *fix.Result) string {
+	counts := map[proof.Evidence]int{}
+	for _, f := range r.Findings {
+		if f.Outcome == fix.Fixed {
+			counts[f.Evidence]++
+		}
+	}
+	var parts []string
+	for _, grade := range []proof.Evidence{proof.Equivalent, proof.Tested, proof.Untested} {
+		if counts[grade] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[grade], grade))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// summary is a fix run in one sentence.
+func summary(r *fix.Result) string {
+	c := r.Counts
+	switch {
+	case c.Found == 0 && r.Status == run.Done:
+		return "No findings: there was nothing to fix."
+	case c.Found == 0:
+		return "Nothing is proved yet."
+	}
+	sentence := fmt.Sprintf("Fixed %d of %s", c.Fixed, text.Count(c.Found, "finding"))
+	for _, rest := range []struct {
+		n       int
+		outcome fix.Outcome
+	}{{c.Escalated, fix.Escalated}, {c.Failed, fix.Failed}, {c.Skipped, fix.Skipped}} {
+		if rest.n > 0 {
+			sentence += fmt.Sprintf(", %d %s", rest.n, rest.outcome)
+		}
+	}
+	return sentence + "."
+}
+
+// A leftover is the findings that failed, or were skipped, for one reason.
+type leftover struct {
+	Outcome  fix.Outcome
+	Reason   string
+	Findings []string
+}
+
+func leftovers(r *fix.Result) []leftover {
+	var all []leftover
+	index := map[[2]string]int{}
+	for _, f := range r.Findings {
+		if f.Outcome != fix.Failed && f.Outcome != fix.Skipped {
+			continue
+		}
+		key := [2]string{string(f.Outcome), f.Reason}
+		if _, seen := index[key]; !seen {
+			index[key] = len(all)
+			all = append(all, leftover{Outcome: f.Outcome, Reason: f.Reason})
+		}
+		all[index[key]].Findings = append(all[index[key]].Findings, f.ID)
+	}
+	return all
+}
+
+func entriesByID(r *fix.Result) map[string]fix.Entry {
+	entries := make(map[string]fix.Entry, len(r.Findings))
+	for _, f := range r.Findings {
+		entries[f.ID] = f
+	}
+	return entries
+}
