@@ -85,20 +85,20 @@ func (p *project) run(changed files) check.Report {
 // applied returns the files as the findings' own edits leave them.
 func (p *project) applied(findings []finding.Finding) files {
 	p.t.Helper()
-	splices := map[string][]textdiff.Splice{}
+	edits := map[string][]textdiff.Edit{}
 	for _, f := range findings {
 		if f.Fix == nil || f.Fix.Unsafe {
 			continue
 		}
 		for _, edit := range f.Fix.Edits {
-			splices[edit.Path] = append(splices[edit.Path], textdiff.Splice{Start: edit.Start, End: edit.End, Text: edit.Text})
+			edits[edit.Path] = append(edits[edit.Path], edit)
 		}
 	}
 	edited := files{}
-	for name := range splices {
-		content, ok := textdiff.Apply(must(p.base.Read(name)), splices[name])
+	for name := range edits {
+		content, ok := textdiff.Apply(must(p.base.Read(name)), edits[name])
 		if !ok {
-			p.t.Fatalf("the edits of %s collide: %v", name, splices[name])
+			p.t.Fatalf("the edits of %s collide: %v", name, edits[name])
 		}
 		edited[name] = string(content)
 	}

@@ -14,12 +14,12 @@ import (
 
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 // What git ignores reaches a checkout only if one of these lists names it.
 var (
-	dependencyFolders = strings.Fields(`node_modules bower_components .yarn vendor third_party __pypackages__ Pods`)
-	generatedFolders  = strings.Fields(`*.egg-info dist gen generated __generated__ .svelte-kit`)
+	generatedFolders = strings.Fields(`*.egg-info dist gen generated __generated__ .svelte-kit`)
 	// packageOutputs are generated folders if the package.json beside them mentions them.
 	packageOutputs = strings.Fields(`lib build out esm cjs types`)
 	settingsFiles  = strings.Fields(`
@@ -110,7 +110,7 @@ func (u *untracked) addFile(name string) {
 func (u *untracked) consider(top, name string, listed bool, budget *int) {
 	base := filepath.Base(name)
 	rel, _ := disk.Relative(top, name)
-	inDependencies := listed && slices.ContainsFunc(strings.Split(rel, "/"), func(part string) bool { return slices.Contains(dependencyFolders, part) })
+	inDependencies := listed && slices.ContainsFunc(strings.Split(rel, "/"), vendored.IsFolder)
 	*budget--
 	switch dir := disk.IsDir(name); {
 	case *budget < 0 || disk.Within(u.state, name) || slices.ContainsFunc(u.folders, func(folder string) bool { return disk.Within(folder, name) }):
@@ -162,9 +162,8 @@ func (u *untracked) addFolder(dir string) {
 }
 
 func isDependencyFolder(dir string) bool {
-	return slices.Contains(dependencyFolders, filepath.Base(dir)) || isPythonEnv(dir) ||
-		slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir) ||
-		filepath.Base(dir) == ".venv"
+	return vendored.IsFolder(filepath.Base(dir)) || isPythonEnv(dir) ||
+		slices.Contains(filepath.SplitList(os.Getenv("PATH")), dir)
 }
 
 func isPythonEnv(dir string) bool {

@@ -1,6 +1,8 @@
 // Package finding defines what a check reports, and how one finding is told from another.
 package finding
 
+import "github.com/pawl/pawl/internal/textdiff"
+
 // A Severity is how much a finding matters: Error, Warning or Info.
 type Severity string
 
@@ -44,17 +46,9 @@ type Finding struct {
 
 // A Fix is a set of edits that apply together or not at all.
 type Fix struct {
-	Edits []Edit `json:"edits"`
+	Edits []textdiff.Edit `json:"edits"`
 	// Unsafe marks what the linter labels unsafe or calls a suggestion.
 	Unsafe bool `json:"unsafe,omitempty"`
-}
-
-// An Edit replaces the bytes [Start, End) of a file.
-type Edit struct {
-	Path  string `json:"path"`
-	Start int    `json:"start"`
-	End   int    `json:"end"`
-	Text  string `json:"text"`
 }
 
 // A Problem is a syntax, load or build error that kept a tool from reading some code.

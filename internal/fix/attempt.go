@@ -124,7 +124,7 @@ func (s *search) followUp(ctx context.Context, a *attempt, claimed []finding.Fin
 	admitted := taken{}
 	for _, i := range wanted {
 		if f := report.Findings[i]; s.mayTry(f.Fix) && !f.Exempt {
-			p := &patch{Edits: editsOfFix(f.Fix)}
+			p := &patch{Edits: f.Fix.Edits}
 			untouched := func(path string) bool { return a.contents[path] == nil }
 			if p.fits(patched) && !slices.ContainsFunc(p.paths(), untouched) && admitted.admit(p.Edits) {
 				patches = append(patches, p)

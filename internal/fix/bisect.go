@@ -11,6 +11,7 @@ import (
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // A probe judges the first few active patches, for the faults that a bisection is after.
@@ -122,7 +123,7 @@ func (s *search) suspectsLast(failed *attempt, known int) int {
 		if harmless[i] {
 			continue
 		}
-		if likelihood[i] = 1; slices.ContainsFunc(s.patches[i].Edits, func(e edit) bool { return named[e.Path] }) {
+		if likelihood[i] = 1; slices.ContainsFunc(s.patches[i].Edits, func(e textdiff.Edit) bool { return named[e.Path] }) {
 			likelihood[i]++
 		}
 		if f := s.current(s.patches[i].Findings[0]); f != nil && f.Fix != nil && f.Fix.Unsafe {

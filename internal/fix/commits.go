@@ -24,7 +24,7 @@ type topic struct {
 const inTests = " in tests"
 
 func topicOf(l *landing) topic {
-	if slices.ContainsFunc(l.Edits, func(e edit) bool { return !source.IsTest(e.Path) }) {
+	if slices.ContainsFunc(l.Edits, func(e textdiff.Edit) bool { return !source.IsTest(e.Path) }) {
 		return topic{by: l.By, rule: l.Rule}
 	}
 	return topic{by: l.By, rule: l.Rule, where: inTests}

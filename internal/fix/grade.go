@@ -7,6 +7,7 @@ import (
 
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // A grade is what the proof of many patches says of one. Its lines are those of the proved tree.
@@ -55,7 +56,7 @@ func (s *search) grade(a *attempt) map[int]*grade {
 		switch {
 		case equivalent[i]:
 			g.Evidence = proof.Equivalent
-		case slices.ContainsFunc(edits, func(e edit) bool { return neverRan[e.Path] }):
+		case slices.ContainsFunc(edits, func(e textdiff.Edit) bool { return neverRan[e.Path] }):
 			g.Evidence = proof.Untested
 		}
 		if grades[i] = g; !equivalent[i] {

@@ -6,6 +6,7 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // A ledger is what a run has come to. Approvals and rejections start from the stored one.
@@ -57,11 +58,11 @@ type landing struct {
 // An openCase is one attempt that needs a person, with the patch that approving it would land.
 type openCase struct {
 	Case
-	Cause      Cause    `json:"cause"`
-	Rule       string   `json:"rule"`
-	Obligation string   `json:"obligation,omitempty"`
-	Base       git.Tree `json:"base,omitempty"`
-	Edits      []edit   `json:"edits,omitempty"`
+	Cause      Cause           `json:"cause"`
+	Rule       string          `json:"rule"`
+	Obligation string          `json:"obligation,omitempty"`
+	Base       git.Tree        `json:"base,omitempty"`
+	Edits      []textdiff.Edit `json:"edits,omitempty"`
 }
 
 func newLedger(base git.Tree, findings []finding.Finding) *ledger {

@@ -45,7 +45,7 @@ func (j *Job) lintersPatches() []*patch {
 		// One edit may clear several findings, as sorting imports does.
 		key := fmt.Sprintf("%#v", fix.Edits)
 		if byEdits[key] == nil {
-			byEdits[key] = &patch{Rule: e.Rule, By: Linter, Edits: editsOfFix(fix)}
+			byEdits[key] = &patch{Rule: e.Rule, By: Linter, Edits: fix.Edits}
 			patches = append(patches, byEdits[key])
 		}
 		byEdits[key].Findings = append(byEdits[key].Findings, e.ID)

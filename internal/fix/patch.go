@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/textdiff"
 )
@@ -16,48 +15,20 @@ import (
 // A patch is one proposal: edits to one tree that land together or not at all.
 type patch struct {
 	// Findings are the ids, as in the run's base, of what it claims to clear.
-	Findings []string `json:"findings"`
-	Rule     string   `json:"rule"`
-	By       Author   `json:"by"`
-	Edits    []edit   `json:"edits"`
-}
-
-// An edit replaces the bytes [Start, End) of a file. Its text is bytes, which JSON keeps in any encoding.
-type edit struct {
-	Path  string `json:"path"`
-	Start int    `json:"start"`
-	End   int    `json:"end"`
-	Text  []byte `json:"text"`
-}
-
-func (e edit) splice() textdiff.Splice {
-	return textdiff.Splice{Start: e.Start, End: e.End, Text: string(e.Text)}
-}
-
-func editsOfFix(fix *finding.Fix) []edit {
-	edits := make([]edit, 0, len(fix.Edits))
-	for _, e := range fix.Edits {
-		// A linter may delete a stretch and insert at its start, or insert twice at one spot.
-		if last := len(edits) - 1; last >= 0 && edits[last].Path == e.Path && edits[last].Start == e.Start &&
-			(e.Start == e.End || edits[last].End == e.Start) {
-			edits[last].End, edits[last].Text = max(edits[last].End, e.End), append(edits[last].Text, e.Text...)
-			continue
-		}
-		edits = append(edits, edit{Path: e.Path, Start: e.Start, End: e.End, Text: []byte(e.Text)})
-	}
-	return edits
+	Findings []string        `json:"findings"`
+	Rule     string          `json:"rule"`
+	By       Author          `json:"by"`
+	Edits    []textdiff.Edit `json:"edits"`
 }
 
 // editsBetween returns the edits that give base's files these contents.
-func editsBetween(base *sources, contents git.Edits) []edit {
-	var edits []edit
+func editsBetween(base *sources, contents git.Edits) []textdiff.Edit {
+	var edits []textdiff.Edit
 	for _, path := range slices.Sorted(maps.Keys(contents)) {
 		if len(contents[path]) == 0 && base.Mode(path) == 0 {
-			edits = append(edits, edit{Path: path}) // It makes an empty file.
+			edits = append(edits, textdiff.Edit{Path: path}) // It makes an empty file.
 		}
-		for _, s := range textdiff.Splices(base.file(path).content, contents[path]) {
-			edits = append(edits, edit{Path: path, Start: s.Start, End: s.End, Text: []byte(s.Text)})
-		}
+		edits = append(edits, textdiff.Edits(path, base.file(path).content, contents[path])...)
 	}
 	return edits
 }
@@ -80,14 +51,14 @@ func (p *patch) size() (bytesReplaced int) {
 
 // compose returns the contents of the files that patches edit, and whether all the edits fit.
 func compose(base *sources, patches ...*patch) (git.Edits, bool) {
-	splices := map[string][]textdiff.Splice{}
+	byFile := map[string][]textdiff.Edit{}
 	for _, p := range patches {
 		for _, e := range p.Edits {
-			splices[e.Path] = append(splices[e.Path], e.splice())
+			byFile[e.Path] = append(byFile[e.Path], e)
 		}
 	}
 	contents := git.Edits{}
-	for path, all := range splices {
+	for path, all := range byFile {
 		before := base.file(path).content
 		after, ok := textdiff.Apply(before, all)
 		if !ok {
@@ -104,7 +75,7 @@ func compose(base *sources, patches ...*patch) (git.Edits, bool) {
 func (p *patch) fits(base *sources) bool {
 	own := taken{}
 	for _, e := range p.Edits {
-		if e.Start < 0 || e.End < e.Start || e.End > len(base.file(e.Path).content) || !own.admit([]edit{e}) {
+		if e.Start < 0 || e.End < e.Start || e.End > len(base.file(e.Path).content) || !own.admit([]textdiff.Edit{e}) {
 			return false
 		}
 	}
@@ -126,22 +97,22 @@ func folders(name string) (above []string) {
 }
 
 // taken holds the edits admitted so far: for each file, in order, and with no collision.
-type taken map[string][]textdiff.Splice
+type taken map[string][]textdiff.Edit
 
 // admit takes all of the edits, or none if one collides with an earlier one.
-func (t taken) admit(edits []edit) bool {
-	position := func(e edit) int {
+func (t taken) admit(edits []textdiff.Edit) bool {
+	position := func(e textdiff.Edit) int {
 		return sort.Search(len(t[e.Path]), func(i int) bool { return t[e.Path][i].Start >= e.Start })
 	}
 	for _, e := range edits {
 		all, at := t[e.Path], position(e)
-		if slices.ContainsFunc(all[max(at-1, 0):min(at+1, len(all))], e.splice().Collides) {
+		if slices.ContainsFunc(all[max(at-1, 0):min(at+1, len(all))], e.Collides) {
 			return false
 		}
 	}
 	for _, e := range edits {
-		if all, at := t[e.Path], position(e); at == len(all) || all[at] != e.splice() {
-			t[e.Path] = slices.Insert(all, at, e.splice())
+		if all, at := t[e.Path], position(e); at == len(all) || all[at] != e {
+			t[e.Path] = slices.Insert(all, at, e)
 		}
 	}
 	return true

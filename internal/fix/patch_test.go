@@ -26,9 +26,9 @@ func numberedLines(n int) string {
 	return out.String()
 }
 
-func randomEdit(random *rand.Rand, size int) edit {
+func randomEdit(random *rand.Rand, size int) textdiff.Edit {
 	start := random.IntN(size + 1)
-	return edit{Path: "f", Start: start, End: min(start+random.IntN(3)*random.IntN(9), size), Text: []byte([]string{"", "x", "y\n"}[random.IntN(3)])}
+	return textdiff.Edit{Path: "f", Start: start, End: min(start+random.IntN(3)*random.IntN(9), size), Text: []string{"", "x", "y\n"}[random.IntN(3)]}
 }
 
 func TestPatchesAreAdmittedExactlyWhenTheyFitTogether(t *testing.T) {
@@ -37,7 +37,7 @@ func TestPatchesAreAdmittedExactlyWhenTheyFitTogether(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		admitted, patches := taken{}, []*patch(nil)
 		for range 20 {
-			p := &patch{Edits: []edit{randomEdit(random, 56), randomEdit(random, 56)}}
+			p := &patch{Edits: []textdiff.Edit{randomEdit(random, 56), randomEdit(random, 56)}}
 			_, together := compose(base, append(patches, p)...)
 			if got := p.fits(base) && admitted.admit(p.Edits); got != together {
 				t.Fatalf("seed %d: %+v was admitted: %v", seed, p.Edits, got)
@@ -53,7 +53,7 @@ func TestAPatchsDiffIsThatOfTheWholeFile(t *testing.T) {
 	content := numberedLines(30)
 	base := oneFile(content)
 	for seed := range uint64(300) {
-		p := &patch{Edits: []edit{randomEdit(rand.New(rand.NewPCG(seed, 0)), len(content))}}
+		p := &patch{Edits: []textdiff.Edit{randomEdit(rand.New(rand.NewPCG(seed, 0)), len(content))}}
 		want := ""
 		if after, _ := compose(base, p); len(after) > 0 {
 			want = textdiff.Unified("f", []byte(content), after["f"])
@@ -65,7 +65,7 @@ func TestAPatchsDiffIsThatOfTheWholeFile(t *testing.T) {
 }
 
 func TestStoredFindingsKeepEditsInAnyEncoding(t *testing.T) {
-	want := Findings{{ID: "a", Fix: &finding.Fix{Unsafe: true, Edits: []finding.Edit{{Path: "f", End: 1, Text: "caf\xe9"}}}}, {ID: "b"}}
+	want := Findings{{ID: "a", Fix: &finding.Fix{Unsafe: true, Edits: []textdiff.Edit{{Path: "f", End: 1, Text: "caf\xe9"}}}}, {ID: "b"}}
 	var got Findings
 	encoded, _ := json.Marshal(want)
 	if err := json.Unmarshal(encoded, &got); err != nil || !reflect.DeepEqual(got, want) {

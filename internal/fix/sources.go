@@ -54,7 +54,7 @@ func newSourceFile(content []byte) *sourceFile {
 }
 
 // lines returns the first and last line that an edit touches, counted from 1.
-func (s *sources) lines(e edit) (first, last int) {
+func (s *sources) lines(e textdiff.Edit) (first, last int) {
 	starts := s.file(e.Path).starts
 	return sort.SearchInts(starts, e.Start+1), sort.SearchInts(starts, max(e.End, e.Start+1))
 }
@@ -79,13 +79,13 @@ func (s *sources) diff(p *patch) string {
 		if bottom < len(file.starts) {
 			end = file.starts[bottom]
 		}
-		var splices []textdiff.Splice
+		var shifted []textdiff.Edit
 		for _, e := range p.Edits {
 			if e.Path == path {
-				splices = append(splices, textdiff.Splice{Start: e.Start - start, End: e.End - start, Text: string(e.Text)})
+				shifted = append(shifted, textdiff.Edit{Start: e.Start - start, End: e.End - start, Text: e.Text})
 			}
 		}
-		if after, ok := textdiff.Apply(file.content[start:end], splices); ok {
+		if after, ok := textdiff.Apply(file.content[start:end], shifted); ok {
 			out.WriteString(shiftHunks(textdiff.Unified(path, file.content[start:end], after), top-1))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // The kinds of record that a fix run writes.
@@ -26,8 +27,8 @@ type Findings []finding.Finding
 
 type storedFinding struct {
 	finding.Finding
-	Edits  []edit `json:"edits,omitempty"`
-	Unsafe bool   `json:"unsafe,omitempty"`
+	Edits  []textdiff.Edit `json:"edits,omitempty"`
+	Unsafe bool            `json:"unsafe,omitempty"`
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -39,7 +40,7 @@ func (findings Findings) MarshalJSON() ([]byte, error) {
 	for i, f := range findings {
 		stored[i].Finding = f
 		if f.Fix != nil {
-			stored[i].Edits, stored[i].Unsafe = editsOfFix(f.Fix), f.Fix.Unsafe
+			stored[i].Edits, stored[i].Unsafe = f.Fix.Edits, f.Fix.Unsafe
 		}
 	}
 	return json.Marshal(stored)
@@ -54,10 +55,7 @@ func (findings *Findings) UnmarshalJSON(data []byte) error {
 	*findings = make(Findings, len(stored))
 	for i, s := range stored {
 		if len(s.Edits) > 0 {
-			s.Fix = &finding.Fix{Unsafe: s.Unsafe}
-		}
-		for _, e := range s.Edits {
-			s.Fix.Edits = append(s.Fix.Edits, finding.Edit{Path: e.Path, Start: e.Start, End: e.End, Text: string(e.Text)})
+			s.Fix = &finding.Fix{Edits: s.Edits, Unsafe: s.Unsafe}
 		}
 		(*findings)[i] = s.Finding
 	}

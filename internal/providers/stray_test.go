@@ -42,7 +42,7 @@ func TestCompatibleServersThatStray(t *testing.T) {
 		"content in parts":       `{"content":[{"type":"text","text":""}],"tool_calls":[{` + function + `}]}`,
 		"the old function_call":  `{"function_call":{"name":"read_file","arguments":"{\"path\":\"a.go\"}"}}`,
 	} {
-		url := answering(t, http.StatusOK, fixed("\ufeff"+`{"choices":[{"finish_reason":"stop","message":`+message+`}]}`))
+		url := answering(t, http.StatusOK, fixed(`{"choices":[{"finish_reason":"stop","message":`+message+`}]}`))
 		reply, err := open(t, "own:m", "providers: {own: {base_url: "+url+"}}").Generate(t.Context(), hello)
 		if calls := reply.Message.Calls; err != nil || len(calls) != 1 || calls[0].ID == "" || calls[0].Arguments != `{"path":"a.go"}` || !reply.Usage.Estimated {
 			t.Errorf("%s: %+v, %v", name, reply, err)

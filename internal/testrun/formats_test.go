@@ -55,7 +55,7 @@ func TestJUnitAsPeopleSaveIt(t *testing.T) {
 	check(t, err)
 	for name, report := range map[string]string{
 		"plain": sampleJUnit, "BOM and CRLF": "\uFEFF" + strings.ReplaceAll(sampleJUnit, "\n", "\r\n"),
-		"UTF-16": wide, "Latin-1": strings.ReplaceAll(sampleJUnit, "é", "\xe9"), "log lines": "starting\n" + sampleJUnit,
+		"UTF-16": wide, "log lines": "starting\n" + sampleJUnit,
 	} {
 		verdicts, err := parseJUnit([]byte(report))
 		check(t, err)

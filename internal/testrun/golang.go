@@ -10,7 +10,6 @@ import (
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/text"
 )
 
 var goRunner = &runner{
@@ -100,7 +99,7 @@ func newGoFolders(files *git.Files) goFolders {
 		manifest, _ := findAbove(files, dir, "go.mod")
 		content, _ := files.Read(manifest)
 		below, _ := filepath.Rel(path.Join(files.Prefix(), path.Dir(manifest)), path.Join(files.Prefix(), dir))
-		folders[path.Join(modfile.ModulePath(text.UTF8(content)), filepath.ToSlash(below))] = dir
+		folders[path.Join(modfile.ModulePath(content), filepath.ToSlash(below))] = dir
 	}
 	return folders
 }

@@ -9,9 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/pawl/pawl/internal/text"
 )
@@ -114,18 +111,15 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-// newXMLDecoder reads reports as runners write them: in any common encoding, and with the control
+// newXMLDecoder reads reports as runners write them: with the control
 // characters of a test's output, which XML forbids.
 func newXMLDecoder(content []byte) *xml.Decoder {
-	if content = text.UTF8(content); !utf8.Valid(content) {
-		content, _ = charmap.Windows1252.NewDecoder().Bytes(content)
-	}
 	content = bytes.Map(func(c rune) rune {
 		if c < ' ' && c != '\n' && c != '\t' {
 			return -1
 		}
 		return c
-	}, colours.ReplaceAll(content, nil))
+	}, colours.ReplaceAll(text.UTF8(content), nil))
 	decoder := xml.NewDecoder(bytes.NewReader(content))
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	return decoder

@@ -8,6 +8,7 @@ import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 // A runner is what pawl knows about one way of running tests. Only start is required.
@@ -46,12 +47,13 @@ func once(command func(*attempt) (proc.Command, error), read func(*attempt, proc
 // runners are those that `use` can name.
 var runners = []*runner{goRunner, pytestRunner, nodeRunner, jestRunner, vitestRunner, cargoRunner, mavenRunner}
 
-// foreignFolders hold other people's projects, or samples, whose tests are not this project's.
-var foreignFolders = strings.Fields(`.* _* node_modules vendor third_party testdata fixture fixtures test-fixtures template templates`)
+// sampleFolders hold projects whose tests are not this project's.
+var sampleFolders = strings.Fields(`.* _* testdata fixture fixtures test-fixtures template templates`)
 
 func isForeign(name string) bool {
 	dir := path.Dir(name)
-	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool { return matchesAny(foreignFolders, part) })
+	isSample := func(folder string) bool { return matchesAny(sampleFolders, folder) }
+	return vendored.Has(name) || dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), isSample)
 }
 
 // ownFiles lists the project's own files whose names match a glob.

@@ -2,14 +2,15 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Decode returns a file's text as UTF-8 with LF line ends and no byte order mark.
@@ -17,30 +18,16 @@ func Decode(data []byte) string {
 	return strings.ReplaceAll(string(UTF8(data)), "\r\n", "\n")
 }
 
-// UTF8 converts UTF-16 and drops a byte order mark. Other data is returned as it is, uncopied.
+// UTF8 returns a saved file without its byte order mark, converted if that says UTF-16. Other bytes stay as they are.
 func UTF8(data []byte) []byte {
-	if order, ok := utf16Order(data); ok {
-		if decoded, err := encoding.UTF16(order, encoding.UseBOM).NewDecoder().Bytes(data); err == nil {
-			data = decoded
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+	decoded, _, _ := transform.Bytes(byMark(), data) // It replaces what it cannot decode, and so does not fail.
+	return decoded
 }
 
-// utf16Order recognises UTF-16 by its mark, or by the zero bytes of two opening ASCII characters.
-func utf16Order(data []byte) (encoding.Endianness, bool) {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		return encoding.LittleEndian, true
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		return encoding.BigEndian, true
-	case len(data) < 4:
-		return encoding.BigEndian, false
-	case data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
-		return encoding.LittleEndian, true
-	}
-	return encoding.BigEndian, data[0] == 0 && data[1] != 0 && data[2] == 0 && data[3] != 0
-}
+// NewReader is UTF8 for a file that is too large to hold.
+func NewReader(saved io.Reader) io.Reader { return transform.NewReader(saved, byMark()) }
+
+func byMark() transform.Transformer { return encoding.BOMOverride(transform.Nop) }
 
 // Safe spells out the characters that could steer a terminal or reorder its text, and breaks what a
 // CI runner would obey. Line feeds and tabs stay.

@@ -13,10 +13,10 @@ func someText(t *rapid.T, label string) []byte {
 	return []byte(strings.Join(rapid.SliceOfN(line, 0, 30).Draw(t, label), ""))
 }
 
-func TestSplicesRebuildTheNewText(t *testing.T) {
+func TestEditsRebuildTheNewText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := someText(t, "before"), someText(t, "after")
-		if got, ok := Apply(before, Splices(before, after)); !ok || string(got) != string(after) {
+		if got, ok := Apply(before, Edits("", before, after)); !ok || string(got) != string(after) {
 			t.Fatalf("got %q, %v", got, ok)
 		}
 	})

@@ -24,8 +24,6 @@ var unicodeEncodings = []encoding.Encoding{
 	unicode.UTF8BOM,
 	unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 	unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-	unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-	unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
 // A document is a text file as a model sees it, in UTF-8 with LF, and what it takes to save it as

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -16,6 +15,7 @@ import (
 	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 const (
@@ -23,9 +23,6 @@ const (
 	maxResults     = 100
 	maxRowBytes    = 160
 )
-
-// dependencyFolders are searched only when file_pattern names them.
-var dependencyFolders = []string{"node_modules", "vendor", ".venv", "venv", "site-packages", "__pycache__", ".tox"}
 
 type searchArguments struct {
 	Pattern     string `json:"pattern"`
@@ -73,7 +70,8 @@ func (s *Session) documents(ctx context.Context, glob string) iter.Seq[*document
 // selects matches a glob against a path, its folders, or its last part if the glob has but one.
 func selects(glob, name string) bool {
 	for folder := range strings.SplitSeq(path.Dir(name), "/") {
-		if slices.Contains(dependencyFolders, folder) && !strings.Contains(glob, folder) {
+		// Dependencies are searched only when file_pattern names them.
+		if vendored.IsFolder(folder) && !strings.Contains(glob, folder) {
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 // A Marker is a file that shows a tool to be in use.
@@ -148,11 +149,9 @@ func (m Marker) isAt(files *git.Files, name string) bool {
 	return m.Containing.Matches(text.Decode(content))
 }
 
-var foreignFolders = []string{"node_modules", "vendor", "third_party", ".venv", "venv"}
-
 // IsForeign reports whether a file is a dependency's or a fixture, and so not the project's own code.
 func IsForeign(name string) bool {
-	return source.IsTestData(name) || slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return slices.Contains(foreignFolders, folder) })
+	return source.IsTestData(name) || vendored.Has(name)
 }
 
 func isHidden(dir string) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/parse"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 const regularFile = 0o100000
@@ -21,7 +22,7 @@ func (p *Project) fix(d parse.Diagnostic, dir string) (*finding.Fix, error) {
 	if d.Fix.Flaw != "" {
 		return nil, errors.New(d.Fix.Flaw)
 	}
-	edits := make([]finding.Edit, len(d.Fix.Edits))
+	edits := make([]textdiff.Edit, len(d.Fix.Edits))
 	for i, written := range d.Fix.Edits {
 		path, known := p.Path(cmp.Or(written.Path, d.Path), dir)
 		if !known || p.Mode(path)&^0o777 != regularFile {
@@ -35,10 +36,10 @@ func (p *Project) fix(d parse.Diagnostic, dir string) (*finding.Fix, error) {
 		if d.Fix.Clamped && len(edits) > 1 && (end == 0 || start == len(file.content)) {
 			return nil, errors.New("it reaches into another file, which the report does not name")
 		}
-		edits[i] = finding.Edit{Path: path, Start: start, End: end, Text: file.withLineEnds(start, end, written.Text)}
+		edits[i] = textdiff.Edit{Path: path, Start: start, End: end, Text: file.withLineEnds(start, end, written.Text)}
 	}
 	edits, err := join(edits)
-	edits = slices.DeleteFunc(edits, func(e finding.Edit) bool { return string(p.source(e.Path).content[e.Start:e.End]) == e.Text })
+	edits = slices.DeleteFunc(edits, func(e textdiff.Edit) bool { return string(p.source(e.Path).content[e.Start:e.End]) == e.Text })
 	if err != nil || len(edits) == 0 {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func (p *Project) fix(d parse.Diagnostic, dir string) (*finding.Fix, error) {
 }
 
 // span returns the bytes that an edit replaces. With no known unit, all that fit must agree.
-func (s *source) span(edit parse.Edit, unit parse.Unit) (start, end int, err error) {
+func (s *source) span(edit parse.Replacement, unit parse.Unit) (start, end int, err error) {
 	switch {
 	case s.utf16:
 		return 0, 0, errors.New("the file is in UTF-16")
@@ -88,11 +89,11 @@ func (s *source) withLineEnds(start, end int, text string) string {
 }
 
 // join sorts the edits of one fix and merges those that touch, so that their order needs no guess later.
-func join(edits []finding.Edit) ([]finding.Edit, error) {
-	slices.SortStableFunc(edits, func(a, b finding.Edit) int {
+func join(edits []textdiff.Edit) ([]textdiff.Edit, error) {
+	slices.SortStableFunc(edits, func(a, b textdiff.Edit) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
-	edits = slices.CompactFunc(edits, func(a, b finding.Edit) bool { return a == b && a.Start < a.End })
+	edits = slices.CompactFunc(edits, func(a, b textdiff.Edit) bool { return a == b && a.Start < a.End })
 	joined := edits[:0]
 	for _, edit := range edits {
 		last := len(joined) - 1

@@ -79,7 +79,7 @@ func TestEditsLandExactlyInEveryUnit(t *testing.T) {
 			}
 			return column(strings.Count(text, "\n")+1, length(text[strings.LastIndex(text, "\n")+1:], unit)+1)
 		}
-		got := edited(mark+head+old+tail, unit, parse.Fix{Edits: []parse.Edit{{Start: after(head), End: after(head + old), Text: "NEW"}}})
+		got := edited(mark+head+old+tail, unit, parse.Fix{Edits: []parse.Replacement{{Start: after(head), End: after(head + old), Text: "NEW"}}})
 		if want := mark + head + "NEW" + tail; got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
@@ -89,7 +89,7 @@ func TestEditsLandExactlyInEveryUnit(t *testing.T) {
 func TestAnEditIsAppliedExactlyOrDropped(t *testing.T) {
 	const wide = `x = "😀é"; y = dict()`
 	one := func(start, end parse.Position, text string) parse.Fix {
-		return parse.Fix{Edits: []parse.Edit{{Start: start, End: end, Text: text}}}
+		return parse.Fix{Edits: []parse.Replacement{{Start: start, End: end, Text: text}}}
 	}
 	for name, c := range map[string]struct {
 		content string
@@ -102,7 +102,7 @@ func TestAnEditIsAppliedExactlyOrDropped(t *testing.T) {
 		"bytes":                  {wide, parse.Bytes, one(column(1, 19), column(1, 23), "set"), "y = set()"},
 		"no unit":                {wide, 0, one(column(1, 15), column(1, 19), "set"), "does not say whether it counts"},
 		"no unit, and no need":   {"é\ny = dict()", 0, one(column(2, 5), column(2, 9), "set"), "y = set()"},
-		"no unit, but old text":  {wide, 0, parse.Fix{Edits: []parse.Edit{{Start: column(1, 16), End: column(1, 20), Old: "dict", Text: "set"}}}, "y = set()"},
+		"no unit, but old text":  {wide, 0, parse.Fix{Edits: []parse.Replacement{{Start: column(1, 16), End: column(1, 20), Old: "dict", Text: "set"}}}, "y = set()"},
 		"inside a character":     {wide, parse.UTF16, one(column(1, 7), column(1, 8), ""), "do not fit"},
 		"past the end":           {"abc", 0, one(offset(2), offset(9), ""), "do not fit"},
 		"past the line":          {"a\nbcdef", parse.Bytes, one(column(1, 1), column(1, 5), ""), "do not fit"},
@@ -110,10 +110,10 @@ func TestAnEditIsAppliedExactlyOrDropped(t *testing.T) {
 		"backwards":              {"abc", 0, one(offset(2), offset(1), ""), "do not fit"},
 		"LF text in a CRLF file": {"a\r\nb\r\n", 0, one(offset(0), offset(1), "x\ny"), "x\r\ny\r\nb\r\n"},
 		"a file in UTF-16":       {"\xff\xfea\x00b\x00", 0, one(offset(0), offset(1), ""), "in UTF-16"},
-		"parts that overlap":     {"abcd", 0, parse.Fix{Edits: []parse.Edit{{Start: offset(0), End: offset(2)}, {Start: offset(1), End: offset(3)}}}, "overlap"},
-		"outside the project":    {"abc", 0, parse.Fix{Edits: []parse.Edit{{Path: "../a.x", Start: offset(0), End: offset(1)}}}, "not a regular file"},
-		"through a symlink":      {"abc", 0, parse.Fix{Edits: []parse.Edit{{Path: "link", Start: offset(0), End: offset(1)}}}, "not a regular file"},
-		"in a file left unnamed": {"abc", 0, parse.Fix{Clamped: true, Edits: []parse.Edit{{Start: offset(1), End: offset(2)}, {Start: offset(3), End: offset(3), Text: "x"}}}, "another file"},
+		"parts that overlap":     {"abcd", 0, parse.Fix{Edits: []parse.Replacement{{Start: offset(0), End: offset(2)}, {Start: offset(1), End: offset(3)}}}, "overlap"},
+		"outside the project":    {"abc", 0, parse.Fix{Edits: []parse.Replacement{{Path: "../a.x", Start: offset(0), End: offset(1)}}}, "not a regular file"},
+		"through a symlink":      {"abc", 0, parse.Fix{Edits: []parse.Replacement{{Path: "link", Start: offset(0), End: offset(1)}}}, "not a regular file"},
+		"in a file left unnamed": {"abc", 0, parse.Fix{Clamped: true, Edits: []parse.Replacement{{Start: offset(1), End: offset(2)}, {Start: offset(3), End: offset(3), Text: "x"}}}, "another file"},
 	} {
 		if got := edited(c.content, c.unit, c.fix); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -158,7 +158,7 @@ func FuzzEditsStayInsideTheirFile(f *testing.F) {
 		position := func(line, index int) parse.Position {
 			return parse.Position{Kind: parse.PositionKind(kind % 4), Line: line, Index: index}
 		}
-		got := edited(content, parse.Unit(unit%4), parse.Fix{Edits: []parse.Edit{{Start: position(line, index), End: position(endLine, endIndex), Text: "x\n"}}})
+		got := edited(content, parse.Unit(unit%4), parse.Fix{Edits: []parse.Replacement{{Start: position(line, index), End: position(endLine, endIndex), Text: "x\n"}}})
 		if utf8.ValidString(content) && !utf8.ValidString(got) {
 			t.Fatalf("a character was split: %q", got)
 		}

@@ -90,7 +90,7 @@ func (m rustMessage) suggestion() *Fix {
 			return nil
 		}
 		edit := byteEdit(span.FileName, span.ByteStart, span.ByteEnd, *span.Replacement)
-		if slices.ContainsFunc(fix.Edits, func(e Edit) bool { return e.Path == edit.Path && e.Start == edit.Start && e.End == edit.End }) {
+		if slices.ContainsFunc(fix.Edits, func(e Replacement) bool { return e.Path == edit.Path && e.Start == edit.Start && e.End == edit.End }) {
 			fix.Unsafe = true // an alternative to an earlier edit
 			continue
 		}

@@ -26,7 +26,7 @@ type Diagnostic struct {
 
 // A Fix is a tool's own edit.
 type Fix struct {
-	Edits  []Edit
+	Edits  []Replacement
 	Unsafe bool
 	// Flaw says why the edits cannot be used, where the report alone shows it.
 	Flaw string
@@ -34,8 +34,8 @@ type Fix struct {
 	Clamped bool
 }
 
-// An Edit replaces a range of a file.
-type Edit struct {
+// A Replacement is an edit as a tool words it. Only the file can tell which bytes it means.
+type Replacement struct {
 	// Path is "" for the diagnostic's own file.
 	Path       string
 	Start, End Position
@@ -82,6 +82,6 @@ var Units = map[string]Unit{"bytes": Bytes, "codepoints": CodePoints, "utf16": U
 
 func at(line, column int) Position { return Position{Line: line, Index: column} }
 
-func byteEdit(path string, start, end int, text string) Edit {
-	return Edit{Path: path, Start: Position{Kind: ByteOffset, Index: start}, End: Position{Kind: ByteOffset, Index: end}, Text: text}
+func byteEdit(path string, start, end int, text string) Replacement {
+	return Replacement{Path: path, Start: Position{Kind: ByteOffset, Index: start}, End: Position{Kind: ByteOffset, Index: end}, Text: text}
 }

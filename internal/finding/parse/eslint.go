@@ -64,12 +64,12 @@ func (m eslintMessage) diagnostic(path string) Diagnostic {
 		fix = m.Suggestions[0].Fix
 	}
 	if fix != nil {
-		edit := Edit{Start: Position{Kind: Offset, Index: fix.Range[0]}, End: Position{Kind: Offset, Index: fix.Range[1]}, Text: fix.Text}
+		edit := Replacement{Start: Position{Kind: Offset, Index: fix.Range[0]}, End: Position{Kind: Offset, Index: fix.Range[1]}, Text: fix.Text}
 		if fix.Range == [2]int{-1, 0} {
 			edit = byteEdit("", 0, len("\ufeff"), fix.Text) // ESLint's name for the byte order mark
 			edit.Old = "\ufeff"
 		}
-		d.Fix = &Fix{Edits: []Edit{edit}, Unsafe: m.Fix == nil}
+		d.Fix = &Fix{Edits: []Replacement{edit}, Unsafe: m.Fix == nil}
 	}
 	return d
 }

@@ -61,10 +61,9 @@ func TestReportsAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 		want, _ := read(sample, format)
 		for how, saved := range map[string]string{
 			"as it is": sample, "BOM": "\ufeff" + sample, "CRLF": crlf, "no last line end": strings.TrimSpace(sample),
-			"UTF-16 LE":    inUTF16(crlf, unicode.LittleEndian, unicode.UseBOM),
-			"UTF-16 BE":    inUTF16(sample, unicode.BigEndian, unicode.UseBOM),
-			"UTF-16, bare": inUTF16(sample, unicode.LittleEndian, unicode.IgnoreBOM),
-			"in a log":     log + sample + "Done in 2s\n",
+			"UTF-16 LE": inUTF16(crlf, unicode.LittleEndian, unicode.UseBOM),
+			"UTF-16 BE": inUTF16(sample, unicode.BigEndian, unicode.UseBOM),
+			"in a log":  log + sample + "Done in 2s\n",
 		} {
 			for _, named := range []string{format, ""} {
 				if format == Errorformat && named == "" {

@@ -35,7 +35,7 @@ func readSemgrep(r *Report, d document) error {
 			Start: at(result.Start.Line, result.Start.Col), EndLine: result.End.Line, Unit: Bytes, Suppressed: result.Extra.IsIgnored,
 		}
 		if fix := result.Extra.Fix; fix != nil {
-			diagnostic.Fix = &Fix{Edits: []Edit{byteEdit("", result.Start.Offset, result.End.Offset, *fix)}}
+			diagnostic.Fix = &Fix{Edits: []Replacement{byteEdit("", result.Start.Offset, result.End.Offset, *fix)}}
 		}
 		r.add(diagnostic)
 	})})
@@ -79,7 +79,7 @@ func readASTGrep(r *Report, d document) error {
 		}
 		if match.Replacement != nil {
 			offsets := cmp.Or(match.ReplacementOffsets, &match.Range.ByteOffset)
-			diagnostic.Fix = &Fix{Edits: []Edit{byteEdit("", offsets.Start, offsets.End, *match.Replacement)}}
+			diagnostic.Fix = &Fix{Edits: []Replacement{byteEdit("", offsets.Start, offsets.End, *match.Replacement)}}
 		}
 		r.add(diagnostic)
 		return true

@@ -47,7 +47,7 @@ func (record ruffRecord) diagnostic() Diagnostic {
 		d.Fix = &Fix{Unsafe: fix.Applicability == "unsafe"}
 		for _, edit := range fix.Edits {
 			start, end := edit.Location, edit.EndLocation
-			d.Fix.Edits = append(d.Fix.Edits, Edit{Start: at(start.Row, start.Column), End: at(end.Row, end.Column), Text: edit.Content})
+			d.Fix.Edits = append(d.Fix.Edits, Replacement{Start: at(start.Row, start.Column), End: at(end.Row, end.Column), Text: edit.Content})
 		}
 	}
 	return d

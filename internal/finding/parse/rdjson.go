@@ -81,13 +81,13 @@ func (item rdDiagnostic) diagnostic() Diagnostic {
 }
 
 // edit reads a range without columns as whole lines, and one without an end as a point.
-func (where rdRange) edit(text string) Edit {
+func (where rdRange) edit(text string) Replacement {
 	start, end := where.Start, *cmp.Or(where.End, &where.Start)
 	if start.Column != 0 || end.Column != 0 {
-		return Edit{Start: at(start.Line, cmp.Or(start.Column, 1)), End: at(end.Line, cmp.Or(end.Column, 1)), Text: text}
+		return Replacement{Start: at(start.Line, cmp.Or(start.Column, 1)), End: at(end.Line, cmp.Or(end.Column, 1)), Text: text}
 	}
 	if text == "" {
-		return Edit{Start: at(start.Line, 1), End: at(end.Line+1, 1)}
+		return Replacement{Start: at(start.Line, 1), End: at(end.Line+1, 1)}
 	}
-	return Edit{Start: at(start.Line, 1), End: Position{Kind: EndOfLine, Line: end.Line}, Text: strings.TrimSuffix(text, "\n")}
+	return Replacement{Start: at(start.Line, 1), End: Position{Kind: EndOfLine, Line: end.Line}, Text: strings.TrimSuffix(text, "\n")}
 }

@@ -111,11 +111,11 @@ func (run *sarifRun) located(locations []sarifLocation) Diagnostic {
 }
 
 func (run *sarifRun) fix(fix sarifFix) *Fix {
-	var edits []Edit
+	var edits []Replacement
 	for _, change := range fix.ArtifactChanges {
 		for _, replacement := range change.Replacements {
 			start, end := replacement.DeletedRegion.span()
-			edits = append(edits, Edit{
+			edits = append(edits, Replacement{
 				Path: run.pathKey(change.ArtifactLocation), Start: start, End: end, Old: replacement.DeletedRegion.Snippet.Text,
 				Text: cmp.Or(replacement.InsertedContent.Text, string(replacement.InsertedContent.Binary)),
 			})

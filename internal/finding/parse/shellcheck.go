@@ -39,7 +39,7 @@ func (c shellcheckComment) diagnostic() Diagnostic {
 	if c.Fix != nil {
 		d.Fix = &Fix{}
 		for _, edit := range c.Fix.Replacements {
-			d.Fix.Edits = append(d.Fix.Edits, Edit{Start: at(edit.Line, edit.Column), End: at(edit.EndLine, edit.EndColumn), Text: edit.Replacement})
+			d.Fix.Edits = append(d.Fix.Edits, Replacement{Start: at(edit.Line, edit.Column), End: at(edit.EndLine, edit.EndColumn), Text: edit.Replacement})
 		}
 	}
 	return d

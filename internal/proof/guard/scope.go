@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 const leaveAlone = "leave this file as it was, and change the code instead"
@@ -35,7 +36,6 @@ const (
 		*.gradle *.gradle.kts gradle.properties makefile gnumakefile justfile taskfile.yml cmakelists.txt`
 	// A module with one of these names at the top of a project replaces the tool.
 	shadowingFiles = `pytest.py pytest/** _pytest/** unittest.py unittest/** coverage.py ruff.py mypy.py`
-	foreignFiles   = `vendor/** node_modules/** .venv/** site-packages/**`
 	compiledFiles  = `*.pyc *.pyd *.so *.dylib *.dll *.a *.o *.syso *.class *.jar *.node *.wasm *.exe`
 )
 
@@ -74,7 +74,7 @@ func (e *edit) checkScope() {
 		e.object(refusal(scope, "a symlink or submodule is added, changed or removed", "change regular files only"), 0)
 	case source.IsTestData(e.OldPath) && !e.touches("conftest.py"):
 		e.checkTestData(line)
-	case e.touches(foreignFiles) && !e.touches(buildFiles):
+	case e.either(vendored.Has) && !e.touches(buildFiles):
 		e.object(refusal(scope, "the file is a copy of a dependency, which checks do not read", "change the project's own code").
 			reviewIf(e.BehaviourMayChange), line)
 	case e.touches(buildFiles):

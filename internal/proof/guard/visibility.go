@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 const keepInSight = "keep the code where the checks read it, and fix what they report"
 
 var (
-	unreadFolders = source.Words(`testdata vendor node_modules dist build out target coverage third_party thirdparty generated gen
-		__generated__ venv site-packages __pycache__ __pypackages__ buck-out examples example Godeps builtin`)
+	unreadFolders = source.Words(`testdata dist build _build out target coverage generated gen __generated__ __pycache__ buck-out
+		examples example builtin`)
 	goPlatforms = source.Words(`aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1
 		windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm`)
 	lineDirective  = lazy(`^(//|/\*)line \S*:\d+`)
@@ -69,7 +70,7 @@ func (e *edit) hiddenBy(origin *source.File) string {
 func isUnread(name string) bool {
 	isGo := path.Ext(name) == ".go"
 	return strings.HasSuffix(name, ".d.ts") || slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return unreadFolders[part] || strings.HasPrefix(part, ".") || isGo && strings.HasPrefix(part, "_") || part == "_build"
+		return unreadFolders[part] || vendored.IsFolder(part) || strings.HasPrefix(part, ".") || isGo && strings.HasPrefix(part, "_")
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/providers/program"
 	"github.com/pawl/pawl/internal/providers/wire"
-	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/provider"
 )
 
@@ -79,8 +78,8 @@ func (r runner) Generate(ctx context.Context, request provider.Request) (provide
 }
 
 func read(result proc.Result, secrets []string) (provider.Reply, error) {
-	said := text.Decode(result.Stdout)
-	complaint := wire.Excerpt(program.Tail(wire.Redact(said+"\n"+text.Decode(result.Stderr), secrets...)))
+	said := string(result.Stdout)
+	complaint := wire.Excerpt(program.Tail(wire.Redact(said+"\n"+string(result.Stderr), secrets...)))
 	switch {
 	case result.Flooded:
 		return provider.Reply{}, wire.BadReply("the command's output did not end within %d MB", maxReply>>20)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/provider"
 )
 
@@ -100,7 +99,7 @@ func (t *transport) unreachable(err error) error {
 func (t *transport) read(resp *http.Response) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
 	_ = resp.Body.Close() // It has been read as far as it will be.
-	body := strings.TrimSpace(string(text.UTF8(data)))
+	body := strings.TrimSpace(string(data))
 	switch {
 	case resp.StatusCode/100 != 2:
 		return nil, t.refusal(resp.StatusCode, resp.Header, body)
