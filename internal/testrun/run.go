@@ -27,6 +27,10 @@ type Options struct {
 	// Tolerated names the tests that fail on the base. What a failing test runs is no evidence, so where
 	// only these fail, coverage is measured again without them; any other failure leaves it unmeasured.
 	Tolerated []string
+	// Env is added to the environment of each command.
+	Env []string
+	// Contained cuts the tests off from the network and from every cache, whatever the user's config opens.
+	Contained bool
 }
 
 const (
@@ -161,7 +165,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 func (a *attempt) execute(ctx context.Context, s step) error {
 	command := s.command
 	command.Dir, command.Timeout, command.MaxOutput = a.Dir, a.Timeout.Or(defaultTimeout), maxPrinted
-	command.Env = slices.Concat(a.env, command.Env)
+	command.Env = slices.Concat(a.env, command.Env, a.options.Env)
 	result, err := a.checkout.RunTests(ctx, command)
 	switch {
 	case err != nil:

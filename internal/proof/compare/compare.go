@@ -1,0 +1,195 @@
+// Package compare runs the old and the new version of changed functions side by side.
+//
+// A Language puts a probe on each changed function, in a throwaway copy of each tree, and runs the
+// tests. The probe takes the calls that the tests make, derives variants of them, calls the function
+// on each and logs what happened. This package joins the two logs by input. Where they differ it has a
+// witness; where they agree, and the inputs reached everything that changed, the function is compared.
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pawl/pawl/internal/checkout"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/testrun"
+	"github.com/pawl/pawl/internal/textdiff"
+)
+
+// A Language knows how to probe the files of one language.
+type Language interface {
+	// Reads reports whether a file is in the language.
+	Reads(path string) bool
+	// Plan finds the functions to probe. Job.Changes holds only files that it reads.
+	// An error costs those files their grade, and its text is the reason shown.
+	Plan(ctx context.Context, job *Job) (*Plan, error)
+}
+
+// A Job is a change to compare.
+type Job struct {
+	Trees   [2]*git.Files
+	Changes []git.Change
+	// Wanted are the changed lines that still need evidence. A function that has none of them need not be probed.
+	Wanted []textdiff.Stretch
+	Pool   *checkout.Pool
+	Tests  *testrun.Suite
+	// Patience is how long one pass may take before it is ended. A probe bounds its work by counting,
+	// not by the clock, so that the same trees always give the same result; this is the last resort.
+	Patience time.Duration
+}
+
+// Wants reports whether some lines hold a change that needs evidence.
+func (j *Job) Wants(lines textdiff.Stretch) bool { return slices.ContainsFunc(j.Wanted, lines.Meets) }
+
+// A Plan says what a language will probe, and how.
+type Plan struct {
+	Functions []Function
+	// Regions are the lines for which the functions answer. A changed line in no region is not compared.
+	Regions []Region
+	// Run probes one tree, and leaves its logs in Pass.Logs.
+	Run func(ctx context.Context, pass *Pass) error
+}
+
+// A Function is probed on both sides. The logs name it by its index in Plan.Functions.
+type Function struct {
+	// Name is what the language's own programmers would call it.
+	Name string
+	// Path and Line are where it starts in the new tree.
+	Path string
+	Line int
+	// Needs must all be reached by inputs that ran on both sides.
+	Needs []Site
+	// Unfit says why it cannot be graded, if that is known beforehand. It may still give a witness.
+	Unfit string
+}
+
+// A Site is a changed branch, or one outcome of a changed comparison. Its ID is unique in the plan.
+type Site struct {
+	ID int
+	// What completes "no input reached", as in "line 12" or "n equal to limit on line 12".
+	What string
+}
+
+// A Region is lines whose change shows, if it shows at all, in the behaviour of some functions: their
+// own lines, or those of a helper, table or import that only they use. With no functions, the lines
+// are harmless beside any compared change, as an import that does no work as it loads.
+type Region struct {
+	textdiff.Stretch
+	Functions []int
+}
+
+// A Witness is an input on which the old and the new code differ. All is text in the project's language.
+type Witness struct {
+	Function string `json:"function"`
+	Input    string `json:"input"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+}
+
+func (w Witness) String() string {
+	return fmt.Sprintf("%s: before, %s; now, %s", w.Input, w.Before, w.After)
+}
+
+// An Outcome is what comparing says of one function.
+type Outcome struct {
+	Function
+	// Inputs counts the distinct inputs that ran on both sides.
+	Inputs  int
+	Witness *Witness
+	// Missing says why a function with no witness is not compared. It is empty if it is.
+	Missing string
+}
+
+// A Result holds the outcomes, and the lines for which each answers.
+type Result struct {
+	Outcomes []Outcome
+	// Regions name their functions by index in Outcomes.
+	Regions []Region
+	// Skipped says, by path, why a file was not probed at all.
+	Skipped map[string]string
+	// Passes counts the probed runs.
+	Passes int
+}
+
+// Run compares the change in every language that it touches. It fails only if ctx ends.
+func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
+	result := &Result{Skipped: map[string]string{}}
+	for _, language := range languages {
+		own := job
+		own.Changes = slices.DeleteFunc(slices.Clone(job.Changes), func(c git.Change) bool { return !language.Reads(c.Path) })
+		own.Wanted = slices.DeleteFunc(slices.Clone(job.Wanted), func(s textdiff.Stretch) bool { return !language.Reads(s.Path) })
+		if len(own.Wanted) == 0 {
+			continue
+		}
+		err := result.add(ctx, &own, language)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			for _, lines := range own.Wanted {
+				result.Skipped[lines.Path] = err.Error()
+			}
+		}
+	}
+	return result, nil
+}
+
+func (r *Result) add(ctx context.Context, job *Job, language Language) (err error) {
+	// A language reads code that may be any text at all. Tripping on it must not end the run.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("pawl failed to probe it: %v", cause)
+		}
+	}()
+	if contained, why := job.Pool.Sandboxed(); !contained {
+		return fmt.Errorf("old and new are compared only in a sandbox, and %s", why)
+	}
+	plan, err := language.Plan(ctx, job)
+	if err != nil {
+		return err
+	}
+	outcomes, err := r.probe(ctx, job, plan)
+	if err != nil {
+		return err
+	}
+	for _, region := range plan.Regions {
+		region.Functions = slices.Clone(region.Functions)
+		for i := range region.Functions {
+			region.Functions[i] += len(r.Outcomes)
+		}
+		r.Regions = append(r.Regions, region)
+	}
+	r.Outcomes = append(r.Outcomes, outcomes...)
+	return nil
+}
+
+// probe runs both trees on all inputs, and then again on only those that seemed to differ.
+func (r *Result) probe(ctx context.Context, job *Job, plan *Plan) ([]Outcome, error) {
+	if len(plan.Functions) == 0 {
+		return nil, nil
+	}
+	first, err := r.runBoth(ctx, job, plan, nil)
+	if err != nil {
+		return nil, err
+	}
+	joined := join(plan.Functions, first)
+	var again [2]logs
+	if suspects := candidates(joined); len(suspects) > 0 {
+		if again, err = r.runBoth(ctx, job, plan, suspects); err != nil {
+			return nil, err
+		}
+	}
+	return conclude(joined, again), nil
+}
+
+func (r *Result) runBoth(ctx context.Context, job *Job, plan *Plan, only []Input) (both [2]logs, err error) {
+	for _, side := range []textdiff.Side{textdiff.Old, textdiff.New} {
+		r.Passes++
+		if both[side], err = runPass(ctx, job, plan, side, only); err != nil {
+			return both, err
+		}
+	}
+	return both, nil
+}
