@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -18,7 +19,7 @@ import (
 	"github.com/pawl/pawl/internal/config"
 )
 
-var update = flag.Bool("update", false, "add what is new to api.txt, and rewrite pawl.schema.json")
+var update = flag.Bool("update", false, "add to api.txt what the docs name, and rewrite pawl.schema.json")
 
 const (
 	module     = "github.com/pawl/pawl"
@@ -40,23 +41,24 @@ var jsonRoots = map[string]string{
 	"report":          "cli.writtenReport",
 	"pr":              "cli.published",
 	"check":           "check.Result",
-	"mcp-check":       "cli/mcpserver.checkOutput",
-	"mcp-prove":       "cli/mcpserver.proveOutput",
-	"mcp-fix":         "cli/mcpserver.fixOutput",
-	"mcp-check-input": "cli/mcpserver.checkInput",
-	"mcp-prove-input": "cli/mcpserver.proveInput",
-	"mcp-fix-input":   "cli/mcpserver.fixInput",
+	"mcp-check":       "mcpserver.checkOutput",
+	"mcp-prove":       "mcpserver.proveOutput",
+	"mcp-fix":         "mcpserver.fixOutput",
+	"mcp-check-input": "mcpserver.checkInput",
+	"mcp-prove-input": "mcpserver.proveInput",
+	"mcp-fix-input":   "mcpserver.fixInput",
 	"build":           "build.Result",
 	"cancel":          "cancel.Result",
 	"hook-install":    "cli.hookSettings",
 	"review":          "cli.reviewed",
-	"fleet":           "cli/fleet.Status",
+	"fleet":           "fleet.Status",
+	"validate":        "app.Validation",
 	"prune":           "app.Pruned",
 }
 
-// TestSurfaceOnlyGrows compares the exported API, the flags and the JSON fields with api.txt.
-// Updating adds lines and never removes one.
-func TestSurfaceOnlyGrows(t *testing.T) {
+// TestSurfaceKeepsWhatTheDocsShowed holds the program to api.txt: the commands, flags, config keys, Go API and
+// JSON fields that released docs name. Anything else may change. Updating adds lines and never removes one.
+func TestSurfaceKeepsWhatTheDocsShowed(t *testing.T) {
 	t.Parallel()
 	saved, err := os.ReadFile(apiFile)
 	if err != nil {
@@ -69,12 +71,65 @@ func TestSurfaceOnlyGrows(t *testing.T) {
 			t.Errorf("gone or changed: %s", line)
 		}
 	}
-	added := slices.DeleteFunc(present, func(line string) bool { return slices.Contains(promised, line) })
 	if *update {
+		pages := readPages(t)
+		added := slices.DeleteFunc(present, func(line string) bool { return !documented(line, pages) })
 		write(t, apiFile, strings.Join(slices.Compact(slices.Sorted(slices.Values(append(promised, added...)))), "\n")+"\n")
-	} else if len(added) > 0 {
-		t.Errorf("api.txt lacks %d lines, such as %q; %s", len(added), added[0], updateHint)
 	}
+}
+
+var (
+	codeInDocs = regexp.MustCompile("(?s)```.*?```|`[^`]+`")
+	goName     = regexp.MustCompile(`\b[A-Z]\w*`)
+	nameInDocs = regexp.MustCompile(`-{0,2}\w[\w-]*`)
+)
+
+// readPages returns the names that each page of the user docs shows as code. The example provider is part
+// of the page that links to it.
+func readPages(t *testing.T) (pages [][]string) {
+	read := func(pattern string) (texts []string) {
+		files, _ := filepath.Glob(pattern) // The patterns are sound.
+		for _, file := range files {
+			content, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if filepath.Base(file) != "architecture.md" {
+				texts = append(texts, string(content))
+			}
+		}
+		return texts
+	}
+	for _, page := range append(read("../README.md"), read("../docs/*.md")...) {
+		code := codeInDocs.FindAllString(page, -1)
+		if strings.Contains(page, "examples/provider") {
+			code = append(code, goName.FindAllString(strings.Join(read("../examples/provider/*.go"), "\n"), -1)...)
+		}
+		pages = append(pages, nameInDocs.FindAllString(strings.Join(code, " "), -1))
+	}
+	return pages
+}
+
+// documented reports whether one page shows every name in a line of the surface. It knows no context, so it
+// errs towards a promise.
+func documented(line string, pages [][]string) bool {
+	var names []string
+	switch words := strings.Split(line, " "); words[0] {
+	case "command":
+		names = words[1:min(len(words), 3)]
+	case "flag":
+		names = words[len(words)-1:]
+	case "go":
+		// The docs ask for an implementation of provider.Provider, which needs every type of its package.
+		if names = strings.Split(words[1], "."); names[0] == "provider" {
+			names = names[:1]
+		}
+	case "json":
+		names = nameInDocs.FindAllString(words[2], -1)
+	}
+	return slices.ContainsFunc(pages, func(page []string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(page, name) })
+	})
 }
 
 func TestSurfaceOfTheConfigIsInTheSchema(t *testing.T) {
@@ -140,8 +195,8 @@ func typeLines(t *testing.T) (lines []string) {
 	}
 	internal := map[string]*types.Scope{}
 	for _, p := range loaded {
-		if name, ok := strings.CutPrefix(p.PkgPath, module+"/internal/"); ok {
-			internal[name] = p.Types.Scope()
+		if strings.HasPrefix(p.PkgPath, module+"/internal/") {
+			internal[p.Name] = p.Types.Scope()
 			continue
 		}
 		for _, name := range p.Types.Scope().Names() {
@@ -189,7 +244,7 @@ func apiLines(name string, object types.Object) []string {
 	return lines
 }
 
-// jsonLines lists the leaves below a path, with their kinds. A root within another is listed once, as itself.
+// jsonLines lists the fields below a path, with their kinds. A root within another is listed once, as itself.
 func jsonLines(path string, t types.Type, within []string) (lines []string) {
 	name := spell(t)
 	if slices.Contains(within, name) || len(within) > 0 && (name == "run.State" || name == "fix.Result" || name == "config.Project") {
@@ -206,6 +261,9 @@ func jsonLines(path string, t types.Type, within []string) (lines []string) {
 	case *types.Map:
 		return jsonLines(path+".*", shape.Elem(), within)
 	case *types.Struct:
+		if !strings.HasSuffix(path, " ") {
+			lines = append(lines, path+" object")
+		}
 		for i := range shape.NumFields() {
 			field, at := shape.Field(i), path
 			key, _, _ := strings.Cut(reflect.StructTag(shape.Tag(i)).Get("json"), ",")
