@@ -50,6 +50,8 @@ type Info struct {
 	Model string
 	// TextOnly says that the provider has no tool calls, so pawl describes tools in the prompt.
 	TextOnly bool
+	// Unbounded says that the provider cannot keep to Request.MaxTokens.
+	Unbounded bool
 	// Zero timeouts mean pawl's defaults.
 	ConnectTimeout  time.Duration
 	ResponseTimeout time.Duration

@@ -14,8 +14,10 @@ import (
 
 // ModelOptions are a run's settings for one model.
 type ModelOptions struct {
-	// Budget bounds, in US dollars, what the whole run may cost; zero is no bound.
-	Budget   float64
+	// Budget bounds, in US dollars, what the whole run may cost; zero is the default budget, and config.NoBudget none.
+	Budget float64
+	// AnyPrice lets a model with no price spend the Budget, as it would the default one.
+	AnyPrice bool
 	Observer run.Observer
 }
 
@@ -29,15 +31,14 @@ type Model struct {
 
 // NewModel returns a Model that records in r. When r is a replay, p is never called and may be nil.
 func NewModel(p *providers.Model, r *run.Run, options ModelOptions) *Model {
-	spent := func() *float64 { return r.State().Usage.CostUSD }
-	return &Model{provider: p, run: r, options: options, budget: newBudget(options.Budget, p, spent)}
+	return &Model{provider: p, run: r, options: options, budget: newBudget(r, options)}
 }
 
 // ErrNoReply means that a request was too long for the model, or that no reply to it could be read.
 var ErrNoReply = errors.New("the model gave no reply")
 
 // Ask makes one request, unless the run already holds the reply under this key.
-// It fails with ErrOverBudget, ErrNoReply, a *PendingError, ErrNotRecorded in a replay, or as the provider does.
+// It fails with ErrOverBudget, ErrPaused, ErrNoReply, a *PendingError, ErrNotRecorded in a replay, or as the provider does.
 func (m *Model) Ask(ctx context.Context, key string, request provider.Request) (provider.Reply, error) {
 	if request.Task == "" {
 		request.Task = key
@@ -79,7 +80,7 @@ func (m *Model) exchange(ctx context.Context, e exchange) (outcome, error) {
 	if !found {
 		return m.buy(ctx, e)
 	}
-	m.budget.observe(requestSize(e.request), result.Reply.Usage)
+	m.budget.observe(requestSize(e.request), result.Reply)
 	// A crash may have come between the reply's record and that of its usage.
 	return result, m.count(e.key, result)
 }
@@ -87,24 +88,25 @@ func (m *Model) exchange(ctx context.Context, e exchange) (outcome, error) {
 // buy calls the provider. The reservation is held until the cost is in the journal.
 func (m *Model) buy(ctx context.Context, e exchange) (outcome, error) {
 	size := requestSize(e.request)
-	held, err := m.budget.reserve(ctx, size, e.request.MaxTokens)
+	paying, err := m.newMeter(e.key, size, e.request.MaxTokens, func(maxTokens int) error {
+		sent := e
+		sent.request.MaxTokens = maxTokens
+		return m.recordRequest(sent)
+	})
+	if err != nil {
+		return outcome{}, err
+	}
+	defer paying.close()
+	started := time.Now()
+	result, err := m.generate(ctx, e, paying)
 	if errors.Is(err, ErrOverBudget) {
 		return outcome{OverBudget: true}, m.run.Append(kindReply, e.key, outcome{OverBudget: true})
 	}
 	if err != nil {
-		return outcome{}, err
-	}
-	defer m.budget.release(held)
-	e.request.MaxTokens = held.maxTokens
-	if err := m.recordRequest(e); err != nil {
-		return outcome{}, err
-	}
-	started := time.Now()
-	result, err := m.generate(ctx, e)
-	if err != nil {
 		return result, err
 	}
-	m.budget.observe(size, result.Reply.Usage)
+	result.Counted = paying.record.Lost > 0
+	m.budget.observe(size, result.Reply)
 	m.options.Observer.Logf(run.Debug, "agent", "%s: %d tokens in and %d out, after %s", e.key,
 		result.Reply.Usage.InputTokens, result.Reply.Usage.OutputTokens, time.Since(started).Round(time.Millisecond))
 	if err := m.run.Append(kindReply, e.key, result); err != nil {
@@ -117,12 +119,12 @@ func (m *Model) buy(ctx context.Context, e exchange) (outcome, error) {
 	return result, m.count(e.key, result)
 }
 
-func (m *Model) generate(ctx context.Context, e exchange) (outcome, error) {
+func (m *Model) generate(ctx context.Context, e exchange, paying *meter) (outcome, error) {
 	request := e.request
 	if m.provider.Info().TextOnly {
 		request = withToolsAsText(request)
 	}
-	reply, err := m.provider.Generate(ctx, request)
+	reply, err := m.provider.GenerateMetered(ctx, request, paying)
 	price := m.provider.Price
 	if errors.Is(err, provider.ErrPending) {
 		reply, err = m.askPerson(e.key, request)
@@ -158,9 +160,12 @@ func (m *Model) count(key string, result outcome) error {
 	if result.OverBudget || result.Fault != "" {
 		return nil
 	}
-	usage := result.Reply.Usage
+	usage, calls := result.Reply.Usage, 1
+	if result.Counted {
+		calls = 0
+	}
 	return m.run.AddUsage(key, run.Usage{
-		ModelCalls:   1,
+		ModelCalls:   calls,
 		InputTokens:  usage.InputTokens,
 		OutputTokens: usage.OutputTokens,
 		CachedTokens: usage.CachedTokens,

@@ -12,9 +12,13 @@ import (
 
 // The kinds of record that this package writes, besides run.KindCall.
 const (
-	kindPrefix     = "model-prefix"
-	kindRequest    = "model-request"
-	kindReply      = "model-reply"
+	kindPrefix  = "model-prefix"
+	kindRequest = "model-request"
+	kindReply   = "model-reply"
+	kindAttempt = "model-attempt"
+	kindBudget  = "budget"
+	// kindAllowance holds what had been spent when the default budget began.
+	kindAllowance  = "allowance"
 	kindDifference = "replay-difference"
 )
 
@@ -47,6 +51,8 @@ type outcome struct {
 	Fault        provider.Kind  `json:"fault,omitempty"`
 	FaultMessage string         `json:"fault_message,omitempty"`
 	OverBudget   bool           `json:"over_budget,omitempty"`
+	// Counted says that the request was counted as a call when an earlier attempt was lost.
+	Counted bool `json:"counted,omitempty"`
 }
 
 // A callRecord is the audit of a call. A refusal is a second record with the same ID.

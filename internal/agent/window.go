@@ -202,14 +202,16 @@ func sizeOf(messages []provider.Message) int {
 // WireSize returns the bytes that a text takes in a request, where JSON escapes can multiply it.
 func WireSize(s string) int { return len(encode(s)) - len(`""`) }
 
+// CutMark ends a text that Fit has cut.
+const CutMark = " [cut to fit]"
+
 // Fit cuts a text to at most limit bytes of WireSize, and says so at its end.
 func Fit(s string, limit int) string {
 	if WireSize(s) <= limit {
 		return s
 	}
-	const mark = " [cut to fit]"
-	end := sort.Search(min(len(s), max(limit, 0)), func(n int) bool { return WireSize(text.Clip(s, n+1)+mark) > limit })
-	return text.Clip(s, end) + mark
+	end := sort.Search(min(len(s), max(limit, 0)), func(n int) bool { return WireSize(text.Clip(s, n+1)+CutMark) > limit })
+	return text.Clip(s, end) + CutMark
 }
 
 // Share returns the largest WireSize to which texts can be cut so that they fit in total together.

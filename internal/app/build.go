@@ -79,7 +79,7 @@ func (a *App) buildSettings(ctx context.Context, options BuildOptions) (settings
 	settings = build.Settings{
 		Brief: brief, Snapshot: project.Snapshot, Config: project.Config, Workflow: workflow,
 		MaxIterations: cmp.Or(options.MaxIterations, defaults.MaxIterations, build.DefaultMaxIterations),
-		Budget:        cmp.Or(options.Budget, a.User.Budget), Sandbox: options.Sandbox,
+		Budget:        a.budgetOr(options.Budget), Sandbox: options.Sandbox,
 		Branch: options.Branch, Apply: options.Apply, TaskID: options.TaskID,
 	}
 	settings.Config.Rules = slices.Concat(project.Config.Rules, brief.Rules)
@@ -118,9 +118,6 @@ func checkProvable(ctx context.Context, project *Project) error {
 func checkBuildSettings(ctx context.Context, project *Project, settings build.Settings) error {
 	if settings.MaxIterations < 1 {
 		return failure.Usage("max_iterations is %d", settings.MaxIterations).Try("allow 1 or more")
-	}
-	if settings.Budget < 0 {
-		return failure.Usage("the budget is negative").Try("give it in US dollars")
 	}
 	if _, err := check.Load(project.Base, &settings.Config); err != nil || settings.Branch == "" {
 		return err

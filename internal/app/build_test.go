@@ -146,7 +146,7 @@ func giveRandomCommand(t *testing.T, a *App, p *player, r *build.Result) string 
 		_, _ = a.Abort(ctx, r.ID)
 		return "abort"
 	case n < 5:
-		_, _ = a.Resume(ctx, r.ID)
+		_, _ = a.Resume(ctx, r.ID, 0)
 		return "resume"
 	case n < 9:
 		_, _ = a.Answer(ctx, r.ID, Answer{Feedback: "Again."})

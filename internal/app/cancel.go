@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"time"
 
 	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/cancel/service"
@@ -13,9 +12,6 @@ import (
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/run"
 )
-
-// cancelReplyTimeout is short, because a site's session does not wait for a model.
-const cancelReplyTimeout = 60 * time.Second
 
 // CancelOptions say what to cancel, and how.
 type CancelOptions struct {
@@ -63,7 +59,7 @@ func (a *App) cancelSettings(options CancelOptions) (cancel.Settings, error) {
 		DryRun: options.DryRun, NoCheckpoint: options.NoCheckpoint, Headless: options.Headless,
 	}
 	if options.Auto {
-		settings.Model, settings.Budget = cmp.Or(options.Model, a.User.Model), cmp.Or(options.Budget, a.User.Budget)
+		settings.Model, settings.Budget = cmp.Or(options.Model, a.User.Model), a.budgetOr(options.Budget)
 	}
 	if options.ProfileDir != "" {
 		settings.ProfileDir = a.Path(options.ProfileDir)
@@ -72,8 +68,6 @@ func (a *App) cancelSettings(options CancelOptions) (cancel.Settings, error) {
 	case err != nil:
 	case options.MaxTurns < 1:
 		err = failure.Usage("--max-turns is %d", options.MaxTurns).Try("give it a number from 1 up")
-	case options.Budget < 0:
-		err = failure.Usage("--budget is negative").Try("give it an amount in US dollars")
 	case options.Auto && (settings.Model == "" || settings.Model == providers.None):
 		err = failure.Usage("--auto needs a model").Try("name one with --model or PAWL_MODEL, or leave out --auto to follow the recorded steps")
 	case !options.Auto && len(found.Steps) == 0:
@@ -83,9 +77,6 @@ func (a *App) cancelSettings(options CancelOptions) (cancel.Settings, error) {
 }
 
 func (a *App) runCancel(ctx context.Context, r *run.Run, model *providers.Model) error {
-	if model != nil {
-		model.Hurry(cancelReplyTimeout)
-	}
 	return cancel.Run(ctx, r, cancel.Parts{
 		Model: model, Observer: a.Observer, Asker: a.Asker, Profiles: filepath.Join(a.Store.Home, "browser"),
 	})

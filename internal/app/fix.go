@@ -33,12 +33,15 @@ func (a *App) PlanFix(ctx context.Context, options FixOptions) (*fix.Plan, error
 		return nil, err
 	}
 	defer project.Close()
-	if err := a.CheckModel(ctx, settings.Model, settings.Budget, true); err != nil {
+	model, err := a.readyModel(ctx, settings.Model, settings.PricedBudget(), true)
+	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = model.Close() }()
 	a.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "baseline", Message: "Running the checks"})
 	plan, err := fix.DryRun(ctx, project.Prover, settings)
 	if err == nil {
+		plan.Estimate.Price(model, settings.Budget)
 		a.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Phase: "baseline"})
 	}
 	return plan, err
@@ -51,7 +54,7 @@ func (a *App) Fix(ctx context.Context, options FixOptions) (*fix.Result, error) 
 		return nil, err
 	}
 	defer project.Close()
-	model, err := a.readyModel(ctx, settings.Model, settings.Budget, options.SkipValidation)
+	model, err := a.readyModel(ctx, settings.Model, settings.PricedBudget(), options.SkipValidation)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +96,7 @@ func (a *App) prepareFix(ctx context.Context, options FixOptions) (*Project, fix
 
 func (a *App) fixSettings(ctx context.Context, project *Project, options FixOptions) (s fix.Settings, err error) {
 	s = fix.Settings{Options: options.Options, Snapshot: project.Snapshot, Config: project.Config}
-	s.Model, s.Budget = cmp.Or(s.Model, a.User.Model, providers.None), cmp.Or(s.Budget, a.User.Budget)
+	s.Model, s.Budget = cmp.Or(s.Model, a.User.Model, providers.None), a.budgetOr(s.Budget)
 	if err := project.Checks.Require(); err != nil {
 		return s, err
 	}
@@ -142,10 +145,10 @@ func (a *App) rejections(project *Project) fix.Rejections {
 func (a *App) withParts(r *run.Run, project *Project, model *providers.Model, settings fix.Settings, do func(*fix.Job) error) error {
 	j := &fix.Job{Settings: settings, Run: r, Prover: project.Prover, Rejections: a.rejections(project), Observer: a.Observer}
 	if settings.Model != providers.None {
-		j.Agent = agent.NewModel(model, r, agent.ModelOptions{Budget: settings.Budget, Observer: a.Observer})
+		j.Agent = agent.NewModel(model, r, agent.ModelOptions{Budget: settings.Budget, AnyPrice: settings.AnyPrice, Observer: a.Observer})
 	}
 	if model != nil {
-		embedder, err := a.openEmbedder(settings.Budget)
+		embedder, err := a.openEmbedder(settings.PricedBudget())
 		if err != nil {
 			return err
 		}

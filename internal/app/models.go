@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -29,7 +30,9 @@ func (a *App) readyModel(ctx context.Context, spec string, budget float64, skipV
 		return nil, err
 	}
 	if err = agent.CheckBudget(model, budget); err == nil && !skipValidation {
-		err = model.Validate(ctx)
+		if err = model.Validate(ctx); providers.Busy(err) {
+			err = nil // The run waits that out.
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, model.Close())
@@ -57,3 +60,6 @@ func (a *App) openEmbedder(budget float64) (*providers.Model, error) {
 	}
 	return embedder, err
 }
+
+// budgetOr returns the budget that was given, or else the one in the user's config.
+func (a *App) budgetOr(given float64) float64 { return cmp.Or(given, float64(a.User.Budget)) }

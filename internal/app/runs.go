@@ -46,7 +46,8 @@ func (a *App) Log(prefix string) (*Log, error) {
 }
 
 // Resume carries on a run that failed, was interrupted or waits. A run that is done stays as it is.
-func (a *App) Resume(ctx context.Context, prefix string) (run.View, error) {
+// A budget other than zero replaces the run's own.
+func (a *App) Resume(ctx context.Context, prefix string, budget float64) (run.View, error) {
 	r, j, err := a.openUnaborted(prefix)
 	if err != nil {
 		return nil, err
@@ -54,6 +55,11 @@ func (a *App) Resume(ctx context.Context, prefix string) (run.View, error) {
 	if r.State().Status.Ended() {
 		view, err := viewOf(r.History)
 		return view, errors.Join(err, r.Close())
+	}
+	if budget != 0 {
+		if err := agent.SetBudget(r, budget); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
 	}
 	return a.drive(ctx, r, j.resume)
 }

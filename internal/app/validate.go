@@ -70,7 +70,7 @@ func advised(area, name, detail string, err error) Trial {
 // Validate tries the config, the tools, the sandbox and the providers. It generates nothing and
 // makes no run. Beside the Validation, its error is the first thing that the user must mend.
 func (a *App) Validate(ctx context.Context, options ValidateOptions) (*Validation, error) {
-	v, budget := &Validation{}, cmp.Or(options.Budget, a.User.Budget)
+	v, budget := &Validation{}, a.budgetOr(options.Budget)
 	if len(options.Only) > 0 {
 		v.Results = a.tryModels(ctx, options.Only, budget)
 	} else {

@@ -43,7 +43,7 @@ func (s *session) buildCommand() *cobra.Command {
 	flags.IntVar(&options.MaxIterations, "max-iterations", 0, "fail once the code was written `N` times (default 5)")
 	flags.IntVar(&maxRetries, "max-retries", 0, "ask a model again up to `N` times when a gate rejects its answer")
 	flags.IntVar(&options.MaxTurns, "max-turns", 0, "give a model `N` replies for each answer (default 40)")
-	flags.Float64Var(&options.Budget, "budget", 0, "spend at most `USD` on models")
+	addBudgetFlag(flags, &options.Budget, budgetUsage)
 	flags.StringVar(&options.Sandbox, "sandbox", "", "`MODE` of the sandbox: auto, require or off")
 	flags.StringVar(&options.Branch, "branch", "", "the `NAME` of the result (default pawl/build-RUN)")
 	flags.StringVar(&options.TaskID, "task-id", "", "a ticket's `ID`, for the commit")

@@ -27,7 +27,7 @@ func (s *session) cancelCommand() *cobra.Command {
 	flags.BoolVar(&options.Auto, "auto", false, "let a model find the way, instead of following recorded steps")
 	flags.StringVar(&options.Model, "model", "", "the `MODEL` for --auto")
 	flags.IntVar(&options.MaxTurns, "max-turns", agent.DefaultMaxTurns, "give the model at most `N` replies")
-	flags.Float64Var(&options.Budget, "budget", 0, "spend at most `USD` on the model")
+	addBudgetFlag(flags, &options.Budget, budgetUsage)
 	flags.BoolVar(&options.SkipValidation, "skip-validation", false, "do not try the model before the run")
 	flags.BoolVarP(&options.DryRun, "dry-run", "n", false, "show the first action, and do nothing")
 	flags.BoolVar(&options.NoCheckpoint, "no-checkpoint", false, "answer yes to every checkpoint and write")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"math"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -77,7 +76,7 @@ func addFixFlags(flags *pflag.FlagSet, o *app.FixOptions) {
 	flags.StringVar(&o.Model, "model", "", "ask this `PROVIDER[:NAME]` for what the linters cannot fix (default none)")
 	flags.IntVarP(&o.Jobs, "jobs", "j", fix.DefaultJobs, "run `N` model tasks at once")
 	flags.IntVar(&o.MaxTurns, "max-turns", agent.DefaultMaxTurns, "give each model task at most `N` replies")
-	flags.Float64Var(&o.Budget, "budget", 0, "stop before the request that could pass this many `USD`")
+	addBudgetFlag(flags, &o.Budget, budgetUsage)
 	flags.BoolVar(&o.UnsafeEdits, "unsafe-edits", false, "also try the edits that a linter calls unsafe or suggestions")
 	flags.StringVar((*string)(&o.MinEvidence), "min-evidence", "", "escalate fixes below this `GRADE`: untested, tested or equivalent")
 	flags.BoolVar(&o.ProveEach, "prove-each", false, "prove every commit, not only the last")
@@ -96,9 +95,6 @@ func checkFixFlags(flags *pflag.FlagSet, o app.FixOptions) error {
 		if count.value < 1 && flags.Changed(count.flag) {
 			return failure.Usage("--%s is %d", count.flag, count.value).Try("give it a number of 1 or more")
 		}
-	}
-	if flags.Changed("budget") && (o.Budget <= 0 || math.IsNaN(o.Budget) || math.IsInf(o.Budget, 0)) {
-		return failure.Usage("--budget is %v", o.Budget).Try("give it an amount above 0, or spend nothing with --model none")
 	}
 	if err := oneOf("severity", o.Severity, finding.Info, finding.Warning, finding.Error); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/cli/fleet"
 	"github.com/pawl/pawl/internal/config"
@@ -71,6 +72,7 @@ pawl starts a Temporal server and a worker here, and stops both afterwards.`,
 	addQueueFlags(flags, &worker)
 	flags.Lookup("sandbox").DefValue, options.Sandbox = "", ""
 	flags.Lookup("sandbox").Usage += " (default: as each worker says, and here require)"
+	flags.Lookup("budget").Usage = "spend at most this many `USD` on the whole campaign, or none (default 5)"
 	flags.Lookup("branch").Usage = "the `NAME` of each new branch (default pawl/fix-CAMPAIGN, or with --pr pawl/fix)"
 	flags.StringVar(&configFile, "config", "", "use this pawl.yaml `FILE` in every repository")
 	flags.StringVar(&plan.Setup, "setup", "", "install each clone's dependencies with this `COMMAND`, which its worker must allow")
@@ -92,14 +94,17 @@ pawl starts a Temporal server and a worker here, and stops both afterwards.`,
 			return err
 		}
 		plan.Fix, plan.SkipValidation = options.Options, options.SkipValidation
-		plan.Fix.Model, plan.Fix.Budget = cmp.Or(options.Model, s.app.User.Model), cmp.Or(options.Budget, s.app.User.Budget)
+		plan.Fix.Model, plan.Fix.Budget = cmp.Or(options.Model, s.app.User.Model), cmp.Or(options.Budget, float64(s.app.User.Budget))
+		if plan.Fix.Budget == 0 {
+			plan.Fix.Budget, plan.Fix.AnyPrice = agent.DefaultBudget, true
+		}
 		if plan.Config, err = s.readFleetConfig(configFile); err != nil {
 			return err
 		}
 		if !fleet.HasCluster() {
 			// Shares of the budget are held only for what the one worker can be doing.
 			plan.Parallel = min(plan.Parallel, worker.Slots)
-			if err := s.app.CheckModel(ctx, plan.Fix.Model, plan.Fix.Budget, plan.SkipValidation); err != nil {
+			if err := s.app.CheckModel(ctx, plan.Fix.Model, plan.Fix.PricedBudget(), plan.SkipValidation); err != nil {
 				return err
 			}
 		}

@@ -83,9 +83,14 @@ func (s *session) logCommand() *cobra.Command {
 }
 
 func (s *session) resumeCommand() *cobra.Command {
-	return s.runCommand("resume", "Carry on a run that failed or was interrupted", func(ctx context.Context, prefix string) error {
-		return s.printRun(s.app.Resume(ctx, prefix))
+	var typed, budget float64
+	command := s.runCommand("resume", "Carry on a run that failed or was interrupted", func(ctx context.Context, prefix string) error {
+		return s.printRun(s.app.Resume(ctx, prefix, budget))
 	})
+	addBudgetFlag(command.Flags(), &typed, "a new budget for the whole run, in `USD`, or none")
+	// This is before PAWL_BUDGET is read, which must not replace a budget that the run was given.
+	command.PreRun = func(*cobra.Command, []string) { budget = typed }
+	return command
 }
 
 func (s *session) abortCommand() *cobra.Command {

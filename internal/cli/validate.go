@@ -20,7 +20,7 @@ func (s *session) validateCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Model, "model", "", "the `MODEL` that runs would use")
-	flags.Float64Var(&options.Budget, "budget", 0, "the budget that runs would have, in `USD`")
+	addBudgetFlag(flags, &options.Budget, "the budget that runs would have, in `USD`, or none")
 	flags.StringVar(&options.Sandbox, "sandbox", "auto", "`MODE`: auto, require or off")
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
 		if err := checkSandbox(options.Sandbox); err != nil {

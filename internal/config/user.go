@@ -16,7 +16,7 @@ import (
 type User struct {
 	Project    `json:",inline"`
 	Model      string              `json:"model,omitempty"`
-	Budget     float64             `json:"budget,omitempty"`
+	Budget     Budget              `json:"budget,omitempty"`
 	Embeddings string              `json:"embeddings,omitempty"`
 	Prices     map[string]Price    `json:"prices,omitempty"`
 	Sandbox    Sandbox             `json:"sandbox,omitzero"`
@@ -55,17 +55,18 @@ type Sandbox struct {
 
 // A Provider configures a model provider under a name.
 type Provider struct {
-	Source          Position       `json:"-"`
-	Type            string         `json:"type,omitempty"`
-	API             string         `json:"api,omitempty"`
-	BaseURL         string         `json:"base_url,omitempty"`
-	KeyEnv          string         `json:"key_env,omitempty"`
-	Model           string         `json:"model,omitempty"`
-	Command         List           `json:"command,omitempty"`
-	Env             List           `json:"env,omitempty"`
-	Params          map[string]any `json:"params,omitempty"`
-	ConnectTimeout  Duration       `json:"connect_timeout,omitempty"`
-	ResponseTimeout Duration       `json:"response_timeout,omitempty"`
+	Source          Position          `json:"-"`
+	Type            string            `json:"type,omitempty"`
+	API             string            `json:"api,omitempty"`
+	BaseURL         string            `json:"base_url,omitempty"`
+	KeyEnv          string            `json:"key_env,omitempty"`
+	Headers         map[string]string `json:"headers,omitempty"`
+	Model           string            `json:"model,omitempty"`
+	Command         List              `json:"command,omitempty"`
+	Env             List              `json:"env,omitempty"`
+	Params          map[string]any    `json:"params,omitempty"`
+	ConnectTimeout  Duration          `json:"connect_timeout,omitempty"`
+	ResponseTimeout Duration          `json:"response_timeout,omitempty"`
 }
 
 // UserFile returns the path of the user's config.

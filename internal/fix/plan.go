@@ -6,9 +6,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/providers"
+	"github.com/pawl/pawl/provider"
+)
+
+// What an estimate counts for a request: an ordinary first one at its cap, and a reply with some reasoning.
+const (
+	requestTokens = 2_000
+	replyTokens   = 1_000
 )
 
 // DryRun runs the checks, and says what a run with these settings would do.
@@ -33,6 +41,11 @@ func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan
 		Checks: prover.Checks.Names(), Tests: append([]string{}, prover.Tests.Names()...), Rules: []PlannedRule{}, Findings: []PlannedEntry{},
 		Warnings: append(append([]string{}, report.Dropped...), warnings...), Sandbox: prover.Sandbox(),
 	}
+	files, err := prover.Repo.Files(ctx, settings.Snapshot.Tree)
+	if err != nil {
+		return nil, err
+	}
+	uneditable := uneditableIn(files)
 	var forModel []finding.Finding
 	rounds := 0
 	for _, f := range chosen {
@@ -42,17 +55,31 @@ func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan
 		plan.add(planned)
 		if planned.HasEdit {
 			rounds = 1
-		} else if !rejected && plan.Model != providers.None {
+		} else if !rejected && plan.Model != providers.None && uneditable(f.Path) == nil {
 			forModel = append(forModel, f)
 		}
 	}
 	slices.SortStableFunc(plan.Rules, func(a, b PlannedRule) int { return b.Found - a.Found })
 	tasks, waves := estimateWaves(forModel)
 	plan.Estimate = Estimate{Effort: Effort{CheckRuns: 1 + rounds + waves}, Requests: tasks, CheckSeconds: time.Since(started).Seconds()}
+	plan.Estimate.InputTokens, plan.Estimate.OutputTokens = tasks*requestTokens, tasks*replyTokens
 	if !prover.Tests.Empty() {
 		plan.Estimate.TestRuns = plan.Estimate.CheckRuns
 	}
 	return plan, nil
+}
+
+// Price adds to the estimate what its requests cost, and the budget that a run would have. The model may be nil.
+func (e *Estimate) Price(model *providers.Model, budget float64) {
+	switch {
+	case model == nil:
+		e.CostUSD = new(0.0)
+	case model.Price != nil:
+		e.CostUSD = new(model.Price.Cost(provider.Usage{InputTokens: e.InputTokens, OutputTokens: e.OutputTokens}))
+		e.BudgetUSD = max(cmp.Or(budget, agent.DefaultBudget), 0)
+	case budget == 0:
+		e.BudgetTokens = agent.DefaultTokens
+	}
 }
 
 func (p *Plan) add(planned PlannedEntry) {

@@ -207,7 +207,14 @@ type PlannedEntry struct {
 // An Estimate is what a run would cost.
 type Estimate struct {
 	Effort
-	Requests int `json:"requests"`
+	Requests     int `json:"requests"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// CostUSD is nil if the model's price is unknown.
+	CostUSD *float64 `json:"cost_usd"`
+	// The run stops at BudgetUSD or at BudgetTokens, whichever is set.
+	BudgetUSD    float64 `json:"budget_usd,omitempty"`
+	BudgetTokens int     `json:"budget_tokens,omitempty"`
 	// CheckSeconds is how long the checks just took.
 	CheckSeconds float64 `json:"check_seconds"`
 }

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 )
 
 const (
@@ -72,6 +74,7 @@ func (w *waves) plan() {
 	for _, t := range w.tasks {
 		take(t)
 	}
+	w.leaveUneditable()
 	waiting := slices.DeleteFunc(w.ledger.open(), func(e *entry) bool { return busy[e.ID] })
 	findings := make([]finding.Finding, len(waiting))
 	for i, e := range waiting {
@@ -92,6 +95,31 @@ func (w *waves) plan() {
 			w.tasks = append(w.tasks, t)
 			take(t)
 		}
+	}
+}
+
+// leaveUneditable closes the findings on which a request would be wasted.
+func (w *waves) leaveUneditable() {
+	uneditable := uneditableIn(w.tip.Files)
+	for _, e := range w.ledger.open() {
+		switch why := uneditable(w.current(e.ID).Path); {
+		case why == nil:
+		case e.linterCase != nil:
+			w.ledger.escalate(e.linterCase)
+		default:
+			e.close(Skipped, "no model was asked, as its tools cannot edit the file: "+why.Error())
+		}
+	}
+}
+
+// uneditableIn is codetools.Uneditable, reading each file once.
+func uneditableIn(files *git.Files) func(path string) error {
+	known := map[string]error{}
+	return func(path string) error {
+		if _, ok := known[path]; !ok {
+			known[path] = codetools.Uneditable(files, path)
+		}
+		return known[path]
 	}
 }
 

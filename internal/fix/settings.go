@@ -24,6 +24,8 @@ type Options struct {
 	Jobs     int     `json:"jobs,omitempty"`
 	MaxTurns int     `json:"max_turns,omitempty"`
 	Budget   float64 `json:"budget,omitempty"`
+	// AnyPrice lets a model with no price spend the Budget, which is then a share of the default one.
+	AnyPrice bool `json:"any_price,omitempty"`
 
 	UnsafeEdits bool           `json:"unsafe_edits,omitempty"`
 	MinEvidence proof.Evidence `json:"min_evidence,omitempty"`
@@ -33,6 +35,14 @@ type Options struct {
 	Branch string `json:"branch,omitempty"`
 	Apply  bool   `json:"apply,omitempty"`
 	Strict bool   `json:"strict,omitempty"`
+}
+
+// PricedBudget is the budget if it can only be kept with a price, and otherwise zero.
+func (o Options) PricedBudget() float64 {
+	if o.AnyPrice {
+		return 0
+	}
+	return o.Budget
 }
 
 // Settings are all that a run depends on besides its trees, its tools and its replies.

@@ -45,6 +45,10 @@ type refusedPatch struct {
 	contents git.Edits
 }
 
+func (t *task) submitted() bool {
+	return t.ending.Reason == agent.Stopped && t.ending.Call.Name == codetools.ToolComplete
+}
+
 // start opens the task's conversation on the tip.
 func (j *Job) start(ctx context.Context, t *task) error {
 	doc, err := run.Once(j.Run, kindRuleDoc, t.targets[0].Check+"/"+t.rule, func() (string, error) {
@@ -118,7 +122,7 @@ func (t *task) wake(evidence string, linesMoved bool) {
 			evidence += " " + f.Place()
 		}
 	}
-	t.parked = false
+	t.parked, t.ending = false, agent.Ending{}
 	t.conversation.Refuse(t.session.Refusal(evidence))
 }
 

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pawl/pawl/internal/agent"
-	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
@@ -50,6 +49,11 @@ func (j *Job) askModel(ctx context.Context) (err error) {
 		failed := w.converse(ctx)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if errors.Is(failed, agent.ErrPaused) {
+			// What was paid for goes on the branch, since the run may never be resumed.
+			w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool { return !t.parked && !t.submitted() })
+			return cmp.Or(w.prove(ctx), failed)
 		}
 		// A wave is proved whole or not at all, so that a resumed run ends as one left alone does.
 		if failed != nil {
@@ -103,7 +107,7 @@ func (w *waves) converse(ctx context.Context) error {
 // closeEnded parks the tasks that called complete, and closes the others.
 func (w *waves) closeEnded() {
 	w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool {
-		t.parked = t.parked || t.ending.Reason == agent.Stopped && t.ending.Call.Name == codetools.ToolComplete
+		t.parked = t.parked || t.submitted()
 		if !t.parked {
 			w.miss(t)
 		}

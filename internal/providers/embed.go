@@ -22,7 +22,7 @@ type meteredEmbedder interface {
 
 // Embed makes one request, of at most EmbedBatch texts, and returns a vector for each, all of one length.
 // The model must come from OpenEmbedder.
-func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, provider.Usage, error) {
+func (m *Model) Embed(ctx context.Context, texts []string, meter Meter) ([][]float32, provider.Usage, error) {
 	embedder, ok := m.provider.(provider.Embedder)
 	if !ok {
 		return nil, provider.Usage{}, failure.Usage("%s has no embeddings", m.Spec)
@@ -31,7 +31,7 @@ func (m *Model) Embed(ctx context.Context, texts []string) ([][]float32, provide
 		vectors [][]float32
 		tokens  int
 	}
-	got, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) (got answer, err error) {
+	got, err := retry(ctx, m, m.generating(), meter, func(ctx context.Context, _ int) (got answer, err error) {
 		if metered, ok := embedder.(meteredEmbedder); ok {
 			got.vectors, got.tokens, err = metered.EmbedMetered(ctx, texts)
 		} else {

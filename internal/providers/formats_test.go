@@ -155,7 +155,7 @@ func TestEmbeddings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		vectors, usage, err := m.Embed(t.Context(), texts)
+		vectors, usage, err := m.Embed(t.Context(), texts, providers.Unmetered(0))
 		if err != nil || len(vectors) != len(texts) || usage != (provider.Usage{InputTokens: len(texts) * modeltest.TokensPerText}) {
 			t.Fatalf("%s: %d vectors for %+v, %v", spec, len(vectors), usage, err)
 		}
@@ -176,7 +176,7 @@ func TestEmbeddingsThatReportNoUsageAreEstimated(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, usage, err := m.Embed(t.Context(), []string{strings.Repeat("word", 99)}); err != nil || usage != (provider.Usage{InputTokens: 100, Estimated: true}) {
+	if _, usage, err := m.Embed(t.Context(), []string{strings.Repeat("word", 99)}, providers.Unmetered(0)); err != nil || usage != (provider.Usage{InputTokens: 100, Estimated: true}) {
 		t.Errorf("got %+v, %v", usage, err)
 	}
 }

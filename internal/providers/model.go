@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/pawl/pawl/internal/failure"
@@ -22,14 +23,16 @@ type Model struct {
 	Spec string
 	// Price is nil if it is unknown.
 	Price *Price
+	// MaxTokens is the user's own bound on each reply, or zero.
+	MaxTokens int
 	// OnRetry, if set before the first request, hears of each failure that will be tried again.
 	OnRetry func(err error, wait time.Duration)
 
 	provider provider.Provider
 	info     provider.Info
 	throttle *throttle
-	// timeoutChosen says that the response timeout is from the user's config.
-	timeoutChosen bool
+	// ceiling is the highest bound on a reply that the server is known to take, or zero.
+	ceiling atomic.Int64
 }
 
 // Info describes the provider, with the timeouts in force.
@@ -38,8 +41,8 @@ func (m *Model) Info() provider.Info { return m.info }
 // Validate fails with exit code 2 if the user must mend something, and 3 if the model cannot be reached.
 func (m *Model) Validate(ctx context.Context) error {
 	// Validation does no work, so a server that takes long over it is as good as down.
-	timeout := min(m.info.ResponseTimeout, 3*m.info.ConnectTimeout)
-	_, err := retry(ctx, m, validating, timeout, func(ctx context.Context) (any, error) { return nil, m.provider.Validate(ctx) })
+	quick := policy{failures: validatingFailures, timeout: min(m.info.ResponseTimeout, 3*m.info.ConnectTimeout)}
+	_, err := retry(ctx, m, quick, Unmetered(0), func(ctx context.Context, _ int) (any, error) { return nil, m.provider.Validate(ctx) })
 	switch known, ok := errors.AsType[*provider.Error](err); {
 	case err == nil, ctx.Err() != nil:
 		return err
@@ -51,8 +54,15 @@ func (m *Model) Validate(ctx context.Context) error {
 
 // Generate returns a reply whose calls have distinct ids and whose usage is never left out.
 func (m *Model) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
-	reply, err := retry(ctx, m, generating, m.info.ResponseTimeout, func(ctx context.Context) (provider.Reply, error) {
-		return m.provider.Generate(ctx, request)
+	return m.GenerateMetered(ctx, request, Unmetered(cmp.Or(request.MaxTokens, m.MaxTokens)))
+}
+
+// GenerateMetered is Generate with each attempt paid for by meter, which also bounds the reply.
+func (m *Model) GenerateMetered(ctx context.Context, request provider.Request, meter Meter) (provider.Reply, error) {
+	reply, err := retry(ctx, m, m.generating(), meter, func(ctx context.Context, maxTokens int) (provider.Reply, error) {
+		bounded := request
+		bounded.MaxTokens = maxTokens
+		return m.generate(ctx, bounded)
 	})
 	if stopped, ok := errors.AsType[*provider.Error](err); ok && stopped.Kind == provider.Declined {
 		// Only this prompt was stopped, so the run's other tasks can go on.
@@ -83,6 +93,9 @@ func (m *Model) Close() error {
 }
 
 func (m *Model) failed(ctx context.Context, err error) error {
+	if own, ok := errors.AsType[meterError](err); ok {
+		return own.error
+	}
 	if ctx.Err() != nil || errors.Is(err, provider.ErrPending) {
 		return err
 	}
@@ -130,11 +143,4 @@ func tidy(request provider.Request, reply provider.Reply) provider.Reply {
 	u.CachedTokens = min(max(u.CachedTokens, 0), u.InputTokens)
 	u.CacheWriteTokens = min(max(u.CacheWriteTokens, 0), u.InputTokens-u.CachedTokens)
 	return reply
-}
-
-// Hurry lowers the response timeout for a job that waits on short replies, unless the user set one.
-func (m *Model) Hurry(timeout time.Duration) {
-	if !m.timeoutChosen {
-		m.info.ResponseTimeout = min(m.info.ResponseTimeout, timeout)
-	}
 }

@@ -10,41 +10,79 @@ import (
 	"github.com/pawl/pawl/provider"
 )
 
-// patience is how many quick failures one request may meet.
-type patience int
+// A policy says how long one request is kept up.
+type policy struct {
+	// failures is how many quick failures it may meet.
+	failures int
+	// overload is how long a server may go on saying that it is too busy, at no cost in failures.
+	overload time.Duration
+	// timeout bounds each attempt.
+	timeout time.Duration
+}
 
 const (
-	generating patience = 6
-	validating patience = 2
-)
+	generatingFailures = 6
+	validatingFailures = 2
+	overloadPatience   = 15 * time.Minute
 
-const (
-	firstBackoff  = 500 * time.Millisecond
-	maxRetryAfter = 30 * time.Second
-	// A wait beyond this one is a spent quota, not a busy minute.
-	hopelessWait = 2 * time.Minute
+	firstBackoff = 500 * time.Millisecond
+	maxBackoff   = 30 * time.Second
 	// grace is how long a provider has to clean up once its context has ended.
 	grace = 5 * time.Second
 )
 
-// retry is the one retry policy. Each attempt has its own timeout.
-func retry[T any](ctx context.Context, m *Model, left patience, timeout time.Duration, do func(context.Context) (T, error)) (T, error) {
+// A Meter pays for the attempts of one request, which come one after another.
+type Meter interface {
+	// Begin admits an attempt, and returns the most tokens that its reply may have, or zero.
+	Begin(ctx context.Context) (maxTokens int, err error)
+	// Failed ends an attempt that brought no reply. Billed says that the model may have worked on it.
+	Failed(billed bool) error
+}
+
+// Unmetered admits every attempt, with its own value as the bound.
+type Unmetered int
+
+func (u Unmetered) Begin(context.Context) (int, error) { return int(u), nil }
+func (Unmetered) Failed(bool) error                    { return nil }
+
+// A meterError is a Meter's own, and is passed on as it is.
+type meterError struct{ error }
+
+func (m *Model) generating() policy {
+	return policy{failures: generatingFailures, overload: overloadPatience, timeout: m.info.ResponseTimeout}
+}
+
+// retry is the one retry policy.
+func retry[T any](ctx context.Context, m *Model, p policy, meter Meter, do func(context.Context, int) (T, error)) (T, error) {
 	var none T
+	var busySince time.Time
 	for attempt := 1; ; attempt++ {
 		if err := m.throttle.enter(ctx); err != nil {
 			return none, err
 		}
-		result, timedOut, err := within(ctx, timeout, do)
+		maxTokens, err := meter.Begin(ctx)
+		if err != nil {
+			m.throttle.leave(false, 0)
+			return none, meterError{err}
+		}
+		result, timedOut, err := within(ctx, p.timeout, func(ctx context.Context) (T, error) { return do(ctx, maxTokens) })
 		known, _ := errors.AsType[*provider.Error](err)
-		wait := backoff(attempt, known)
+		wait := p.backoff(attempt, known)
 		m.throttle.leave(known != nil && known.Kind == provider.RateLimited, wait)
 		if err == nil {
 			return result, nil
 		}
+		billed := ctx.Err() != nil || known != nil && (known.Billed || known.Kind == provider.BadReply)
+		if err := meter.Failed(billed); err != nil {
+			return none, meterError{err}
+		}
 		if ctx.Err() != nil {
 			return none, ctx.Err()
 		}
-		if left -= toll(known, timedOut); left <= 0 {
+		if Busy(err) && busySince.IsZero() {
+			busySince = time.Now()
+		}
+		if p.failures -= p.toll(known, timedOut, time.Since(busySince)); p.failures <= 0 {
 			if attempt > 1 {
 				return none, fmt.Errorf("%w (%d attempts)", err, attempt)
 			}
@@ -61,30 +99,45 @@ func retry[T any](ctx context.Context, m *Model, left patience, timeout time.Dur
 	}
 }
 
-// toll is the patience that a failure uses up. Slow failures use more.
-func toll(err *provider.Error, timedOut bool) patience {
+// Busy reports whether a server only said that it has too much to do.
+func Busy(err error) bool {
+	known, ok := errors.AsType[*provider.Error](err)
+	return ok && (known.Kind == provider.RateLimited || known.Kind == provider.Unavailable && known.Overloaded)
+}
+
+// toll is how many of the policy's failures this one uses up. Slow failures use more.
+func (p policy) toll(err *provider.Error, timedOut bool, busyFor time.Duration) int {
 	switch {
 	case err == nil:
-		return generating
+		return generatingFailures
 	case timedOut:
 		return 2
-	case err.RetryAfter > hopelessWait:
+	case err.RetryAfter > overloadPatience: // A spent quota, not a busy spell.
 		return 3
+	case Busy(err) && busyFor < p.overload:
+		return 0
 	}
 	switch err.Kind {
 	case provider.Unreachable, provider.RateLimited, provider.Unavailable, provider.BadReply:
 		return 1
 	}
-	return generating
+	return generatingFailures
 }
 
-func backoff(attempt int, err *provider.Error) time.Duration {
-	if err != nil && err.RetryAfter > 0 {
-		asked := min(err.RetryAfter, maxRetryAfter)
-		return asked + rand.N(min(asked/4, time.Second)+1)
+func (p policy) backoff(attempt int, err *provider.Error) time.Duration {
+	ceiling := min(firstBackoff<<min(attempt-1, 10), maxBackoff)
+	own := ceiling/2 + rand.N(ceiling/2)
+	if err == nil || err.RetryAfter <= 0 {
+		return own
 	}
-	ceiling := firstBackoff << (attempt - 1)
-	return ceiling/2 + rand.N(ceiling/2)
+	asked := err.RetryAfter
+	if asked > p.overload {
+		asked = min(asked, maxBackoff)
+	}
+	if attempt > generatingFailures {
+		asked = max(asked, own) // The short waits that it asks for have not been enough.
+	}
+	return asked + rand.N(min(asked/4, time.Second)+1)
 }
 
 // within bounds one attempt, even if the provider ignores its context.
@@ -111,5 +164,6 @@ func within[T any](ctx context.Context, timeout time.Duration, do func(context.C
 		Kind:    provider.Unreachable,
 		Message: fmt.Sprintf("timed out: no whole reply within %v", timeout),
 		Hint:    "if the model is only slow, raise its response_timeout in your config",
+		Billed:  true,
 	}
 }

@@ -46,7 +46,6 @@ func TestWhatIsRetried(t *testing.T) {
 		{&provider.Error{Kind: provider.Unreachable}, 6, failure.ExitUnreachable},
 		{&provider.Error{Kind: provider.Unavailable}, 6, failure.ExitUnreachable},
 		{&provider.Error{Kind: provider.BadReply}, 6, failure.ExitUnreachable},
-		{&provider.Error{Kind: provider.RateLimited}, 6, failure.ExitUnreachable},
 		{&provider.Error{Kind: provider.RateLimited, RetryAfter: time.Hour}, 2, failure.ExitUnreachable},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -63,11 +62,35 @@ func TestWhatIsRetried(t *testing.T) {
 	}
 }
 
+func TestOverloadIsRiddenOut(t *testing.T) {
+	for _, busy := range []*provider.Error{
+		{Kind: provider.RateLimited},
+		{Kind: provider.RateLimited, RetryAfter: time.Millisecond},
+		{Kind: provider.RateLimited, RetryAfter: 10 * time.Minute},
+		{Kind: provider.Unavailable, Overloaded: true},
+	} {
+		for lasts, wantReply := range map[time.Duration]bool{12 * time.Minute: true, 24 * time.Hour: false} {
+			synctest.Test(t, func(t *testing.T) {
+				start, attempts := time.Now(), 0
+				err := generate(t.Context(), modelOf(func(context.Context) error {
+					if attempts++; time.Since(start) < lasts {
+						return busy
+					}
+					return nil
+				}))
+				if (err == nil) != wantReply || attempts > 80 || time.Since(start) > 90*time.Minute {
+					t.Errorf("%+v for %v: %v, after %d attempts and %v", busy, lasts, err, attempts, time.Since(start))
+				}
+			})
+		}
+	}
+}
+
 func TestWaits(t *testing.T) {
 	for asked, want := range map[time.Duration][2]time.Duration{
 		0:               {250 * time.Millisecond, 500 * time.Millisecond},
 		8 * time.Second: {8 * time.Second, 9 * time.Second},
-		time.Hour:       {maxRetryAfter, maxRetryAfter + time.Second},
+		time.Hour:       {maxBackoff, maxBackoff + time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			waits := map[time.Duration]bool{}

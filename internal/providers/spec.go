@@ -159,6 +159,7 @@ func OpenEmbedder(user config.User) (*Model, error) {
 }
 
 func (c choice) open(spec string, user config.User) (*Model, error) {
+	params, maxTokens := takeLimit(c.entry.Params)
 	settings := provider.Config{
 		Model:          cmp.Or(c.model, c.entry.Model),
 		BaseURL:        c.entry.BaseURL,
@@ -166,7 +167,7 @@ func (c choice) open(spec string, user config.User) (*Model, error) {
 		API:            c.entry.API,
 		Command:        c.entry.Command,
 		Env:            c.entry.Env,
-		Params:         c.entry.Params,
+		Params:         params,
 		ConnectTimeout: time.Duration(c.entry.ConnectTimeout),
 	}
 	p, err := provider.New(c.info.Name, settings)
@@ -177,13 +178,12 @@ func (c choice) open(spec string, user config.User) (*Model, error) {
 	info.ConnectTimeout = c.entry.ConnectTimeout.Or(c.info.ConnectTimeout)
 	info.ResponseTimeout = c.entry.ResponseTimeout.Or(c.info.ResponseTimeout)
 	return &Model{
-		Spec:     spec,
-		Price:    c.price(spec, info, user),
-		provider: p,
-		info:     info,
-		throttle: newThrottle(),
-
-		timeoutChosen: c.entry.ResponseTimeout != 0,
+		Spec:      spec,
+		Price:     c.price(spec, info, user),
+		MaxTokens: maxTokens,
+		provider:  p,
+		info:      info,
+		throttle:  newThrottle(),
 	}, nil
 }
 

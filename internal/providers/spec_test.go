@@ -89,10 +89,8 @@ func TestTimeouts(t *testing.T) {
 	if info := usual.Info(); info.ConnectTimeout != 10*time.Second || info.ResponseTimeout != 300*time.Second {
 		t.Errorf("the default timeouts: %+v", info)
 	}
-	usual.Hurry(time.Minute)
-	own.Hurry(time.Minute)
-	if usual.Info().ResponseTimeout != time.Minute || own.Info().ResponseTimeout != 20*time.Minute {
-		t.Errorf("hurried: %v and, where the user chose, %v", usual.Info().ResponseTimeout, own.Info().ResponseTimeout)
+	if own.Info().ResponseTimeout != 20*time.Minute {
+		t.Errorf("where the user chose: %v", own.Info().ResponseTimeout)
 	}
 }
 

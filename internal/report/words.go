@@ -24,7 +24,7 @@ func cost(u run.Usage) string {
 	}
 	price := "price unknown"
 	if u.CostUSD != nil {
-		price = dollars(*u.CostUSD)
+		price = Dollars(*u.CostUSD)
 	}
 	cached := ""
 	if u.CachedTokens > 0 {
@@ -34,10 +34,16 @@ func cost(u run.Usage) string {
 	if u.EmbeddingCalls > 0 {
 		embedded = fmt.Sprintf(", %d embedded", u.EmbeddingTokens)
 	}
-	return fmt.Sprintf("%s: %s, %d tokens in%s, %d out%s", price, text.Count(u.ModelCalls, "model call"), u.InputTokens, cached, u.OutputTokens, embedded)
+	lost := ""
+	if u.LostAttempts > 0 {
+		lost = fmt.Sprintf("; %s with no whole reply, counted at the most: %d tokens", text.Count(u.LostAttempts, "attempt"), u.LostTokens)
+	}
+	calls := text.Count(u.ModelCalls, "model call")
+	return fmt.Sprintf("%s: %s, %d tokens in%s, %d out%s%s", price, calls, u.InputTokens, cached, u.OutputTokens, embedded, lost)
 }
 
-func dollars(amount float64) string {
+// Dollars spells an amount, with more places for a small one.
+func Dollars(amount float64) string {
 	if amount > 0 && amount < 0.1 {
 		return fmt.Sprintf("$%.4f", amount)
 	}

@@ -21,6 +21,9 @@ type History struct {
 	records []record
 	latest  map[recordName]int
 	state   State
+	// What the priced calls cost, and the tokens of the others.
+	dollars        float64
+	unpricedTokens int
 }
 
 type recordName struct{ kind, key string }
@@ -70,6 +73,11 @@ func (h *History) fold(r record) error {
 		err := h.decode(r, &usage)
 		if !repeated {
 			h.state.Usage = h.state.Usage.plus(usage)
+			if usage.CostUSD != nil {
+				h.dollars += *usage.CostUSD
+			} else {
+				h.unpricedTokens += usage.InputTokens + usage.OutputTokens + usage.EmbeddingTokens + usage.LostTokens
+			}
 		}
 		return err
 	}
@@ -95,6 +103,13 @@ func (h *History) State() State {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.state
+}
+
+// Spending returns what the calls with a price cost, and the tokens of those without one.
+func (h *History) Spending() (dollars float64, unpricedTokens int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.dollars, h.unpricedTokens
 }
 
 // Settings reads the settings that the run was made with.

@@ -52,6 +52,9 @@ type Usage struct {
 	// Embeddings are counted apart from the fields above, and are part of CostUSD.
 	EmbeddingCalls  int `json:"embedding_calls,omitempty"`
 	EmbeddingTokens int `json:"embedding_tokens,omitempty"`
+	// LostAttempts were sent, and brought no whole reply. LostTokens is the most that they can have used, and is part of CostUSD.
+	LostAttempts int `json:"lost_attempts,omitempty"`
+	LostTokens   int `json:"lost_tokens,omitempty"`
 	// CostUSD is nil if the price of any call is unknown.
 	CostUSD *float64 `json:"cost_usd"`
 }
@@ -65,6 +68,8 @@ func (u Usage) plus(more Usage) Usage {
 
 		EmbeddingCalls:  u.EmbeddingCalls + more.EmbeddingCalls,
 		EmbeddingTokens: u.EmbeddingTokens + more.EmbeddingTokens,
+		LostAttempts:    u.LostAttempts + more.LostAttempts,
+		LostTokens:      u.LostTokens + more.LostTokens,
 	}
 	if u.CostUSD != nil && more.CostUSD != nil {
 		sum.CostUSD = new(*u.CostUSD + *more.CostUSD)

@@ -16,12 +16,14 @@ import (
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
-const maxFileBytes = 1 << 20
+const (
+	maxFileBytes  = 1 << 20
+	byteOrderMark = "\ufeff"
+)
 
 // unicodeEncodings are those that text.UTF8 recognises.
 var unicodeEncodings = []encoding.Encoding{
 	unicode.UTF8,
-	unicode.UTF8BOM,
 	unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
 	unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
@@ -34,6 +36,8 @@ type document struct {
 	lines    []string
 	crlf     []bool // for each line
 	encoding encoding.Encoding
+	// mark is UTF-8's byte order mark, which a file may have even if the rest is not UTF-8.
+	mark string
 }
 
 // open reads the file at a model's path, with the task's edits.
@@ -46,6 +50,16 @@ func (s *Session) open(given string) (*document, error) {
 		return nil, s.notAFile(name)
 	}
 	return s.document(name)
+}
+
+// Uneditable says why the tools cannot edit a file of the project, or is nil. What is not a file yet they can create.
+func Uneditable(files *git.Files, name string) error {
+	s := New(Project{Files: files}, Task{})
+	resolved, err := s.resolve(name)
+	if err == nil && s.exists(resolved) && !s.isFolder(resolved) {
+		_, err = s.document(resolved)
+	}
+	return err
 }
 
 func (s *Session) document(name string) (*document, error) {
@@ -71,11 +85,15 @@ func tooLarge(name string, size int64) error {
 }
 
 func decode(name string, content []byte) (*document, error) {
+	content, marked := bytes.CutPrefix(content, []byte(byteOrderMark))
 	decoded, saved := detectEncoding(content)
 	if bytes.IndexByte(decoded, 0) >= 0 {
 		return nil, fmt.Errorf("%s is a binary file", name)
 	}
 	d := &document{path: name, lines: textdiff.Lines(decoded), encoding: saved}
+	if marked {
+		d.mark = byteOrderMark
+	}
 	d.crlf = make([]bool, len(d.lines))
 	for i, line := range d.lines {
 		if bare, ok := strings.CutSuffix(line, "\r\n"); ok {
@@ -127,7 +145,7 @@ func (d *document) encode(lines []string, hunks []textdiff.Hunk) ([]byte, error)
 	case len(content) > maxFileBytes:
 		return nil, tooLarge(d.path, int64(len(content)))
 	}
-	return content, nil
+	return append([]byte(d.mark), content...), nil
 }
 
 // splice carries a value for each line through hunks, giving new lines what fill says.
@@ -144,5 +162,5 @@ func splice[T any](values []T, hunks []textdiff.Hunk, fill func(textdiff.Hunk) T
 
 // splitLines reads a model's text, whose line ends and byte order mark mean nothing.
 func splitLines(s string) []string {
-	return textdiff.Lines([]byte(strings.ReplaceAll(strings.TrimPrefix(s, "\ufeff"), "\r\n", "\n")))
+	return textdiff.Lines([]byte(strings.ReplaceAll(strings.TrimPrefix(s, byteOrderMark), "\r\n", "\n")))
 }

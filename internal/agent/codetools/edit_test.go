@@ -146,7 +146,7 @@ func TestEditsOfOneReplyCommute(t *testing.T) {
 	project := filesOf(t, nil)
 	rapid.Check(t, func(r *rapid.T) {
 		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(r, "line end")
-		saved := rapid.SampledFrom(unicodeEncodings[:4]).Draw(r, "encoding")
+		saved := rapid.SampledFrom(unicodeEncodings[:3]).Draw(r, "encoding")
 		var before, after strings.Builder
 		var edits []args
 		for i, count := range rapid.SliceOfN(rapid.IntRange(-1, 3), 1, 12).Draw(r, "new lines for each") {
@@ -198,4 +198,35 @@ func FuzzEditByText(f *testing.F) {
 			t.Errorf("the file changed, though the result is %s", result.Text)
 		}
 	})
+}
+
+func TestBytesOutsideAnEditSurvive(t *testing.T) {
+	saved := tree{
+		"latin-1":     "d\xe9j\xe0 old \xa0\x85\n\xff\n",
+		"shift-jis":   "\x83\x5c\x81\x40 old \x95\x5c\r\n\x82\xa0",
+		"one-stray":   "é old \xe9\n€\n",
+		"mark-stray":  "\ufeff\xe9 old\n",
+		"two-marks":   "\ufeff\ufeffa old\n",
+		"later-mark":  "a\n\ufeffb old\n",
+		"carriages":   "a\rb old\r\r\nc\r\nd\n",
+		"replacement": "\ufffd old \u2028\n",
+		"long-line":   strings.Repeat("x", 3000) + " old " + strings.Repeat("y", 3000),
+	}
+	files := filesOf(t, saved)
+	for name, content := range saved {
+		d := over(t, files)
+		d.ok("edit_file", args{"path": name, "old_text": "old", "new_text": "new"})
+		if got, want := string(d.Edits()[name]), strings.Replace(content, "old", "new", 1); got != want {
+			t.Errorf("%s: got %.80q, want %.80q", name, got, want)
+		}
+	}
+	d := over(t, files)
+	d.ok("edit_file", args{"path": "mark-stray", "start_line": 1, "new_content": "é new"})
+	if got := string(d.Edits()["mark-stray"]); got != "\ufeff\xe9 new\n" {
+		t.Errorf("got %q", got)
+	}
+	_, shown, _ := strings.Cut(d.ok("read_file", args{"path": "long-line"}), "\n")
+	if d.call("edit_file", args{"path": "long-line", "start_line": 1, "new_content": "z" + shown}).OK {
+		t.Error("a line was replaced by the part of it that was shown")
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // maxMatches bounds the work on an old_text that occurs all over a file.
@@ -55,7 +56,8 @@ func (d *document) exactChanges(old, replacement string) (changes []change) {
 			after = after[:end+1]
 		}
 		start := strings.Count(whole[:at], "\n")
-		changes = append(changes, change{start: start, end: start + len(splitLines(before+old+after)), lines: splitLines(before + replacement + after)})
+		end := start + len(textdiff.Lines([]byte(before+old+after)))
+		changes = append(changes, change{start: start, end: end, lines: textdiff.Lines([]byte(before + replacement + after))})
 	}
 	return changes
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/app"
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/config"
@@ -36,8 +37,9 @@ type attempt struct {
 	*Worker
 	assignment
 	campaign, dir string
-	spentBefore   float64
-	repo          *git.Repo
+	// earlier is the last word of the attempts before this one.
+	earlier Outcome
+	repo    *git.Repo
 
 	mu      sync.Mutex
 	outcome Outcome
@@ -78,7 +80,7 @@ func (a *attempt) options() (app.FixOptions, error) {
 	options.Sandbox = sandboxModes[max(slices.Index(sandboxModes, a.Sandbox), slices.Index(sandboxModes, options.Sandbox), 0)]
 	options.Model, options.Branch = cmp.Or(options.Model, providers.None), a.branch()
 	if options.Budget > 0 || a.Broke {
-		if options.Budget -= a.spentBefore; options.Budget < leastShare {
+		if options.Budget -= a.earlier.BudgetUsed; options.Budget < leastShare {
 			options.Model, options.Budget = providers.None, 0
 			a.update(func(o *Outcome) { o.Note = "the budget was spent, so no model was asked" })
 		}
@@ -218,8 +220,9 @@ func (a *attempt) sofar() Outcome {
 		return a.outcome
 	}
 	if history, err := a.App.Store.Read(a.outcome.Run); err == nil {
-		if a.outcome.CostUSD = history.State().Usage.CostUSD; a.outcome.CostUSD != nil {
-			a.outcome.CostUSD = new(a.spentBefore + *a.outcome.CostUSD)
+		a.outcome.CostUSD, a.outcome.BudgetUsed = nil, a.earlier.BudgetUsed+agent.Spent(history)
+		if cost := history.State().Usage.CostUSD; cost != nil && a.earlier.CostUSD != nil {
+			a.outcome.CostUSD = new(*a.earlier.CostUSD + *cost)
 		}
 	}
 	return a.outcome

@@ -69,6 +69,8 @@ type Outcome struct {
 	Escalations []Cause          `json:"escalations,omitempty"`
 	// CostUSD counts every attempt, and is nil if a price is unknown.
 	CostUSD *float64 `json:"cost_usd"`
+	// BudgetUsed is CostUSD, with the tokens that have no price counted as the default budget counts them.
+	BudgetUsed float64 `json:"budget_used,omitempty"`
 	// Worker, Dir and Run say where the result is kept.
 	Worker      string `json:"worker,omitempty"`
 	Dir         string `json:"dir,omitempty"`

@@ -88,11 +88,11 @@ func (w *Worker) fixRepository(ctx context.Context, work assignment) (Outcome, e
 	host, _ := os.Hostname() // It only tells a person where to look.
 	a := &attempt{Worker: w, assignment: work, campaign: info.WorkflowExecution.ID}
 	a.dir = filepath.Join(campaignDir(w.App.Store, a.campaign), fmt.Sprintf("%s-%s-%d", info.ActivityID, folderName(work.Entry.URL), info.Attempt))
-	var earlier Outcome
-	if activity.HasHeartbeatDetails(ctx) && activity.GetHeartbeatDetails(ctx, &earlier) == nil && earlier.CostUSD != nil {
-		a.spentBefore = *earlier.CostUSD
+	a.earlier = Outcome{CostUSD: new(0.0)}
+	if activity.HasHeartbeatDetails(ctx) {
+		_ = activity.GetHeartbeatDetails(ctx, &a.earlier) // Details that cannot be read say that nothing was spent.
 	}
-	a.outcome = Outcome{Worker: host, CostUSD: new(a.spentBefore)}
+	a.outcome = Outcome{Worker: host, CostUSD: a.earlier.CostUSD, BudgetUsed: a.earlier.BudgetUsed}
 
 	beating, stopBeating := context.WithCancel(ctx)
 	var heart sync.WaitGroup

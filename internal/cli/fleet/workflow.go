@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"time"
@@ -74,7 +75,7 @@ func spent(ctx workflow.Context, done workflow.Future, share float64) float64 {
 		_ = failed.Details(&outcome) // Without details the cost stays unknown.
 	}
 	if outcome.CostUSD == nil {
-		return share
+		return cmp.Or(outcome.BudgetUsed, share)
 	}
-	return *outcome.CostUSD
+	return max(*outcome.CostUSD, outcome.BudgetUsed)
 }

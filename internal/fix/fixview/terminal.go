@@ -154,6 +154,9 @@ func DrawPlan(t *report.Terminal, plan *fix.Plan) {
 	}
 	t.Field("Estimate", fmt.Sprintf("%s and %s, if every patch is proved at once. The checks just took %.1fs.",
 		effort(plan.Estimate.Effort), text.Count(plan.Estimate.Requests, "model request"), plan.Estimate.CheckSeconds))
+	if plan.Estimate.Requests > 0 {
+		t.Field("Cost", plannedCost(plan.Estimate))
+	}
 	t.Field("Next", "run the same command without "+t.Paint(report.Command, "--dry-run"))
 }
 
@@ -184,4 +187,17 @@ func namesOrNone(names []string) string {
 		return "none"
 	}
 	return text.Line(strings.Join(names, ", "))
+}
+
+func plannedCost(e fix.Estimate) string {
+	cost, limit := fmt.Sprintf("about %d tokens, at an unknown price", e.InputTokens+e.OutputTokens), "with no cap"
+	if e.CostUSD != nil {
+		cost = "about " + report.Dollars(*e.CostUSD)
+	}
+	if e.BudgetUSD > 0 {
+		limit = "and the run stops at " + report.Dollars(e.BudgetUSD)
+	} else if e.BudgetTokens > 0 {
+		limit = fmt.Sprintf("and the run stops at %d tokens", e.BudgetTokens)
+	}
+	return cost + ", " + limit
 }

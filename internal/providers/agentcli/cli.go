@@ -88,6 +88,7 @@ func (c *cli) info() provider.Info {
 		Name:        c.name,
 		Description: fmt.Sprintf("Your installed %s (%s), with its own sign-in", c.title, c.program),
 		ConfigKeys:  []string{"model", "command", "base_url", "key_env", "env", "response_timeout"},
+		Unbounded:   true,
 	}
 }
 

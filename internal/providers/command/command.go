@@ -20,6 +20,7 @@ var info = provider.Info{
 	RequiresConfig: true,
 	ConfigKeys:     []string{"command", "model", "key_env", "env", "response_timeout"},
 	TextOnly:       true,
+	Unbounded:      true,
 }
 
 const maxReply = 4 << 20

@@ -81,6 +81,7 @@ var (
 // Failure classifies a program's complaint, with the HTTP status behind it if that is known.
 // One that names no cause may pass, so it counts as a server's error.
 func Failure(status int, complaint string) *provider.Error {
+	unexplained := false
 	switch found := httpStatus.FindStringSubmatch(complaint); {
 	case status != 0:
 	case found != nil:
@@ -92,9 +93,10 @@ func Failure(status int, complaint string) *provider.Error {
 	case misused.MatchString(complaint):
 		status = http.StatusBadRequest
 	default:
-		status = http.StatusInternalServerError
+		status, unexplained = http.StatusInternalServerError, true
 	}
 	err := &provider.Error{Kind: wire.KindOf(status, complaint), Message: complaint, RetryAfter: wire.WaitIn(complaint)}
+	err.Overloaded, err.Billed = wire.Overloaded(status, complaint), unexplained || wire.GaveUp(status)
 	if err.Kind == provider.Misconfigured {
 		err.Hint = wire.CreditHint(status, complaint)
 	}

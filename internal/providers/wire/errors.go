@@ -24,6 +24,8 @@ func (e *Endpoint) refusal(status int, header http.Header, body string) *provide
 		Kind:       KindOf(status, body),
 		Message:    fmt.Sprintf("%s answered %d: %s", origin(e.base), status, Excerpt(Redact(said, e.secrets()...))),
 		RetryAfter: cmp.Or(retryAfter(header, found), WaitIn(said)),
+		Overloaded: Overloaded(status, body),
+		Billed:     GaveUp(status),
 	}
 	switch credit := CreditHint(status, body); {
 	case err.Kind == provider.Misconfigured && credit != "":

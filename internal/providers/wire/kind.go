@@ -18,6 +18,7 @@ var (
 		`flagged (as potentially violating|for possible)|content management policy`)
 	tooLong = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|prompt is too long|input is too long|` +
 		`input token count|maximum (prompt|model) length|too many (input )?tokens`)
+	overloaded = regexp.MustCompile(`(?i)overloaded|high demand|(at|over|out of) capacity`)
 	// aboveRateLimit is one request that is larger than a whole minute's allowance, so that no wait helps.
 	aboveRateLimit = regexp.MustCompile(`(?i)request too large for`)
 	badKey         = regexp.MustCompile(`(?i)API_KEY_INVALID|API key (not valid|expired)|invalid.api.key`)
@@ -27,8 +28,11 @@ var (
 		`"quotaId":\s*"[^"]*PerDay|exhausted your daily quota|\blimit: 0([^\d.]|\.\D|$)`)
 )
 
-// statusCancelled is Google's, for a request that it gave up.
-const statusCancelled = 499
+const (
+	statusCancelled    = 499 // Google's, for a request that it gave up
+	statusProxyTimeout = 524 // Cloudflare's
+	statusOverloaded   = 529 // Anthropic's
+)
 
 // KindOf classifies a failed request by its status and by what the server said.
 func KindOf(status int, said string) provider.Kind {
@@ -50,6 +54,16 @@ func KindOf(status int, said string) provider.Kind {
 		return provider.Unavailable
 	}
 	return provider.BadRequest
+}
+
+// Overloaded reports whether a server said that it is too busy.
+func Overloaded(status int, said string) bool {
+	return status == http.StatusServiceUnavailable || status == statusOverloaded || overloaded.MatchString(said)
+}
+
+// GaveUp reports whether a status is that of a server or gateway that stopped waiting for a model at work.
+func GaveUp(status int) bool {
+	return status == http.StatusGatewayTimeout || status == statusCancelled || status == statusProxyTimeout
 }
 
 // CreditHint is the hint for a failure that is the account's and not the key's, or else empty.

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -35,9 +37,11 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := t.stays(req.URL); err != nil {
 		return nil, err
 	}
-	resp, err := t.next.RoundTrip(t.signed(req))
+	var sent atomic.Bool
+	trace := &httptrace.ClientTrace{WroteRequest: func(wrote httptrace.WroteRequestInfo) { sent.Store(wrote.Err == nil) }}
+	resp, err := t.next.RoundTrip(t.signed(req.WithContext(httptrace.WithClientTrace(req.Context(), trace))))
 	if err != nil {
-		return nil, t.unreachable(err)
+		return nil, t.unreachable(err, sent.Load())
 	}
 	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
 		_ = resp.Body.Close() // Only the headers matter.
@@ -83,7 +87,7 @@ func (t *transport) signed(req *http.Request) *http.Request {
 	return req
 }
 
-func (t *transport) unreachable(err error) error {
+func (t *transport) unreachable(err error, sent bool) error {
 	message := fmt.Sprintf("cannot reach %s: %s", origin(t.base), Excerpt(Redact(err.Error(), t.secrets()...)))
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return misconfigured(message, "add its authority to the system's certificates, or set SSL_CERT_FILE")
@@ -92,7 +96,7 @@ func (t *transport) unreachable(err error) error {
 	if t.Official && t.base.Scheme == "https" {
 		hint = "check your network and proxy"
 	}
-	return &provider.Error{Kind: provider.Unreachable, Message: message, Hint: hint}
+	return &provider.Error{Kind: provider.Unreachable, Message: message, Hint: hint, Billed: sent}
 }
 
 // read returns the body as one JSON document, with the key removed if the server echoed it.
@@ -125,8 +129,9 @@ func (t *transport) read(resp *http.Response) ([]byte, error) {
 }
 
 func (t *transport) fold(events []string, header http.Header) (string, error) {
-	for _, event := range events {
+	for i, event := range events {
 		if err := t.errorWithin(event, header); err != nil {
+			err.Billed = err.Billed || i > 1 // The model had begun to write.
 			return "", err
 		}
 	}
@@ -138,7 +143,7 @@ func (t *transport) fold(events []string, header http.Header) (string, error) {
 }
 
 // errorWithin finds an error that came with a status of 200, as gateways and streams send them.
-func (t *transport) errorWithin(body string, header http.Header) error {
+func (t *transport) errorWithin(body string, header http.Header) *provider.Error {
 	found := errorIn(body)
 	if found.Str == "" && found.Get("message").Str == "" {
 		return nil
@@ -147,7 +152,9 @@ func (t *transport) errorWithin(body string, header http.Header) error {
 	if status < http.StatusBadRequest || status > 599 {
 		status = cmp.Or(statusByCode[cmp.Or(found.Get("code").Str, found.Get("type").Str)], http.StatusInternalServerError)
 	}
-	return t.refusal(status, header, body)
+	err := t.refusal(status, header, body)
+	err.Billed = err.Billed || err.Kind == provider.Unavailable && !err.Overloaded // It was taken on, and then failed.
+	return err
 }
 
 var statusByCode = map[string]int{
