@@ -26,8 +26,9 @@ func (f *File) SameCode(other *File) bool {
 	case !slices.Equal(f.pragmas(), other.pragmas()):
 		return false
 	case f.Language == Shell:
-		minified := minifiedShell(f)
-		return minified != "" && minified == minifiedShell(other)
+		tree, err := ShellTree(f.Path, f.Text)
+		otherTree, otherErr := ShellTree(other.Path, other.Text)
+		return err == nil && otherErr == nil && tree == otherTree
 	}
 	return slices.EqualFunc(f.Statements, other.Statements, func(a, b *Statement) bool {
 		return a.Key == b.Key && len(a.Children) == len(b.Children)

@@ -185,17 +185,19 @@ func (c *shellCutter) block(statements []*syntax.Stmt) {
 	}
 }
 
-// minifiedShell is the script without comments or layout, or "" if it does not parse.
-func minifiedShell(f *File) string {
-	script := f.Text
+// ShellTree spells a script's syntax tree, without its comments and layout.
+func ShellTree(path, script string) (string, error) {
 	// The printer takes only one of these at a time.
 	for _, option := range []syntax.PrinterOption{syntax.Minify(true), syntax.SingleLine(true)} {
-		tree, err := parseShellTree(f.Path, script, false)
+		tree, err := parseShellTree(path, script, false)
+		if err != nil {
+			return "", err
+		}
 		var out strings.Builder
-		if err != nil || syntax.NewPrinter(option).Print(&out, tree) != nil {
-			return ""
+		if err := syntax.NewPrinter(option).Print(&out, tree); err != nil {
+			return "", err
 		}
 		script = out.String()
 	}
-	return "#\n" + script
+	return script, nil
 }

@@ -1,0 +1,110 @@
+package equiv
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/checkout"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proc"
+)
+
+var goCompiler = unitCompiler{extension: ".go", compile: compileGo}
+
+func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[string][]unit, error) {
+	byModule := map[string][]string{}
+	for _, name := range paths {
+		module := goModuleOf(c.Files, name)
+		byModule[module] = append(byModule[module], name)
+	}
+	units := map[string][]unit{}
+	for _, module := range slices.Sorted(maps.Keys(byModule)) {
+		read, listing, err := compileGoModule(ctx, c, module, byModule[module])
+		if err != nil {
+			return nil, err
+		}
+		unreadNames := map[string]map[string]bool{}
+		for _, name := range byModule[module] {
+			if !read[name] {
+				continue
+			}
+			dir := path.Dir(name)
+			if unreadNames[dir] == nil {
+				unreadNames[dir] = namesInUnreadFiles(c.Files, dir, read)
+			}
+			content, _ := c.Files.Read(name)
+			declarations := goFile{name: name, content: content, listing: listing, seenAs: filepath.Join(c.Root, name), usedElsewhere: unreadNames[dir]}
+			if found, err := declarations.units(); err == nil {
+				units[name] = found
+			}
+		}
+	}
+	return units, nil
+}
+
+func goModuleOf(files *git.Files, name string) string {
+	dir := path.Dir(name)
+	for dir != "." && path.Base(dir) != ".." && files.Mode(path.Join(dir, "go.mod")) == 0 {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+// compileGoModule compiles the packages of some files without linking them, and says which files that read.
+func compileGoModule(ctx context.Context, c *checkout.Checkout, module string, paths []string) (map[string]bool, *goListing, error) {
+	var packages []string
+	args := []string{"go", "list", "-e", "-export", "-buildvcs=false", "-trimpath=false", "-gcflags=-S", "-json=Dir,GoFiles,CgoFiles,Export"}
+	for _, name := range paths {
+		dir, _ := filepath.Rel(module, path.Dir(name))
+		packages = append(packages, "./"+filepath.ToSlash(dir))
+	}
+	if slices.ContainsFunc(paths, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		args = append(args, "-test")
+	}
+	slices.Sort(packages)
+	result, err := run(ctx, c, proc.Command{Args: append(args, slices.Compact(packages)...), Dir: module})
+	if err != nil {
+		return nil, nil, err
+	}
+	read := map[string]bool{}
+	for decoder := json.NewDecoder(bytes.NewReader(result.Stdout)); decoder.More(); {
+		var listed struct {
+			Dir, Export string
+			GoFiles     []string
+		}
+		if err := decoder.Decode(&listed); err != nil {
+			return nil, nil, err
+		}
+		dir, err := filepath.Rel(c.Root, listed.Dir)
+		for _, base := range listed.GoFiles {
+			name := path.Join(filepath.ToSlash(dir), base)
+			read[name] = read[name] || err == nil && listed.Export != ""
+		}
+	}
+	return read, parseGoListing(result.Stderr), nil
+}
+
+var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+
+// namesInUnreadFiles holds the words of a package's files that were not compiled, such as those for other systems.
+func namesInUnreadFiles(files *git.Files, dir string, read map[string]bool) map[string]bool {
+	names := map[string]bool{}
+	for _, base := range files.List(dir) {
+		name := path.Join(dir, base)
+		if read[name] || !slices.Contains([]string{".go", ".s", ".c", ".h"}, path.Ext(base)) {
+			continue
+		}
+		content, _ := files.Read(name)
+		for _, found := range word.FindAll(content, -1) {
+			names[string(found)] = true
+		}
+	}
+	return names
+}

@@ -1,0 +1,103 @@
+package equiv
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/textdiff"
+)
+
+var loaders = map[string]api.Loader{
+	".js": api.LoaderJSX, ".mjs": api.LoaderJSX, ".cjs": api.LoaderJSX, ".jsx": api.LoaderJSX,
+	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX,
+}
+
+var javaScriptCompiler = fileCompiler{
+	accepts: func(name string, _ []byte) bool { return loaders[path.Ext(name)] != api.LoaderNone },
+	compile: func(ctx context.Context, job *Job, texts []sourceText) ([]program, error) {
+		settings := typeScriptSettings(job.Trees[textdiff.Old])
+		return compileEach(ctx, texts, settings.compile)
+	},
+}
+
+// tsSettings are those options, in any tsconfig of the project, under which types leave more code behind.
+type tsSettings struct{ keepsImports, emitsTypes bool }
+
+var (
+	keepsImports = regexp.MustCompile(`"(verbatimModuleSyntax|preserveValueImports|erasableSyntaxOnly)"\s*:\s*true`)
+	emitsTypes   = regexp.MustCompile(`"emitDecoratorMetadata"\s*:\s*true`)
+	decorator    = regexp.MustCompile(`(?m)^\s*@\w`)
+	// A bundle turns the top level's let and const into var, and drops "use strict".
+	lostInBundles = regexp.MustCompile(`\bvar\b|"use strict"`)
+)
+
+func typeScriptSettings(files *git.Files) (settings tsSettings) {
+	for _, name := range files.Paths() {
+		if matched, _ := path.Match("tsconfig*.json", path.Base(name)); matched {
+			content, _ := files.Read(name)
+			settings.keepsImports = settings.keepsImports || keepsImports.Match(content)
+			settings.emitsTypes = settings.emitsTypes || emitsTypes.Match(content)
+		}
+	}
+	return settings
+}
+
+var leaveImports = api.Plugin{Name: "external", Setup: func(build api.PluginBuild) {
+	build.OnResolve(api.OnResolveOptions{Filter: ".*"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+		return api.OnResolveResult{Path: args.Path, External: true}, nil
+	})
+}}
+
+// compile simplifies syntax as a bundler would, but keeps every name and drops no declaration.
+func (s tsSettings) compile(text sourceText) program {
+	loader, content := loaders[path.Ext(text.Path)], string(text.Content)
+	typed := loader != api.LoaderJSX
+	if typed && s.emitsTypes && decorator.MatchString(content) {
+		return program{Error: "its decorators see its types, through emitDecoratorMetadata"}
+	}
+	tsconfig := fmt.Sprintf(`{"compilerOptions":{"verbatimModuleSyntax":%t}}`, s.keepsImports)
+	alone := api.TransformOptions{Loader: loader, JSX: api.JSXPreserve, TsconfigRaw: tsconfig, LegalComments: api.LegalCommentsNone}
+	simplified := alone
+	simplified.MinifySyntax, simplified.MinifyWhitespace = true, true
+	script := api.Transform(content, simplified)
+	bundle := api.Build(api.BuildOptions{
+		Stdin: &api.StdinOptions{Contents: content, Loader: loader}, Plugins: []api.Plugin{leaveImports}, TsconfigRaw: tsconfig,
+		Bundle: true, Platform: api.PlatformNeutral, TreeShaking: api.TreeShakingFalse, IgnoreAnnotations: true,
+		MinifySyntax: true, MinifyWhitespace: true, KeepNames: true, JSX: api.JSXPreserve, LegalComments: api.LegalCommentsNone,
+	})
+	if failures := slices.Concat(script.Errors, bundle.Errors); len(failures) > 0 {
+		return program{Error: "esbuild says " + failures[0].Text}
+	}
+	compiled := program{Code: digest(string(bundle.OutputFiles[0].Contents), strings.Join(lostInBundles.FindAllString(string(script.Code), -1), ""))}
+	if typed {
+		compiled.Erased = erased(text.Path, content, string(api.Transform(content, alone).Code))
+	}
+	return compiled
+}
+
+// erased stands for the tokens of a typed source that its plain form lacks.
+func erased(name, typed, plain string) string {
+	words := func(content string) (words []string) {
+		tokens, _ := source.Lex(name, content)
+		for _, token := range tokens {
+			if token.Kind != source.Punct || !strings.Contains("(){};,", token.Text) {
+				words = append(words, token.Text)
+			}
+		}
+		return words
+	}
+	all := words(typed)
+	var gone []string
+	for _, hunk := range textdiff.Compare(all, words(plain)) {
+		gone = append(gone, all[hunk.OldStart:hunk.OldEnd]...)
+	}
+	return digest(gone...)
+}
