@@ -19,7 +19,8 @@ import (
 // The most rows of each table: once the campaign is drawn for good, and while it is redrawn.
 const campaignRows, liveRows = 100, 8
 
-var repoTones = map[run.Status]report.Tone{run.Done: report.Good, run.Failed: report.Bad, run.Aborted: report.Caution, fleet.Pending: report.Faint}
+var repoTones = map[run.Status]report.Tone{run.Done: report.Good, run.Failed: report.Bad,
+	run.Aborted: report.Caution, fleet.Pending: report.Faint}
 
 // campaignProgress returns what reports each repository as it ends.
 func (s *session) campaignProgress() func(*fleet.Status) {
@@ -27,12 +28,14 @@ func (s *session) campaignProgress() func(*fleet.Status) {
 	return func(status *fleet.Status) {
 		if told == nil {
 			told = map[int]bool{}
-			s.app.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "fleet", Message: "Fixing " + text.Count(len(status.Repos), "repository"), Total: len(status.Repos)})
+			s.app.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "fleet",
+				Message: "Fixing " + text.Count(len(status.Repos), "repository"), Total: len(status.Repos)})
 		}
 		for i, repo := range status.Repos {
 			if repo.Status.Ended() && !told[i] {
 				told[i] = true
-				s.app.Observer.Logf(run.Info, "fleet", "%s: %s, fixed %d of %d", repo.URL, repo.Status, repo.Counts.Fixed, repo.Counts.Found)
+				s.app.Observer.Logf(run.Info, "fleet", "%s: %s, fixed %d of %d",
+					repo.URL, repo.Status, repo.Counts.Fixed, repo.Counts.Found)
 			}
 		}
 		s.app.Observer.Emit(run.Event{Phase: "fleet", Done: len(told), Total: len(status.Repos)})
@@ -81,14 +84,16 @@ func drawCampaign(t *report.Terminal, status *fleet.Status, limit int) {
 		return slices.Index(order, a.Status) - slices.Index(order, b.Status)
 	}) {
 		c := repo.Counts
-		repos = append(repos, []string{text.Line(strings.TrimSpace(repo.URL + " " + repo.Base)), t.Paint(repoTones[repo.Status], string(repo.Status)),
-			strconv.Itoa(c.Found), strconv.Itoa(c.Fixed), strconv.Itoa(c.Escalated), text.Line(whereabouts(repo))})
+		repos = append(repos,
+			[]string{text.Line(strings.TrimSpace(repo.URL + " " + repo.Base)), t.Paint(repoTones[repo.Status], string(repo.Status)),
+				strconv.Itoa(c.Found), strconv.Itoa(c.Fixed), strconv.Itoa(c.Escalated), text.Line(whereabouts(repo))})
 	}
 	for _, rule := range status.Rules {
 		rules = append(rules, fixview.CountsRow(t, text.Line(rule.Rule), rule.Counts))
 	}
 	for _, c := range status.Escalations {
-		causes = append(causes, []string{text.Line(c.Rule), text.Line(strings.TrimSpace(string(c.Cause) + " " + c.Obligation)), strconv.Itoa(c.Findings), strconv.Itoa(c.Repos)})
+		causes = append(causes, []string{text.Line(c.Rule), text.Line(strings.TrimSpace(string(c.Cause) + " " + c.Obligation)),
+			strconv.Itoa(c.Findings), strconv.Itoa(c.Repos)})
 	}
 	table("Repositories", []string{"repository", "status", "found", "fixed", "escalated", ""}, repos)
 	table("Findings by rule", fixview.CountsHeader, rules)
@@ -118,7 +123,8 @@ func drawCampaign(t *report.Terminal, status *fleet.Status, limit int) {
 func whereabouts(repo fleet.Repo) string {
 	var parts []string
 	if repo.Status == run.Running {
-		parts = append(parts, fmt.Sprintf("%s on %s, attempt %d", cmp.Or(repo.Phase, "starting"), cmp.Or(repo.Worker, "a worker"), repo.Attempts))
+		parts = append(parts,
+			fmt.Sprintf("%s on %s, attempt %d", cmp.Or(repo.Phase, "starting"), cmp.Or(repo.Worker, "a worker"), repo.Attempts))
 	}
 	switch {
 	case repo.Pushed:

@@ -56,7 +56,8 @@ func (p *Progress) Observe(event run.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if event.Type != "" && p.options.Events {
-		p.println(fmt.Sprintf("[EVENT] %s phase=%s iteration=%d path=%s", event.Type, text.Line(event.Phase), event.Iteration, text.Line(event.Path)))
+		p.println(fmt.Sprintf("[EVENT] %s phase=%s iteration=%d path=%s", event.Type,
+			text.Line(event.Phase), event.Iteration, text.Line(event.Path)))
 	}
 	switch {
 	case event.Type == run.PhaseEntered:
@@ -102,7 +103,8 @@ func (p *Progress) advance(event run.Event) {
 	p.phase.done, p.phase.total = min(max(event.Done, 0), event.Total), event.Total
 	if p.terminal == nil && time.Since(p.phase.counted) >= countEvery {
 		p.phase.counted = time.Now()
-		p.log(run.Info, cmp.Or(event.Component, event.Phase), fmt.Sprintf("%s: %d of %d", cmp.Or(event.Message, p.phase.title), event.Done, event.Total))
+		p.log(run.Info, cmp.Or(event.Component, event.Phase),
+			fmt.Sprintf("%s: %d of %d", cmp.Or(event.Message, p.phase.title), event.Done, event.Total))
 	}
 }
 

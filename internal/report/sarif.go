@@ -52,7 +52,8 @@ func (d *Document) WriteSARIF(w io.Writer, pawlVersion string) error {
 	}
 	log := object{}
 	log["invocations"] = []object{{"executionSuccessful": d.State.Status == run.Done, "toolExecutionNotifications": notifications}}
-	log["properties"] = object{"run": d.State.ID, "job": d.State.Job, "status": d.State.Status, "summary": d.Summary, "usage": d.State.Usage}
+	log["properties"] = object{"run": d.State.ID, "job": d.State.Job,
+		"status": d.State.Status, "summary": d.Summary, "usage": d.State.Usage}
 	return writeSARIF(w, pawlVersion, log, slices.Values(d.Results))
 }
 

@@ -30,11 +30,13 @@ func Document(r *build.Result) *report.Document {
 	}
 	addIterations(d, r.Iterations)
 	if r.Plan != "" {
-		d.Add(report.Section{ID: "plan", Title: "Plan", Cards: []report.Card{{Title: "plan.md", Detail: "as approved", Blocks: []report.Block{{Text: r.Plan}}}}})
+		d.Add(report.Section{ID: "plan", Title: "Plan",
+			Cards: []report.Card{{Title: "plan.md", Detail: "as approved", Blocks: []report.Block{{Text: r.Plan}}}}})
 	}
 	gates := report.Section{ID: "gates", Title: "Gates", Header: []string{"File", "Answer", "By", "Feedback"}}
 	for _, decision := range r.Decisions {
-		gates.Rows = append(gates.Rows, report.Row{Cells: []string{decision.File, report.Answer(decision.Approved).Text, decision.By, decision.Feedback}})
+		gates.Rows = append(gates.Rows,
+			report.Row{Cells: []string{decision.File, report.Answer(decision.Approved).Text, decision.By, decision.Feedback}})
 	}
 	d.Add(gates)
 	return d.Of(r.State)
@@ -53,7 +55,8 @@ func summary(r *build.Result) string {
 
 // addIterations puts the latest first, and open: it is the code as it stands.
 func addIterations(d *report.Document, iterations []build.Iteration) {
-	section := report.Section{ID: "iterations", Title: "Iterations", Intro: "Newest first. Each patch is against the project as the build found it."}
+	section := report.Section{ID: "iterations", Title: "Iterations",
+		Intro: "Newest first. Each patch is against the project as the build found it."}
 	for _, iteration := range slices.Backward(iterations) {
 		card := iterationCard(iteration)
 		if card.Open = len(section.Cards) == 0; card.Open && iteration.Proof != nil {
@@ -66,7 +69,8 @@ func addIterations(d *report.Document, iterations []build.Iteration) {
 }
 
 func iterationCard(i build.Iteration) report.Card {
-	card := report.Card{Title: fmt.Sprintf("iteration %d", i.Number), Detail: text.Count(len(i.Files), "file"), Facts: report.Facts(report.Code("Files", i.Files...))}
+	card := report.Card{Title: fmt.Sprintf("iteration %d", i.Number), Detail: text.Count(len(i.Files), "file"),
+		Facts: report.Facts(report.Code("Files", i.Files...))}
 	if p := i.Proof; p != nil {
 		card.Tags = []report.Tag{proofview.Tag(p)}
 		card.Facts = append(card.Facts, proofview.Facts(p)...)
@@ -76,9 +80,12 @@ func iterationCard(i build.Iteration) report.Card {
 		card.Tags = append(card.Tags, report.Caution.Tag("accepted by a person"))
 	}
 	if v := i.Verdict; v != nil {
-		card.Tags = append(card.Tags, map[bool]report.Tag{true: report.Good.Tag("review passed"), false: report.Bad.Tag("review failed")}[v.Pass])
-		card.Facts = append(card.Facts, report.Prose("Review", fmt.Sprintf("%s, %d critical", text.Count(v.IssuesTotal, "issue"), v.IssuesCritical)))
+		card.Tags = append(card.Tags,
+			map[bool]report.Tag{true: report.Good.Tag("review passed"), false: report.Bad.Tag("review failed")}[v.Pass])
+		card.Facts = append(card.Facts,
+			report.Prose("Review", fmt.Sprintf("%s, %d critical", text.Count(v.IssuesTotal, "issue"), v.IssuesCritical)))
 	}
-	card.Blocks = append(card.Blocks, report.Blocks(report.Block{Title: "What the reviewer said", Text: i.Review}, report.Block{Title: "The patch", Text: i.Patch, Diff: true})...)
+	card.Blocks = append(card.Blocks, report.Blocks(report.Block{Title: "What the reviewer said", Text: i.Review},
+		report.Block{Title: "The patch", Text: i.Patch, Diff: true})...)
 	return card
 }

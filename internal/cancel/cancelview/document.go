@@ -22,7 +22,8 @@ func Document(r *cancel.Result) *report.Document {
 		report.Code("Last page", r.FinalURL), report.Code("Model", r.Model), report.Code("Receipt", r.Receipt),
 	)...)
 	if r.Screenshot != "" {
-		d.Add(report.Section{ID: "account", Title: "The account page", Cards: []report.Card{{Title: r.FinalURL, Detail: report.Moment(r.Checked), Picture: r.Screenshot, Open: true}}})
+		d.Add(report.Section{ID: "account", Title: "The account page",
+			Cards: []report.Card{{Title: r.FinalURL, Detail: report.Moment(r.Checked), Picture: r.Screenshot, Open: true}}})
 	}
 	approvals := report.Section{ID: "approvals", Title: "Checkpoints"}
 	for _, approval := range r.Approvals {
@@ -34,7 +35,8 @@ func Document(r *cancel.Result) *report.Document {
 		steps.Rows = append(steps.Rows, report.Row{Cells: []string{strconv.Itoa(i + 1), step}})
 	}
 	d.Add(steps)
-	writes := report.Section{ID: "writes", Title: "Writes", Intro: "What the page tried to send, and what pawl did with it.", Header: []string{"Request", "Fate", "Answer"}}
+	writes := report.Section{ID: "writes", Title: "Writes", Intro: "What the page tried to send, and what pawl did with it.",
+		Header: []string{"Request", "Fate", "Answer"}}
 	for _, write := range r.Writes {
 		answer := ""
 		if write.Status != 0 {

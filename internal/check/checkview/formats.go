@@ -33,7 +33,8 @@ func WriteMarkdown(w io.Writer, result *check.Result) error {
 	printf("\n| Place | Severity | Rule | Message |\n|---|---|---|---|\n")
 	for _, f := range result.Findings {
 		if f.Open() {
-			printf("| %s | %s | %s | %s |\n", report.MarkdownCode(position(f)), f.Severity, report.MarkdownCode(f.Rule), report.MarkdownText(f.Message))
+			printf("| %s | %s | %s | %s |\n", report.MarkdownCode(position(f)), f.Severity,
+				report.MarkdownCode(f.Rule), report.MarkdownText(f.Message))
 		}
 	}
 	return out.Flush()
@@ -67,7 +68,8 @@ func WriteAnnotations(w io.Writer, result *check.Result) error {
 			properties = append(properties, fmt.Sprintf("col=%d", f.Column))
 		}
 		properties = append(properties, "title="+annotationProperty.Replace(text.Line(f.Rule)))
-		_, _ = fmt.Fprintf(out, "::%s %s::%s\n", annotationLevels[f.Severity], strings.Join(properties, ","), annotationMessage.Replace(text.Safe(f.Message)))
+		_, _ = fmt.Fprintf(out, "::%s %s::%s\n", annotationLevels[f.Severity],
+			strings.Join(properties, ","), annotationMessage.Replace(text.Safe(f.Message)))
 	}
 	_, _ = fmt.Fprintln(out, text.Line(summary(result)))
 	return out.Flush()

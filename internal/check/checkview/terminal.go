@@ -31,7 +31,8 @@ func Draw(t *report.Terminal, result *check.Result) {
 		tallies, more := report.First(tallies, shown)
 		var rows [][]string
 		for _, tally := range tallies {
-			rows = append(rows, []string{text.Line(tally.rule), text.Line(tally.check), strconv.Itoa(tally.open), strconv.Itoa(tally.editable)})
+			rows = append(rows,
+				[]string{text.Line(tally.rule), text.Line(tally.check), strconv.Itoa(tally.open), strconv.Itoa(tally.editable)})
 		}
 		if more > 0 {
 			rows = append(rows, []string{t.Paint(report.Faint, "and "+text.Count(more, "more rule"))})
@@ -123,9 +124,11 @@ func baselineSummary(result *check.Result) string {
 	switch {
 	case state == nil:
 	case state.Updated && result.Counts.Open > 0:
-		return fmt.Sprintf("%s holds %s: %d dropped, and none added, as it only shrinks without --accept-new", check.BaselineFile, text.Count(state.Size, "finding"), state.Gone)
+		return fmt.Sprintf("%s holds %s: %d dropped, and none added, as it only shrinks without --accept-new",
+			check.BaselineFile, text.Count(state.Size, "finding"), state.Gone)
 	case state.Updated:
-		return fmt.Sprintf("%s holds %s: %d dropped, %d added", check.BaselineFile, text.Count(state.Size, "finding"), state.Gone, state.Added)
+		return fmt.Sprintf("%s holds %s: %d dropped, %d added", check.BaselineFile,
+			text.Count(state.Size, "finding"), state.Gone, state.Added)
 	case state.Gone > 0:
 		return fmt.Sprintf("%d of its %s gone; drop them so that they cannot return", state.Gone, text.Count(state.Size, "finding"))
 	}

@@ -15,7 +15,8 @@ import (
 
 var (
 	evidenceTones = map[proof.Evidence]report.Tone{proof.Equivalent: report.Good, proof.Tested: report.Good, proof.Untested: report.Caution}
-	causeTones    = map[fix.Cause]report.Tone{fix.ForReview: report.Caution, fix.ModelAsked: report.Caution, fix.Refused: report.Bad, fix.CannotFix: report.Bad}
+	causeTones    = map[fix.Cause]report.Tone{fix.ForReview: report.Caution,
+		fix.ModelAsked: report.Caution, fix.Refused: report.Bad, fix.CannotFix: report.Bad}
 )
 
 // fixCards makes the cards of one fix run, for documents and for review.
@@ -34,7 +35,8 @@ func Document(r *fix.Result, patches []fix.Landed) *report.Document {
 	if r.Branch != nil {
 		d.Facts = append(d.Facts, report.Code("Branch", *r.Branch))
 		if r.Base != r.Head {
-			d.Warnings = append(slices.Clip(d.Warnings), "The branch starts with a commit of uncommitted work, which is not part of these fixes.")
+			d.Warnings = append(slices.Clip(d.Warnings),
+				"The branch starts with a commit of uncommitted work, which is not part of these fixes.")
 		}
 	}
 	d.Facts = append(d.Facts, report.Facts(report.Prose("Evidence", evidence(r)), report.Code("Model", r.Model))...)
@@ -101,7 +103,8 @@ func (c fixCards) escalations() report.Section {
 		for _, attempt := range e.Cases {
 			inner := c.attempt(attempt)
 			if e.Cause == fix.ForReview && !attempt.Rejected && len(attempt.Findings) > 0 {
-				inner.Facts = append(inner.Facts, report.Code("To land it", fmt.Sprintf("pawl approve %s --finding %s", c.ID, attempt.Findings[0])))
+				inner.Facts = append(inner.Facts,
+					report.Code("To land it", fmt.Sprintf("pawl approve %s --finding %s", c.ID, attempt.Findings[0])))
 			}
 			card.Cards = append(card.Cards, inner)
 		}
@@ -127,7 +130,8 @@ func (c fixCards) attempt(attempt fix.Case) report.Card {
 			report.Prose("Alternatives", attempt.Alternatives...),
 			report.Code("Examined", attempt.FilesExamined...),
 		),
-		Blocks: report.Blocks(report.Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true}, report.Block{Title: "What the proof said", Text: attempt.Output}),
+		Blocks: report.Blocks(report.Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true},
+			report.Block{Title: "What the proof said", Text: attempt.Output}),
 	}
 	if len(attempt.Findings) > 0 {
 		card.Detail = text.Clip(c.entries[attempt.Findings[0]].Message, report.BriefBytes)
@@ -142,7 +146,8 @@ func (c fixCards) attempt(attempt fix.Case) report.Card {
 func (c fixCards) commits() report.Section {
 	section := report.Section{ID: "commits", Title: "Commits", Header: []string{"Commit", "Subject", "By", "Fixed"}}
 	for _, commit := range c.Commits {
-		section.Rows = append(section.Rows, report.Row{Cells: []string{shortCommit(commit.ID), commit.Subject, string(commit.By), strconv.Itoa(commit.Fixed)}})
+		section.Rows = append(section.Rows,
+			report.Row{Cells: []string{shortCommit(commit.ID), commit.Subject, string(commit.By), strconv.Itoa(commit.Fixed)}})
 	}
 	return section
 }

@@ -25,7 +25,8 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 	for _, e := range r.Escalations {
 		for _, attempt := range e.Cases {
 			if !attempt.Rejected && len(attempt.Findings) > 0 {
-				questions = append(questions, Question{attempt.Findings, e.Cause == fix.ForReview, e.Rule + ": " + cause(e), cards.attempt(attempt)})
+				questions = append(questions,
+					Question{attempt.Findings, e.Cause == fix.ForReview, e.Rule + ": " + cause(e), cards.attempt(attempt)})
 			}
 		}
 	}
@@ -37,7 +38,8 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 	}
 	for _, reading := range r.ReadFirst {
 		if len(reading.Findings) > 0 {
-			questions = append(questions, Question{reading.Findings, true, reading.Rule + ": on the branch, but " + reading.Why, cards.patch(byFinding[reading.Findings[0]])})
+			questions = append(questions, Question{reading.Findings, true, reading.Rule + ": on the branch, but " + reading.Why,
+				cards.patch(byFinding[reading.Findings[0]])})
 		}
 	}
 	return questions
@@ -71,7 +73,8 @@ func DrawReviewed(t *report.Terminal, r *fix.Result, approved, rejected, open in
 	if open > 0 {
 		tone = report.Caution
 	}
-	t.Item(tone, "%s", t.Paint(report.Strong, fmt.Sprintf("Approved %s and rejected %d; %s left.", text.Count(approved, "finding"), rejected, text.Count(open, "question"))))
+	t.Item(tone, "%s", t.Paint(report.Strong, fmt.Sprintf("Approved %s and rejected %d; %s left.",
+		text.Count(approved, "finding"), rejected, text.Count(open, "question"))))
 	t.Field("Now", summary(r))
 	if r.Branch != nil {
 		t.Field("Branch", text.Line(*r.Branch))

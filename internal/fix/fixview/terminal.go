@@ -87,7 +87,8 @@ var CountsHeader = []string{"rule", "found", "fixed", "escalated", "failed", "sk
 
 // CountsRow returns counts as a row of a table.
 func CountsRow(t *report.Terminal, name string, c fix.Counts) []string {
-	return []string{name, count(t, report.Normal, c.Found), count(t, report.Good, c.Fixed), count(t, report.Caution, c.Escalated), count(t, report.Bad, c.Failed), count(t, report.Normal, c.Skipped)}
+	return []string{name, count(t, report.Normal, c.Found), count(t, report.Good, c.Fixed), count(t, report.Caution, c.Escalated),
+		count(t, report.Bad, c.Failed), count(t, report.Normal, c.Skipped)}
 }
 
 func count(t *report.Terminal, tone report.Tone, n int) string {
@@ -142,7 +143,8 @@ func DrawPlan(t *report.Terminal, plan *fix.Plan) {
 	}
 	if len(rows) > 0 {
 		t.Heading("Findings by rule")
-		t.Table([]string{"rule", "found", "with an edit"}, append(rows, []string{t.Paint(report.Strong, "total"), count(t, report.Normal, plan.Counts.Found), count(t, report.Good, withEdit)}))
+		t.Table([]string{"rule", "found", "with an edit"}, append(rows,
+			[]string{t.Paint(report.Strong, "total"), count(t, report.Normal, plan.Counts.Found), count(t, report.Good, withEdit)}))
 	}
 	t.Heading("Dry run: %s, %d with a linter's edit. Nothing was changed.", text.Count(plan.Counts.Found, "finding"), withEdit)
 	t.Field("Checks", namesOrNone(plan.Checks))
@@ -167,7 +169,8 @@ func drawPlannedEdits(t *report.Terminal, plan *fix.Plan) {
 	unsafe := 0
 	for _, f := range plan.Findings {
 		if f.HasEdit {
-			rows = append(rows, []string{report.Place(f.Path, f.Line), t.Paint(report.Faint, text.Line(f.Rule)), text.Clip(text.Line(f.Message), report.BriefBytes)})
+			rows = append(rows, []string{report.Place(f.Path, f.Line), t.Paint(report.Faint, text.Line(f.Rule)),
+				text.Clip(text.Line(f.Message), report.BriefBytes)})
 		} else if f.UnsafeEdit {
 			unsafe++
 		}

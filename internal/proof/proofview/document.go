@@ -59,7 +59,8 @@ func Facts(p *proof.Proof) []report.Fact {
 	}
 	all := report.Facts(report.Prose("Proof", strings.Join(results, ", ")), report.Prose("Sandbox", Sandbox(p.Sandbox)))
 	if p.Verdict == proof.Proved || p.Verdict == proof.Review {
-		all = append(all, report.Facts(report.Prose("Evidence", string(p.Evidence)+": "+EvidenceMeans[p.Evidence]), report.Code("Untested", Places(p.Untested)...))...)
+		all = append(all, report.Facts(report.Prose("Evidence", string(p.Evidence)+": "+EvidenceMeans[p.Evidence]),
+			report.Code("Untested", Places(p.Untested)...))...)
 	}
 	return all
 }

@@ -16,8 +16,9 @@ const (
 )
 
 var (
-	resultTones = map[proof.Result]report.Tone{proof.Pass: report.Good, proof.NeedsReview: report.Caution, proof.Unknown: report.Caution, proof.Fail: report.Bad, proof.Skipped: report.Faint}
-	verdicts    = map[proof.Verdict]struct {
+	resultTones = map[proof.Result]report.Tone{proof.Pass: report.Good, proof.NeedsReview: report.Caution,
+		proof.Unknown: report.Caution, proof.Fail: report.Bad, proof.Skipped: report.Faint}
+	verdicts = map[proof.Verdict]struct {
 		tone  report.Tone
 		means string
 	}{
