@@ -28,6 +28,8 @@ type joining struct {
 	agreed   int
 	reached  map[int]bool
 	unsteady bool
+	// doubt tells of the shortest input with a difference that is no witness.
+	doubt string
 	// differing are the inputs with two results, the best witness first.
 	differing []pair
 }
@@ -59,14 +61,34 @@ func (j *joining) add(p pair) {
 	case p.old.Outside:
 	case p.old.Unsteady || p.fresh.Unsteady:
 		j.unsteady = true
+	case p.old.Doubtful && !slices.Equal(p.old.Seen, p.fresh.Seen):
+		j.addDoubt("old and new differ on an input that callers may never give: " + p.witness(j.Name).String())
 	case !slices.Equal(p.old.Seen, p.fresh.Seen):
 		j.differing = append(j.differing, p)
+	case !slices.Equal(p.old.Faint, p.fresh.Faint):
+		j.addDoubt(fmt.Sprintf("old and new differ in %s, after %s", p.faintAspect(), p.old.Input))
 	default:
 		j.agreed++
 		for _, site := range slices.Concat(p.old.Sites, p.fresh.Sites) {
 			j.reached[site] = true
 		}
 	}
+}
+
+func (j *joining) addDoubt(doubt string) {
+	if j.doubt == "" || cmp.Or(len(doubt)-len(j.doubt), cmp.Compare(doubt, j.doubt)) < 0 {
+		j.doubt = doubt
+	}
+}
+
+// faintAspect names the first faint observation that the two sides do not share.
+func (p pair) faintAspect() string {
+	for _, o := range slices.Concat(p.old.Faint, p.fresh.Faint) {
+		if !slices.Contains(p.old.Faint, o) || !slices.Contains(p.fresh.Faint, o) {
+			return o.Aspect
+		}
+	}
+	return "the order of their effects"
 }
 
 func (p pair) firstDifference() int {
@@ -161,6 +183,8 @@ func (j *joining) missing() string {
 		return "it hung, exited or ran out of time under some input"
 	case j.unsteady:
 		return "it gives different results for the same input"
+	case j.doubt != "":
+		return text.Clip(text.Line(j.doubt), maxShown)
 	case j.agreed == 0:
 		return "no test calls it, and no input could be built for it"
 	case unreached >= 0:

@@ -40,6 +40,7 @@ func TestWhatIsMissingIsSaid(t *testing.T) {
 	enough := agreeing(0, minInputs)
 	with := func(more ...Record) []Record { return append(agreeing(0, minInputs), more...) }
 	outside, unsteady := func(r *Record) { r.Outside = true }, func(r *Record) { r.Unsteady = true }
+	doubtful, faint := func(r *Record) { r.Doubtful = true }, func(r *Record) { r.Faint = []Observation{{"private state", "1"}} }
 	few := append(agreeing(0, 2), Record{Exhaustive: true})
 	for name, c := range map[string]struct {
 		old, fresh []Record
@@ -48,6 +49,8 @@ func TestWhatIsMissingIsSaid(t *testing.T) {
 	}{
 		"all agree":           {enough, enough, 1, ""},
 		"outside its domain":  {with(call(0, 1, "1", outside)), with(call(0, 1, "2")), 1, ""},
+		"a doubtful input":    {with(call(0, 1, "1", doubtful)), with(call(0, 1, "2")), 1, "may never give: f(1): before, returns 1"},
+		"a faint difference":  {with(call(0, 1, "1")), with(call(0, 1, "1", faint)), 1, "differ in private state, after f(1)"},
 		"a small domain":      {few, few, 1, ""},
 		"never called":        {nil, nil, 1, "no test calls it"},
 		"on one side only":    {enough, agreeing(0, 3), 1, "only 3 distinct inputs"},

@@ -25,6 +25,12 @@ type Record struct {
 	// Outside marks an input that the function is not meant for: it failed with a type error or a panic.
 	// It is left out if the old code says so.
 	Outside bool `json:"outside,omitempty"`
+	// Doubtful marks an input that callers may never give, as where no type is declared. If the old log
+	// says so, a difference on it costs the grade but is no witness.
+	Doubtful bool `json:"doubtful,omitempty"`
+	// Faint is what callers may never notice, such as private state. A difference there too costs only the
+	// grade. Each Aspect completes "they differ in", and each Text may be a hash.
+	Faint []Observation `json:"faint,omitempty"`
 	// Unsteady marks an input that gave two different results on one side.
 	Unsteady bool `json:"unsteady,omitempty"`
 
