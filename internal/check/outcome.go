@@ -30,8 +30,10 @@ func (p *pass) stopped(c *check, result proc.Result) bool {
 		p.undecided("the check %s timed out after %s; give it a longer `timeout` in pawl.yaml", c.name, c.timeout)
 	case result.Flooded:
 		p.undecided("the check %s printed more than the limit of %d MiB", c.name, proc.DefaultMaxOutput>>20)
+	case result.Exceeded != "":
+		p.undecided("the check %s %s", c.name, result.Exceeded)
 	}
-	return result.TimedOut || result.Flooded
+	return result.Stopped()
 }
 
 // failed notes that a tool gave no answer, with its own last words.

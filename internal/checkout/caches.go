@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawl/pawl/internal/checkout/gocache"
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/sandbox"
 )
 
 // goSetup is the user's `go env`. It is empty for a project without Go.
@@ -64,19 +66,28 @@ func (g goSetup) sandboxEnv() []string {
 // cacheAccess is what one command may read and write of the caches.
 type cacheAccess struct {
 	env    []string
-	mounts []mount
+	mounts []sandbox.Mount
 }
 
-func (c *Checkout) caches(tests bool) cacheAccess {
-	suspect := tests && !c.trusted
-	own := mount{kind: writable, source: c.cacheRoot(tests), target: c.cacheRoot(tests)}
+func (c *Checkout) caches(why purpose) cacheAccess {
+	suspect := why == probing || why == testing && !c.trusted
+	root := c.cacheRoot(why != checking)
+	own := sandbox.Mount{Kind: sandbox.Writable, Source: root, Target: root}
+	disposes := c.pool.sandbox != nil && c.pool.sandbox.Disposes()
+	switch {
+	case why == probing && !disposes:
+		own.Source = makeDir(c.slot.throwaway(), "test-cache")
+		for _, dir := range disk.Glob(root, "*") {
+			makeDir(own.Source, filepath.Base(dir))
+		}
 	// An empty cache must be written by someone, or every run would build from nothing.
-	if suspect && c.pool.sandbox != nil && c.pool.sandbox.overlays && len(disk.Glob(own.source, "*/*")) > 0 {
-		own.kind = disposable
+	case why == probing, suspect && disposes && len(disk.Glob(root, "*/*")) > 0:
+		own.Kind = sandbox.Disposable
 	}
-	access := cacheAccess{mounts: []mount{own}}
+	access := cacheAccess{mounts: []sandbox.Mount{own}}
 	if c.pool.golang.GOROOT != "" {
-		c.addGoCache(&access, suspect)
+		// A go that knows no layers starts cold in the throwaway cache, which is too dear for every patch.
+		c.addGoCache(&access, why == probing || suspect && c.pool.golang.layered())
 	}
 	return access
 }
@@ -86,11 +97,11 @@ func (c *Checkout) caches(tests bool) cacheAccess {
 func (c *Checkout) addGoCache(access *cacheAccess, suspect bool) {
 	golang := c.pool.golang
 	layers := []string{makeDir(c.pool.options.Dir, goCacheFolder)}
-	if suspect && golang.layered() {
+	if suspect {
 		layers = []string{c.slot.throwaway(), layers[0]}
 	}
 	// Under a temporary HOME, the account's own cache is the warm one.
-	for _, users := range []string{golang.GOCACHE, filepath.Join(accountHome(), ".cache", "go-build")} {
+	for _, users := range []string{golang.GOCACHE, filepath.Join(sandbox.AccountHome(), ".cache", "go-build")} {
 		if filepath.IsAbs(users) && disk.IsDir(users) && !slices.Contains(layers, users) {
 			layers = append(layers, users)
 		}
@@ -98,14 +109,15 @@ func (c *Checkout) addGoCache(access *cacheAccess, suspect bool) {
 	self, err := proc.RoleArgs(gocache.Role)
 	if c.pool.sandbox != nil && err == nil {
 		for i, layer := range layers {
-			m := mount{kind: readOnly, source: layer, target: sandboxFolder + "/go-build-" + string(rune('0'+i))}
+			kind := sandbox.ReadOnly
 			if i == 0 {
-				m.kind = writable
+				kind = sandbox.Writable
 			}
-			access.mounts, layers[i] = append(access.mounts, m), m.target
+			m := c.pool.bringIn(kind, layer, "go-build-"+strconv.Itoa(i))
+			access.mounts, layers[i] = append(access.mounts, m), m.Target
 		}
-		access.mounts = append(access.mounts, mount{kind: readOnly, source: self[0], target: sandboxFolder + "/pawl"})
-		self[0] = sandboxFolder + "/pawl"
+		program := c.pool.bringIn(sandbox.ReadOnly, self[0], "pawl")
+		access.mounts, self[0] = append(access.mounts, program), program.Target
 	}
 	access.env = append(access.env, "GOCACHE="+layers[0])
 	if err == nil {

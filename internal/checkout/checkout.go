@@ -3,6 +3,7 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/sandbox"
 )
 
 // defaultTimeout bounds a command that sets no timeout of its own.
@@ -29,7 +31,7 @@ const defaultTimeout = 30 * time.Minute
 type Checkout struct {
 	Files   *git.Files
 	Dir     string // the project, for pawl itself to read and write
-	Root    string // the project as commands see it: the user's own path in the sandbox, else Dir
+	Root    string // the project as commands see it: the user's own path under bubblewrap, else Dir
 	Scratch string // an empty folder that has one path for pawl and for commands
 
 	pool     *Pool
@@ -42,7 +44,7 @@ type Checkout struct {
 // Release returns the checkout to its pool. It is safe to repeat.
 func (c *Checkout) Release() {
 	c.released.Do(func() {
-		_ = disk.RemoveAll(c.slot.throwaway())
+		_ = errors.Join(disk.RemoveAll(c.slot.throwaway()), disk.RemoveAll(c.slot.home()))
 		if c.pool.sandbox == nil {
 			c.slot.indexed = "" // Commands could write git's folder.
 		}
@@ -132,17 +134,36 @@ func (c *Checkout) LockTests(ctx context.Context) (unlock func(), err error) {
 // added to the scrubbed environment, and the program is found as by LookPathIn.
 // The error wraps exec.ErrNotFound if there is no such program.
 func (c *Checkout) Run(ctx context.Context, command proc.Command) (proc.Result, error) {
-	return c.run(ctx, command, false)
+	return c.run(ctx, command, checking)
 }
 
 // RunTests is Run for a command that runs the tree's own code. It cannot reach
 // the checks' caches, and unless the pool trusts the tree, what it adds to
 // other caches is thrown away.
 func (c *Checkout) RunTests(ctx context.Context, command proc.Command) (proc.Result, error) {
-	return c.run(ctx, command, true)
+	return c.run(ctx, command, testing)
 }
 
-func (c *Checkout) run(ctx context.Context, command proc.Command, tests bool) (proc.Result, error) {
+// RunContained is RunTests for a command that calls the tree's code with invented inputs. Whatever the
+// user has opened, it gets no network and no extra path, and all that it adds to caches is thrown away.
+// It fails unless the pool is Contained.
+func (c *Checkout) RunContained(ctx context.Context, command proc.Command) (proc.Result, error) {
+	if ok, why := c.pool.Contained(); !ok {
+		return proc.Result{}, fmt.Errorf("cannot contain a command: %s", why)
+	}
+	return c.run(ctx, command, probing)
+}
+
+// A purpose is what a command is run for, which decides what it may reach.
+type purpose int
+
+const (
+	checking purpose = iota
+	testing
+	probing
+)
+
+func (c *Checkout) run(ctx context.Context, command proc.Command, why purpose) (proc.Result, error) {
 	if len(command.Args) == 0 {
 		return proc.Run(ctx, command)
 	}
@@ -159,7 +180,7 @@ func (c *Checkout) run(ctx context.Context, command proc.Command, tests bool) (p
 	if err != nil {
 		return proc.Result{}, err
 	}
-	caches := c.caches(tests)
+	caches := c.caches(why)
 	command.Args = append([]string{program}, command.Args[1:]...)
 	command.Env = slices.Concat(c.environment(command.Dir), caches.env, command.Env)
 	command.Dir = filepath.Join(c.Root, command.Dir)
@@ -168,7 +189,7 @@ func (c *Checkout) run(ctx context.Context, command proc.Command, tests bool) (p
 		command.Timeout = defaultTimeout
 	}
 	if c.pool.sandbox != nil {
-		return c.pool.sandbox.run(ctx, command, append(c.mounts(), caches.mounts...))
+		return c.pool.sandbox.Run(ctx, command, sandbox.Access{Mounts: append(c.mounts(), caches.mounts...), Sealed: why == probing, Home: c.slot.home()})
 	}
 	command.Adopt = true
 	return proc.Run(ctx, command)
@@ -217,7 +238,7 @@ func searchPath(dirs []string, tool string) (string, bool) {
 
 // seen turns one of the user's paths into what commands must use instead.
 func (c *Checkout) seen(name string) string {
-	if c.pool.sandbox == nil && filepath.IsAbs(name) && disk.Within(c.pool.repo.Top, name) {
+	if !c.pool.remapped() && filepath.IsAbs(name) && disk.Within(c.pool.repo.Top, name) {
 		return c.slot.mirror(name)
 	}
 	return name
@@ -226,7 +247,8 @@ func (c *Checkout) seen(name string) string {
 // onHost says where pawl finds what commands see at name.
 func (c *Checkout) onHost(name string) string {
 	inFolder := func(dir string) bool { return disk.Within(dir, name) }
-	if c.pool.sandbox == nil || !inFolder(c.pool.repo.Top) || inFolder(c.slot.dir) || slices.ContainsFunc(c.pool.untracked.folders, inFolder) {
+	notInCheckout := !inFolder(c.pool.repo.Top) || inFolder(c.slot.dir) || slices.ContainsFunc(c.pool.untracked.folders, inFolder)
+	if !c.pool.remapped() || notInCheckout {
 		return name
 	}
 	return c.slot.mirror(name)

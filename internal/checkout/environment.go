@@ -16,8 +16,9 @@ func (c *Checkout) environment(dir string) []string {
 	p := c.pool
 	env := proc.ScrubbedEnv()
 	if p.sandbox != nil {
-		env = p.sandbox.adjust(env)
-	} else {
+		env = append(p.sandbox.Env(env), p.golang.sandboxEnv()...)
+	}
+	if !p.remapped() {
 		env = append(env, c.redirections()...)
 	}
 	// Python would take bytecode for current after an edit of the same size in the same second.
@@ -43,7 +44,7 @@ func (c *Checkout) Getenv(name string) (value string) {
 }
 
 // redirections point at the checkout whatever would lead to the user's own files.
-// The sandbox needs none, as there the checkout has their path.
+// Bubblewrap needs none, as there the checkout has their path.
 func (c *Checkout) redirections() []string {
 	var env []string
 	for name, more := range map[string][]string{"PYTHONPATH": c.pool.neighbours.editable, "NODE_PATH": nil} {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/disk"
+	"github.com/pawl/pawl/internal/sandbox"
 )
 
 // An extra is something that a checkout holds beside the files of its tree. It
@@ -49,17 +50,20 @@ func mirrorParts(name string) []string {
 	return strings.FieldsFunc(filepath.ToSlash(name), func(c rune) bool { return c == '/' })
 }
 
-// extrasFor lays out a slot's surroundings. The sandbox mounts folders from
+// extrasFor lays out a slot's surroundings. Bubblewrap mounts folders from
 // where they are; without it, symlinks and copies must do.
 func (p *Pool) extrasFor(s *slot) *extra {
 	root := &extra{}
 	root.put(filepath.Join(p.repo.Top, ".git"), extra{content: fmt.Appendf(nil, "gitdir: %s\n", s.gitDir())})
 	for _, dir := range p.untracked.folders {
 		switch {
-		case p.sandbox != nil:
+		case p.remapped() && p.mountPoint(dir) != dir:
+			root.put(p.mountPoint(dir), extra{})
+			root.linkPackages(dir, p.mountPoint(dir))
+		case p.remapped():
 			root.put(dir, extra{})
 		case filepath.Base(dir) == "node_modules":
-			root.linkPackages(dir)
+			root.linkPackages(dir, dir)
 		default:
 			root.put(dir, extra{linkTo: dir})
 		}
@@ -71,7 +75,7 @@ func (p *Pool) extrasFor(s *slot) *extra {
 			root.put(name, extra{copyOf: name})
 		}
 	}
-	if p.sandbox == nil {
+	if !p.remapped() {
 		p.linkNeighbours(root, s)
 	}
 	return root
@@ -80,10 +84,10 @@ func (p *Pool) extrasFor(s *slot) *extra {
 // moduleCaches are the folders of node_modules that tools write to.
 var moduleCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 
-// linkPackages links node_modules package by package. A link to the whole
+// linkPackages links node_modules package by package, to where commands find it. A link to the whole
 // would take workspace packages, which are relative links themselves, back to
 // the user's own files, and let tools write their caches there.
-func (x *extra) linkPackages(dir string) {
+func (x *extra) linkPackages(dir, seenAt string) {
 	x.put(dir, extra{})
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
@@ -94,9 +98,9 @@ func (x *extra) linkPackages(dir string) {
 		case err == nil:
 			x.put(name, extra{linkTo: target})
 		case e.IsDir() && (e.Name() == ".bin" || strings.HasPrefix(e.Name(), "@")):
-			x.linkPackages(name)
+			x.linkPackages(name, filepath.Join(seenAt, e.Name()))
 		case e.IsDir():
-			x.put(name, extra{linkTo: name})
+			x.put(name, extra{linkTo: filepath.Join(seenAt, e.Name())})
 		default:
 			x.put(name, extra{copyOf: name})
 		}
@@ -129,7 +133,7 @@ func (x *extra) linkAround(dir, top string) {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if name := filepath.Join(dir, e.Name()); name != top && e.Name() != ".git" && !matchesAny(secretFiles, e.Name()) {
+		if name := filepath.Join(dir, e.Name()); name != top && e.Name() != ".git" && !sandbox.IsSecret(e.Name()) {
 			x.linkAround(name, top)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/sandbox"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -85,7 +86,7 @@ func findNeighbours(repo *git.Repo, u *untracked, goWork string) *neighbours {
 // addFolder reports whether dir is new and may be shown.
 func (n *neighbours) addFolder(dir string) bool {
 	resolved := disk.RealPath(dir)
-	if !filepath.IsAbs(dir) || !disk.IsDir(dir) || disk.Within(n.top, resolved) || isPrivate(resolved) || slices.Contains(n.folders, dir) {
+	if !filepath.IsAbs(dir) || !disk.IsDir(dir) || disk.Within(n.top, resolved) || sandbox.IsPrivate(resolved) || slices.Contains(n.folders, dir) {
 		return false
 	}
 	n.folders = append(n.folders, dir)

@@ -16,6 +16,7 @@ import (
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/sandbox"
 )
 
 // PoolOptions say where a project's checkouts live and what commands in them may reach.
@@ -25,6 +26,7 @@ type PoolOptions struct {
 	Network bool     // whether the sandbox shares the machine's network
 	Env     []string // NAME to pass a variable on, or NAME=value
 	Paths   []string // more to show: absolute paths, or globs of the project's ignored files
+	Limits  sandbox.Limits
 }
 
 const (
@@ -46,9 +48,8 @@ type Pool struct {
 	neighbours *neighbours
 	golang     goSetup
 	gitView    gitView
-	sandbox    *sandbox // nil if there is none
-	whyNot     string
-	remedy     string
+	sandbox    *sandbox.Sandbox // nil if there is none
+	lack       error            // why there is no sandbox, or only a weaker one
 
 	vacancies chan struct{}
 	mu        sync.Mutex
@@ -107,36 +108,14 @@ func (p *Pool) survey(ctx context.Context) error {
 	if err := p.chooseSandbox(ctx); err != nil {
 		return err
 	}
-	objects := filepath.Join(p.repo.CommonDir, "objects")
-	if p.sandbox != nil {
-		objects = sandboxObjects
+	var objects []string
+	for _, m := range p.objectMounts() {
+		objects = append(objects, m.Target)
 	}
 	var err error
 	p.gitView, err = newGitView(ctx, p.repo, objects)
 	return err
 }
-
-func (p *Pool) chooseSandbox(ctx context.Context) error {
-	if p.options.Sandbox == "off" {
-		p.whyNot, p.remedy = "it was turned off with --sandbox off", "use --sandbox auto"
-		return nil
-	}
-	var err error
-	if p.sandbox, err = newSandbox(ctx, p); err == nil || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if p.options.Sandbox == "require" {
-		return failure.Usage("a sandbox is required, but %w", err).Try("%s, or run with --sandbox auto", sandboxRemedy(err))
-	}
-	p.whyNot, p.remedy = err.Error(), sandboxRemedy(err)
-	return nil
-}
-
-// Sandboxed reports whether commands run in a sandbox, and if not, why.
-func (p *Pool) Sandboxed() (ok bool, why string) { return p.sandbox != nil, p.whyNot }
-
-// SandboxRemedy says how to get a sandbox, if there is none.
-func (p *Pool) SandboxRemedy() string { return p.remedy }
 
 // Trust marks a tree as the user's own work, and no patch that is yet to be judged.
 // Only the tests of such a tree may add to the caches that later commands read.

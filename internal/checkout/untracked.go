@@ -14,6 +14,7 @@ import (
 
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/sandbox"
 	"github.com/pawl/pawl/internal/vendored"
 )
 
@@ -33,7 +34,6 @@ var (
 	sourceExtensions = strings.Fields(`.go .rs .py .pyi .js .mjs .cjs .jsx .ts .tsx .java .c .h`)
 	generatedHeader  = regexp.MustCompile(`(?i)code generated|generated (by|from|file)|@generated|auto-?generated`)
 
-	secretFiles     = strings.Fields(`.env .env.* *.env .envrc .npmrc .netrc .pypirc *.pem *.key *.p12 id_rsa* id_ed25519*`)
 	unneededFolders = strings.Fields(`.* __pycache__ target build out coverage htmlcov tmp logs`)
 )
 
@@ -128,7 +128,7 @@ func (u *untracked) consider(top, name string, listed bool, budget *int) {
 		}
 	case u.userWants(name):
 		u.addFile(name)
-	case matchesAny(secretFiles, base):
+	case sandbox.IsSecret(base):
 	case inDependencies || matchesAny(generatedFiles, base) || isGeneratedSource(name),
 		listed && (matchesAny(settingsFiles, base) || isCompiledIn(base)):
 		u.addFile(name)
@@ -146,7 +146,7 @@ func (u *untracked) userWants(name string) bool {
 func (u *untracked) addFolder(dir string) {
 	var files []string
 	_ = filepath.WalkDir(dir, func(name string, d os.DirEntry, err error) error {
-		if err == nil && !d.IsDir() && !matchesAny(secretFiles, d.Name()) {
+		if err == nil && !d.IsDir() && !sandbox.IsSecret(d.Name()) {
 			files = append(files, name)
 		}
 		if len(files) > maxIgnoredFiles {

@@ -25,6 +25,10 @@ type Command struct {
 	MaxOutput  int64         // for each stream; 0 means DefaultMaxOutput; Start ignores it
 	ExtraFiles []*os.File    // descriptors 3 and up in the child
 
+	// Watch is called with the child's process id several times a second. Once it names a limit that
+	// the command has passed, the command is killed. Start ignores it.
+	Watch func(pid int) (exceeded string)
+
 	// Adopt also ends descendants that leave the process group, as daemons do.
 	// It works on Linux alone, and costs one more start of this program.
 	Adopt bool
@@ -33,11 +37,15 @@ type Command struct {
 // A Result says how a command ended.
 type Result struct {
 	Stdout, Stderr []byte
-	ExitCode       int  // 128+N after signal N; never 0 if TimedOut or Flooded
-	TimedOut       bool // killed at Command.Timeout
-	Flooded        bool // killed at Command.MaxOutput
+	ExitCode       int    // 128+N after signal N; never 0 if the command was Stopped
+	TimedOut       bool   // killed at Command.Timeout
+	Flooded        bool   // killed at Command.MaxOutput
+	Exceeded       string // the limit at which Command.Watch had it killed
 	Duration       time.Duration
 }
+
+// Stopped reports whether the command was killed at a limit, and so gave no answer.
+func (r Result) Stopped() bool { return r.TimedOut || r.Flooded || r.Exceeded != "" }
 
 // Output returns Stdout followed by Stderr.
 func (r Result) Output() string { return string(r.Stdout) + string(r.Stderr) }
@@ -69,17 +77,31 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	defer context.AfterFunc(ctx, p.group.kill)()
 
+	exceeded := p.watch(c.Watch)
 	<-p.exited
 	late := timedOut.Load()
 	// A process that escaped the group may hold the pipes open for ever.
 	giveUp := time.AfterFunc(drainTime, p.closePipes)
 	defer giveUp.Stop()
-	result := Result{Stdout: <-stdout, Stderr: <-stderr, ExitCode: p.exitCode, TimedOut: late}
+	result := Result{Stdout: <-stdout, Stderr: <-stderr, ExitCode: p.exitCode, TimedOut: late, Exceeded: exceeded}
 	result.Flooded, result.Duration = flooded.Load(), time.Since(began)
-	if result.ExitCode == 0 && (result.TimedOut || result.Flooded) {
+	if result.ExitCode == 0 && result.Stopped() {
 		result.ExitCode = 1
 	}
 	return result, ctx.Err()
+}
+
+const watchInterval = 100 * time.Millisecond
+
+// watch returns when the child ends, or has been killed for passing a limit.
+func (p *Process) watch(exceeded func(pid int) string) string {
+	for exceeded != nil && !p.exitsWithin(watchInterval) {
+		if limit := exceeded(p.pid); limit != "" {
+			p.group.kill()
+			return limit
+		}
+	}
+	return ""
 }
 
 // drainTime bounds the wait for output once the child's group is dead.

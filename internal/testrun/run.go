@@ -174,6 +174,8 @@ func (a *attempt) execute(ctx context.Context, s step) error {
 		a.Undecided = fmt.Sprintf("the tests (%s) did not end within %s", a.name(), command.Timeout)
 	case result.Flooded:
 		a.Undecided = fmt.Sprintf("the tests (%s) printed more than %d MB", a.name(), maxPrinted>>20)
+	case result.Exceeded != "":
+		a.Undecided = fmt.Sprintf("the tests (%s) %s", a.name(), result.Exceeded)
 	case result.ExitCode == exitKilled:
 		a.Undecided = fmt.Sprintf("the tests (%s) were killed, perhaps for want of memory", a.name())
 	case result.ExitCode == exitNotFound && a.absentProgram(a.checkout) != "":

@@ -1,4 +1,4 @@
-package checkout
+package sandbox
 
 import (
 	"os"
@@ -18,18 +18,15 @@ var homeCaches = strings.Fields(`.m2/repository .m2/wrapper .gradle/caches .grad
 
 // addToolchains shows the user's tools and their downloads, and returns the
 // variables that lead to them.
-func (s *sandbox) addToolchains(p *Pool) (env []string, err error) {
+func (s *Sandbox) addToolchains() (env []string, err error) {
 	v := s.view
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		v.addToolFolder(dir)
 	}
-	for _, dir := range append(pythonEnvs(p.untracked), os.Getenv("JAVA_HOME"), p.golang.GOROOT) {
+	for _, dir := range append([]string{os.Getenv("JAVA_HOME")}, s.needs.Toolchains...) {
 		if dir != "" {
 			v.addToolFolder(filepath.Join(dir, "bin"))
 		}
-	}
-	for _, dir := range p.untracked.folders {
-		v.add(shown, disk.RealPath(dir)) // for one that is a symlink to elsewhere
 	}
 	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"} {
 		for _, path := range filepath.SplitList(os.Getenv(name)) {
@@ -41,23 +38,16 @@ func (s *sandbox) addToolchains(p *Pool) (env []string, err error) {
 			v.add(shown, filepath.Join(home, name))
 		}
 		for _, name := range homeCaches {
-			v.add(disposable, filepath.Join(home, name))
+			v.add(Disposable, filepath.Join(home, name))
 		}
 	}
-	v.add(shown, p.golang.GOROOT)
-	if p.options.Network {
-		v.add(disposable, p.golang.GOMODCACHE)
-	} else {
-		v.add(shown, p.golang.GOMODCACHE)
-	}
-	env, err = s.addRust()
-	return append(env, p.golang.sandboxEnv()...), err
+	return s.addRust()
 }
 
 var cargoToken = regexp.MustCompile(`(?m)^.*\b(token|secret-key)\s*=.*$`)
 
 // addRust shows toolchains and crates, but not the credentials beside them.
-func (s *sandbox) addRust() (env []string, err error) {
+func (s *Sandbox) addRust() (env []string, err error) {
 	if rustup := toolHome("RUSTUP_HOME", ".rustup", "toolchains"); rustup != "" {
 		s.view.add(shown, rustup)
 		env = append(env, "RUSTUP_HOME="+rustup)
@@ -66,8 +56,8 @@ func (s *sandbox) addRust() (env []string, err error) {
 	if cargo == "" {
 		return env, nil
 	}
-	s.view.add(disposable, filepath.Join(cargo, "registry"))
-	s.view.add(disposable, filepath.Join(cargo, "git"))
+	s.view.add(Disposable, filepath.Join(cargo, "registry"))
+	s.view.add(Disposable, filepath.Join(cargo, "git"))
 	for _, name := range []string{"config", "config.toml"} {
 		// It names the mirror under which the crates were downloaded.
 		if settings, readErr := os.ReadFile(filepath.Join(cargo, name)); readErr == nil && err == nil {

@@ -1,7 +1,8 @@
-package checkout
+package sandbox
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/pawl/pawl/internal/disk"
-	"github.com/pawl/pawl/internal/git"
 )
 
 // systemPaths are shown to every command. Nothing else is, unless a tool or the build needs it.
@@ -20,7 +20,7 @@ var systemPaths = strings.Fields(`
 // installMarkers tell a folder that holds an installation and nothing personal.
 // All the files of one marker must be there.
 var installMarkers = [][]string{
-	{git.VenvMarker},
+	{"pyvenv.cfg"},
 	{"conda-meta"},
 	{"shims", "versions"}, // pyenv, rbenv and their kin
 	{"shims", "installs"}, // asdf, mise
@@ -35,14 +35,16 @@ var installMarkers = [][]string{
 // A hostView collects the parts of the host that the sandbox shows.
 type hostView struct {
 	top     string
-	mounts  []mount
+	mounts  []Mount
 	visited map[string]bool
 }
+
+func newHostView(top string) *hostView { return &hostView{top: top, visited: map[string]bool{}} }
 
 // homes returns HOME and the account's own home, which differ under sudo and in CI.
 func homes() []string {
 	var dirs []string
-	for _, dir := range []string{os.Getenv("HOME"), accountHome()} {
+	for _, dir := range []string{os.Getenv("HOME"), AccountHome()} {
 		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
@@ -50,16 +52,17 @@ func homes() []string {
 	return dirs
 }
 
-var accountHome = sync.OnceValue(func() string {
+// AccountHome returns the home in the system's list of accounts, whatever HOME says.
+var AccountHome = sync.OnceValue(func() string {
 	if account, err := user.Current(); err == nil {
 		return account.HomeDir
 	}
 	return ""
 })
 
-// isPrivate reports a folder that must never be shown whole: a home, the
+// IsPrivate reports a folder that must never be shown whole: a home, the
 // temporary folder, or anything above those.
-func isPrivate(dir string) bool {
+func IsPrivate(dir string) bool {
 	return slices.ContainsFunc(append(homes(), os.TempDir(), "/tmp"), func(private string) bool { return disk.Within(dir, disk.RealPath(private)) })
 }
 
@@ -76,7 +79,7 @@ func (v *hostView) follow(name string) string {
 			continue
 		}
 		links++
-		v.mounts = append(v.mounts, mount{kind: link, source: target, target: next})
+		v.mounts = append(v.mounts, Mount{Kind: link, Source: target, Target: next})
 		rest = append(strings.Split(target, "/"), rest...)
 		if filepath.IsAbs(target) {
 			resolved = "/"
@@ -86,12 +89,12 @@ func (v *hostView) follow(name string) string {
 }
 
 // add mounts a host path in its own place, if it exists and is not private.
-func (v *hostView) add(kind mountKind, name string) {
+func (v *hostView) add(kind Kind, name string) {
 	if !filepath.IsAbs(name) || !disk.Exists(name) {
 		return
 	}
-	if name = v.follow(name); !disk.Within(v.top, name) && (!isPrivate(name) || slices.Contains(systemPaths, name)) {
-		v.mounts = append(v.mounts, mount{kind: kind, source: name, target: name})
+	if name = v.follow(name); !disk.Within(v.top, name) && (!IsPrivate(name) || slices.Contains(systemPaths, name)) {
+		v.mounts = append(v.mounts, Mount{Kind: kind, Source: name, Target: name})
 	}
 }
 
@@ -100,10 +103,10 @@ func (v *hostView) addSystem() {
 	for _, name := range systemPaths {
 		v.add(shown, name)
 	}
-	v.mounts = append(v.mounts, mount{kind: hidden, target: "/tmp"}, mount{kind: hidden, target: "/var/tmp"})
+	v.mounts = append(v.mounts, Mount{Kind: Hidden, Target: "/tmp"}, Mount{Kind: Hidden, Target: "/var/tmp"})
 	for _, home := range homes() {
 		if home = v.follow(home); disk.IsDir(home) && home != "/" && !disk.Within(v.top, home) && !holdsSystemTools(home) {
-			v.mounts = append(v.mounts, mount{kind: hidden, target: home})
+			v.mounts = append(v.mounts, Mount{Kind: Hidden, Target: home})
 		}
 	}
 }
@@ -122,7 +125,7 @@ func (v *hostView) addToolFolder(dir string) {
 		return
 	}
 	v.visited[dir] = true
-	whole := !isPrivate(dir) && !disk.Within(dir, v.top)
+	whole := !IsPrivate(dir) && !disk.Within(dir, v.top)
 	if whole {
 		v.add(shown, dir)
 		v.addInstallation(dir)
@@ -157,7 +160,7 @@ func inSystem(name string) bool {
 // token beside its bin, and ~/.local has keyrings.
 func (v *hostView) addInstallation(dir string) {
 	for _, parent := range append([]string{dir}, disk.Ancestors(dir)...) {
-		if v.visited["install "+parent] || isPrivate(parent) || disk.Within(parent, v.top) {
+		if v.visited["install "+parent] || IsPrivate(parent) || disk.Within(parent, v.top) {
 			break
 		}
 		v.visited["install "+parent] = true
@@ -166,7 +169,7 @@ func (v *hostView) addInstallation(dir string) {
 		}
 	}
 	prefix := filepath.Dir(dir)
-	if filepath.Base(dir) != "bin" || isPrivate(prefix) {
+	if filepath.Base(dir) != "bin" || IsPrivate(prefix) {
 		return
 	}
 	for _, name := range []string{"lib", "lib64", "libexec", "include", "share"} {
@@ -182,13 +185,23 @@ func isInstallation(dir string) bool {
 	})
 }
 
+var secretFiles = strings.Fields(`.env .env.* *.env .envrc .npmrc .netrc .pypirc *.pem *.key *.p12 id_rsa* id_ed25519*`)
+
+// IsSecret reports a file name that is kept out even of a folder that a build needs.
+func IsSecret(base string) bool {
+	return slices.ContainsFunc(secretFiles, func(pattern string) bool {
+		matched, _ := filepath.Match(pattern, base)
+		return matched
+	})
+}
+
 // addNeighbour shows a folder that the build reads, without its secrets and history.
 func (v *hostView) addNeighbour(dir, emptyFile string) {
 	v.add(shown, dir)
 	dir = disk.RealPath(dir)
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if e.Name() == ".git" || matchesAny(secretFiles, e.Name()) {
+		if e.Name() == ".git" || IsSecret(e.Name()) {
 			v.mask(filepath.Join(dir, e.Name()), e, emptyFile)
 		}
 	}
@@ -218,8 +231,22 @@ func (v *hostView) narrowEtc(emptyFile string) {
 
 func (v *hostView) mask(name string, d fs.DirEntry, emptyFile string) {
 	if d.IsDir() {
-		v.mounts = append(v.mounts, mount{kind: hidden, target: name})
+		v.mounts = append(v.mounts, Mount{Kind: Hidden, Target: name})
 	} else if d.Type().IsRegular() {
-		v.mounts = append(v.mounts, mount{kind: readOnly, source: emptyFile, target: name})
+		v.mounts = append(v.mounts, Mount{Kind: ReadOnly, Source: emptyFile, Target: name})
 	}
+}
+
+// namedTools shows the programs that a command names by absolute path, also inside a shell command.
+func (v *hostView) namedTools(args []string) []Mount {
+	named := &hostView{top: v.top, visited: maps.Clone(v.visited)}
+	for _, arg := range args {
+		words := strings.FieldsFunc(arg, func(c rune) bool { return strings.ContainsRune(" \t\n'\";&|()<>=", c) })
+		for _, word := range append(words, arg) {
+			if filepath.IsAbs(word) && !disk.Within(v.top, word) {
+				named.addTool(word)
+			}
+		}
+	}
+	return named.mounts
 }
