@@ -14,8 +14,10 @@ import (
 	// Only this package imports these, so that the rest builds and tests quickly.
 	_ "github.com/pawl/pawl/internal/providers/agentcli"
 	_ "github.com/pawl/pawl/internal/providers/anthropic"
+	_ "github.com/pawl/pawl/internal/providers/bedrock"
 	_ "github.com/pawl/pawl/internal/providers/gemini"
 	_ "github.com/pawl/pawl/internal/providers/openai"
+	_ "github.com/pawl/pawl/internal/providers/vertex"
 )
 
 const gcPercent = 50

@@ -25,6 +25,8 @@ type Error struct {
 	Hint string
 	// RetryAfter is the wait that the server asked for, if any.
 	RetryAfter time.Duration
+	// Status is the HTTP status behind the failure, if it has one.
+	Status int
 	// Overloaded says of an Unavailable server that it is only too busy, which pawl waits out.
 	Overloaded bool
 	// Billed says that the model may have worked on the request, so that it counts against the budget.

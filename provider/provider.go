@@ -91,6 +91,8 @@ type Message struct {
 	CallID string `json:"call_id,omitempty"`
 	Tool   string `json:"tool,omitempty"`
 	Failed bool   `json:"failed,omitempty"`
+	// Passing says that the next request will not repeat this message as it is, so that caching it is of no use.
+	Passing bool `json:"-"`
 	// Opaque is the provider's own data, such as signed reasoning. It comes back unchanged.
 	Opaque json.RawMessage `json:"opaque,omitempty"`
 }

@@ -23,6 +23,8 @@ type Config struct {
 	BaseURL string
 	// KeyEnv names the environment variable that holds the key.
 	KeyEnv string
+	// Headers go with each request, and are as secret as the key. ${NAME} in a value stands for that variable.
+	Headers map[string]string
 	// API picks a wire format, for a provider that has several.
 	API     string
 	Command []string

@@ -129,7 +129,7 @@ func (c *Conversation) request(ctx context.Context) (provider.Request, error) {
 			return provider.Request{}, err
 		}
 		last := &messages[len(messages)-1]
-		last.Text = paragraphs(last.Text, trailer)
+		last.Text, last.Passing = paragraphs(last.Text, trailer), true
 	}
 	return provider.Request{
 		Job: c.task.Job, Role: c.task.Role, Task: c.task.ID,

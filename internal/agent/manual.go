@@ -40,26 +40,10 @@ func (m *Model) askPerson(key string, request provider.Request) (provider.Reply,
 	if answer := text.Decode(saved); strings.TrimSpace(answer) != "" {
 		return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: answer}, Stop: provider.Finished}, nil
 	}
-	request = withToolsAsText(request)
+	request = wire.WithToolsAsText(request)
 	promptFile, err := m.run.WriteFile(stem+"-prompt.md", []byte(wire.Transcript(request.System, request.Messages)))
 	if err != nil {
 		return provider.Reply{}, err
 	}
 	return provider.Reply{}, &PendingError{PromptFile: promptFile, ResponseFile: responseFile}
-}
-
-// withToolsAsText describes the tools in the system prompt, for a model that has no tool calls.
-func withToolsAsText(request provider.Request) provider.Request {
-	if len(request.Tools) == 0 {
-		return request
-	}
-	var out strings.Builder
-	out.WriteString(request.System)
-	out.WriteString("\n\n# Tools\n\nTo call a tool, write one line for each call, and wait for the results:\n" +
-		`<tool_call>{"name": "TOOL", "arguments": {"PARAMETER": "VALUE"}}</tool_call>` + "\n")
-	for _, tool := range request.Tools {
-		fmt.Fprintf(&out, "\n- %s: %s %s", tool.Name, tool.Description, tool.Parameters)
-	}
-	request.System, request.Tools = strings.TrimSpace(out.String()), nil
-	return request
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pawl/pawl/internal/providers"
+	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/provider"
 )
@@ -122,7 +123,7 @@ func (m *Model) buy(ctx context.Context, e exchange) (outcome, error) {
 func (m *Model) generate(ctx context.Context, e exchange, paying *meter) (outcome, error) {
 	request := e.request
 	if m.provider.Info().TextOnly {
-		request = withToolsAsText(request)
+		request = wire.WithToolsAsText(request)
 	}
 	reply, err := m.provider.GenerateMetered(ctx, request, paying)
 	price := m.provider.Price

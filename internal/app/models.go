@@ -29,12 +29,12 @@ func (a *App) readyModel(ctx context.Context, spec string, budget float64, skipV
 	if model == nil {
 		return nil, err
 	}
-	if err = agent.CheckBudget(model, budget); err == nil && !skipValidation {
+	if !skipValidation {
 		if err = model.Validate(ctx); providers.Busy(err) {
 			err = nil // The run waits that out.
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(err, agent.CheckBudget(model, budget)); err != nil {
 		return nil, errors.Join(err, model.Close())
 	}
 	return model, nil

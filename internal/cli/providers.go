@@ -62,7 +62,7 @@ func drawProvider(t *report.Terminal, d providers.Description, spec string) {
 
 func priceWords(p *providers.Price) string {
 	if p == nil {
-		return "unknown; to set a budget, add it under prices in your config"
+		return "unknown; to set a budget in dollars, add it under prices in your config"
 	}
 	return fmt.Sprintf("$%g in, $%g out and $%g cached, for a million tokens", p.Input, p.Output, p.Cached)
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/pawl/pawl/internal/modeltest"
 	_ "github.com/pawl/pawl/internal/providers/agentcli"
 	_ "github.com/pawl/pawl/internal/providers/anthropic"
+	_ "github.com/pawl/pawl/internal/providers/bedrock"
 	_ "github.com/pawl/pawl/internal/providers/gemini"
 	_ "github.com/pawl/pawl/internal/providers/openai"
+	_ "github.com/pawl/pawl/internal/providers/vertex"
 	"github.com/pawl/pawl/provider"
 	"github.com/pawl/pawl/provider/providertest"
 )

@@ -75,7 +75,7 @@ func (c choice) ignoredKeys() []string {
 	e := c.entry
 	set := map[string]bool{
 		"api": e.API != "", "base_url": e.BaseURL != "", "key_env": e.KeyEnv != "", "model": e.Model != "",
-		"command": e.Command != nil, "env": e.Env != nil, "params": e.Params != nil,
+		"command": e.Command != nil, "env": e.Env != nil, "params": e.Params != nil, "headers": e.Headers != nil,
 	}
 	maps.DeleteFunc(set, func(key string, given bool) bool { return !given || slices.Contains(c.info.ConfigKeys, key) })
 	return slices.Sorted(maps.Keys(set))

@@ -183,7 +183,7 @@ func TestEmbeddingsThatReportNoUsageAreEstimated(t *testing.T) {
 
 func TestAModelThatOllamaLacks(t *testing.T) {
 	t.Setenv("OLLAMA_HOST", strings.TrimPrefix(answering(t, http.StatusOK, fixed(`{"data":[{"id":"qwen3:latest","owned_by":"library"}]}`)), "http://"))
-	for model, want := range map[string]string{"qwen3": "<nil>", "": "<nil>", "qwen3:32b": "only qwen3:latest; run ollama pull qwen3:32b"} {
+	for model, want := range map[string]string{"qwen3": "<nil>", "": "<nil>", "qwen3:32b": "only qwen3; run ollama pull qwen3:32b"} {
 		if err := open(t, "ollama:"+model, "").Validate(t.Context()); !strings.HasSuffix(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v, want %s", model, err, want)
 		}

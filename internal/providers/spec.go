@@ -14,8 +14,9 @@ import (
 
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
-	_ "github.com/pawl/pawl/internal/providers/chat" // Registers openai-compatible and ollama.
+	_ "github.com/pawl/pawl/internal/providers/chat" // Registers openai-compatible.
 	_ "github.com/pawl/pawl/internal/providers/command"
+	_ "github.com/pawl/pawl/internal/providers/ollama"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/provider"
 )
@@ -149,11 +150,15 @@ func OpenEmbedder(user config.User) (*Model, error) {
 	if _, ok := m.provider.(provider.Embedder); !ok {
 		return nil, errors.Join(failure.Usage("embeddings: %s has none", c.name).Try("name a model of openai, gemini or ollama"), m.Close())
 	}
-	// The provider's default model is for conversations, and so is its price.
-	m.info.Model = cmp.Or(c.model, c.entry.Model)
-	if metered, ok := m.provider.(meteredEmbedder); ok {
-		m.info.Model = metered.EmbeddingModel()
+	// The provider's default model is for conversations: its name is not the one to validate, nor to price.
+	if metered, ok := m.provider.(meteredEmbedder); ok && cmp.Or(c.model, c.entry.Model) == "" && metered.EmbeddingModel() != "" {
+		c.model = metered.EmbeddingModel()
+		if err := m.Close(); err != nil {
+			return nil, err
+		}
+		return c.open(spec, user)
 	}
+	m.info.Model = cmp.Or(c.model, c.entry.Model)
 	m.Price = c.price(spec, m.info, user)
 	return m, nil
 }
@@ -164,6 +169,7 @@ func (c choice) open(spec string, user config.User) (*Model, error) {
 		Model:          cmp.Or(c.model, c.entry.Model),
 		BaseURL:        c.entry.BaseURL,
 		KeyEnv:         c.entry.KeyEnv,
+		Headers:        c.entry.Headers,
 		API:            c.entry.API,
 		Command:        c.entry.Command,
 		Env:            c.entry.Env,

@@ -70,7 +70,7 @@ func TestSpecs(t *testing.T) {
 
 func TestBadSpecs(t *testing.T) {
 	for spec, want := range map[string]string{
-		"antropic:x": `unknown provider "antropic"; did you mean anthropic? The providers are anthropic, claude-code, codex`,
+		"antropic:x": `unknown provider "antropic"; did you mean anthropic? The providers are anthropic, azure, bedrock, claude-code, codex`,
 		"llama3":     "gpt-local, manual",
 		":x":         `unknown provider ""`,
 		"typo":       `config.yaml:6: provider "typo" has the unknown type "antropic"`,

@@ -1,88 +1,91 @@
-// Package anthropic is Anthropic's Messages API, through the official SDK.
+// Package anthropic is Anthropic's Messages API, at Anthropic or at a cloud that serves Claude.
+// It does without the official SDK, which for one endpoint would be a quarter of pawl's build.
 package anthropic
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
-	"time"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/provider"
 )
+
+// DefaultModel is used where the user names none.
+const DefaultModel = "claude-sonnet-5-5"
 
 var info = provider.Info{
 	Name:           "anthropic",
 	Description:    "Anthropic's Claude, with ANTHROPIC_API_KEY",
 	RequiresConfig: true,
 	ConfigKeys:     wire.ConfigKeys,
-	Model:          "claude-sonnet-5-5",
+	Model:          DefaultModel,
 }
 
-var vendor = wire.Vendor{
+// Vendor is Anthropic itself.
+var Vendor = wire.Vendor{
 	URL:       "https://api.anthropic.com",
 	URLEnv:    "ANTHROPIC_BASE_URL",
 	Normalize: wire.Without("/messages", "/v1"),
 	Keys:      []wire.Key{{Env: "ANTHROPIC_API_KEY", Header: "X-Api-Key"}, {Env: "ANTHROPIC_AUTH_TOKEN", Header: wire.Bearer}},
+	Extras:    []wire.Key{{Env: "ANTHROPIC_WORKSPACE_ID", Header: "Anthropic-Workspace-Id"}},
+	Headers:   map[string]string{"Anthropic-Version": "2023-06-01"},
 	Fold:      fold,
 }
 
 // defaultMaxTokens stands in for a request's limit, as the API demands one.
-const defaultMaxTokens = 16_000
+const defaultMaxTokens = 32_000
 
-func init() { provider.Register(info, open) }
-
-type client struct {
-	*wire.Endpoint
-	sdk    anthropic.Client
-	info   provider.Info
-	params []option.RequestOption
-}
-
-func open(config provider.Config) (provider.Provider, error) {
-	endpoint, err := wire.Resolve(vendor, config)
-	if err != nil {
-		return nil, err
-	}
-	c := &client{Endpoint: endpoint, info: info, sdk: anthropic.NewClient(
-		option.WithoutEnvironmentDefaults(),
-		option.WithoutOpenTelemetry(),
-		option.WithBaseURL(endpoint.URL),
-		option.WithHTTPClient(endpoint.Client),
-		option.WithMaxRetries(0),
-		// The context ends a request. With no limit of its own the SDK would demand a stream for long replies.
-		option.WithRequestTimeout(24*time.Hour),
-	)}
-	c.info.Model = cmp.Or(config.Model, info.Model)
-	for name, value := range config.Params {
-		if value == nil {
-			c.params = append(c.params, option.WithJSONDel(name))
-		} else {
-			c.params = append(c.params, option.WithJSONSet(name, value))
+func init() {
+	provider.Register(info, func(config provider.Config) (provider.Provider, error) {
+		endpoint, err := wire.Resolve(Vendor, config)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return c, nil
+		return New(info, endpoint, config), nil
+	})
 }
 
-func (c *client) Info() provider.Info { return c.info }
+// A Client is a Provider.
+type Client struct {
+	*wire.Endpoint
+	// Address returns the path to which a request goes, and may change its body.
+	Address func(body wire.Object) string
 
-func (c *client) Validate(ctx context.Context) error {
-	_, err := c.sdk.Models.List(ctx, anthropic.ModelListParams{})
-	return wire.Validated(ctx, err)
+	info   provider.Info
+	params wire.Object
+}
+
+// New returns a client of endpoint.
+func New(info provider.Info, endpoint *wire.Endpoint, config provider.Config) *Client {
+	info.Model = cmp.Or(config.Model, info.Model)
+	return &Client{Endpoint: endpoint, info: info, params: config.Params, Address: func(wire.Object) string { return "v1/messages" }}
+}
+
+// Info implements provider.Provider.
+func (c *Client) Info() provider.Info { return c.info }
+
+// Validate looks for the model in the server's list.
+func (c *Client) Validate(ctx context.Context) error {
+	names, err := c.ListModels(ctx, "v1/models?limit=1000")
+	if err != nil {
+		return err
+	}
+	return c.CheckModel(ctx, "v1/models", c.info.Model, names)
+}
+
+// Counting is the body of the least request to count tokens, which costs nothing.
+func (c *Client) Counting() wire.Object {
+	return wire.Object{"model": c.info.Model, "messages": []wire.Object{{"role": "user", "content": "Hello"}}}
 }
 
 var staleReasoning = regexp.MustCompile(`(?is)thinking.*(signature|conversation|prefix)|(signature|conversation|prefix).*thinking`)
 
-// Generate sends a request a second time, without its reasoning, if that was refused.
-// A signature covers the turns before it, and pawl condenses those in a long task.
-func (c *client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
+// Generate sends a request a second time, without its reasoning, if that was refused. pawl leaves out
+// what its own edits made stale, but reasoning is also bound to the account that it was made for.
+func (c *Client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
 	reply, err := c.send(ctx, request)
 	refused, ok := errors.AsType[*provider.Error](err)
 	if !ok || refused.Kind != provider.BadRequest || !staleReasoning.MatchString(refused.Message) {
@@ -98,44 +101,12 @@ func (c *client) Generate(ctx context.Context, request provider.Request) (provid
 	return c.send(ctx, request)
 }
 
-func (c *client) send(ctx context.Context, request provider.Request) (provider.Reply, error) {
-	params := anthropic.MessageNewParams{
-		Model:     c.info.Model,
-		MaxTokens: int64(cmp.Or(request.MaxTokens, defaultMaxTokens)),
-		Messages:  conversation(request.Messages),
-	}
-	if request.System != "" {
-		// The tools come before the system prompt, so this mark caches both for every task.
-		params.System = []anthropic.TextBlockParam{{Text: request.System, CacheControl: anthropic.NewCacheControlEphemeralParam()}}
-	}
-	for _, tool := range request.Tools {
-		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
-			Name:        tool.Name,
-			Description: anthropic.String(tool.Description),
-			InputSchema: param.Override[anthropic.ToolInputSchemaParam](tool.Parameters),
-		}})
-	}
-	message, err := c.sdk.Messages.New(ctx, params, c.params...)
+func (c *Client) send(ctx context.Context, request provider.Request) (provider.Reply, error) {
+	body, prefix := writeRequest(request)
+	body["model"], body["max_tokens"] = c.info.Model, cmp.Or(request.MaxTokens, defaultMaxTokens)
+	reply, err := c.Post(ctx, c.Address(body), body, c.params)
 	if err != nil {
-		return provider.Reply{}, wire.Cause(ctx, err)
+		return provider.Reply{}, err
 	}
-	return readReply(message)
-}
-
-// fold joins the events of a stream into a plain reply.
-func fold(events []string) ([]byte, error) {
-	var message anthropic.Message
-	for _, data := range events {
-		var event anthropic.MessageStreamEventUnion
-		if err := json.Unmarshal([]byte(data), &event); err != nil {
-			return nil, err
-		}
-		if err := message.Accumulate(event); err != nil {
-			return nil, err
-		}
-		if event.Type == "message_stop" {
-			return []byte(message.RawJSON()), nil
-		}
-	}
-	return nil, errors.New("it stopped before its end")
+	return readReply(reply, prefix)
 }

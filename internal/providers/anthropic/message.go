@@ -2,80 +2,120 @@ package anthropic
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+	"hash"
 	"slices"
 	"strings"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/provider"
 )
 
-const api = "anthropic"
+type object = wire.Object
 
-type block = anthropic.ContentBlockParamUnion
+// kept is a reply's Opaque. Its reasoning is signed together with all that came before it, and the
+// API refuses it once any of that has changed.
+type kept struct {
+	Blocks []json.RawMessage `json:"anthropic"`
+	// Prefix is the digest of the request that it answered.
+	Prefix string `json:"prefix,omitempty"`
+}
 
-func conversation(messages []provider.Message) []anthropic.MessageParam {
-	var (
-		turns []anthropic.MessageParam
-		// The cache ends at the last result. What follows one, such as a page's snapshot, is not sent again.
-		lastResult, lastText *anthropic.CacheControlEphemeralParam
-	)
+// A digest follows a request as it is written, without its cache marks.
+type digest struct{ hash.Hash }
+
+func (d digest) add(value any) { _ = json.NewEncoder(d).Encode(value) } // Post reports what cannot be encoded.
+
+func (d digest) String() string { return hex.EncodeToString(d.Sum(nil)[:8]) }
+
+var cacheMark = object{"type": "ephemeral"}
+
+// writeRequest returns a request's body, and its digest.
+func writeRequest(request provider.Request) (object, string) {
+	body, prefix := object{}, digest{sha256.New()}
+	prefix.add([]any{request.System, request.Tools})
+	if request.System != "" {
+		// The tools come before the system prompt, so this mark caches both for every task.
+		body["system"] = []object{{"type": "text", "text": request.System, "cache_control": cacheMark}}
+	}
+	var tools []object
+	for _, tool := range request.Tools {
+		tools = append(tools, object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Parameters})
+	}
+	if tools != nil {
+		body["tools"] = tools
+	}
+	body["messages"] = conversation(request.Messages, prefix)
+	return body, prefix.String()
+}
+
+func conversation(messages []provider.Message, prefix digest) []object {
+	var turns []object
+	// The cache ends at the last block that the next request will repeat.
+	var lasting object
 	for _, run := range wire.Turns(messages) {
-		var blocks []block
+		role, content := "user", []object{}
 		for _, m := range run {
+			var blocks []object
 			switch m.From {
 			case provider.Assistant:
-				blocks = append(blocks, assistantBlocks(m)...)
+				role, blocks = "assistant", assistantBlocks(m, prefix.String())
 			case provider.ToolResult:
-				result := anthropic.NewToolResultBlock(m.CallID, wire.Text(m), m.Failed)
-				blocks, lastResult = append(blocks, result), result.GetCacheControl()
+				blocks = []object{{"type": "tool_result", "tool_use_id": m.CallID, "content": []object{textBlock(wire.Text(m))}, "is_error": m.Failed}}
 			default:
-				text := anthropic.NewTextBlock(wire.Text(m))
-				blocks, lastText = append(blocks, text), text.GetCacheControl()
+				blocks = []object{textBlock(wire.Text(m))}
+			}
+			prefix.add(blocks)
+			content = append(content, blocks...)
+			if last := blocks[len(blocks)-1]; !m.Passing && !isReasoning(last) {
+				lasting = last
 			}
 		}
-		if run[0].From == provider.Assistant {
-			turns = append(turns, anthropic.NewAssistantMessage(blocks...))
-		} else {
-			turns = append(turns, anthropic.NewUserMessage(blocks...))
-		}
+		turns = append(turns, object{"role": role, "content": content})
 	}
-	if mark := cmp.Or(lastResult, lastText); mark != nil {
-		*mark = anthropic.NewCacheControlEphemeralParam()
+	if lasting != nil {
+		lasting["cache_control"] = cacheMark
 	}
 	return turns
 }
 
-// assistantBlocks gives back a reply's own blocks, or, if pawl has edited the
-// message since, its reasoning followed by what it says now.
-func assistantBlocks(m provider.Message) []block {
-	kept := wire.Kept[[]json.RawMessage](api, m)
-	verbatim := wire.Unedited(m, readBlocks(kept))
-	var blocks []block
-	for _, raw := range kept {
-		if isReasoning(raw) || (verbatim && !isBlank(raw)) {
-			blocks = append(blocks, param.Override[block](raw))
+func textBlock(text string) object { return object{"type": "text", "text": text} }
+
+// assistantBlocks gives back a reply's own blocks, or, if pawl has edited the message since, its
+// reasoning followed by what it says now. Reasoning is left out unless it still follows its own prefix.
+func assistantBlocks(m provider.Message, prefix string) []object {
+	var k kept
+	_ = json.Unmarshal(m.Opaque, &k) // Another API's data, or none, leaves nothing to give back.
+	verbatim := wire.Unedited(m, readBlocks(k.Blocks))
+	var blocks []object
+	for _, raw := range k.Blocks {
+		block := object{}
+		for name, value := range gjson.ParseBytes(raw).Map() {
+			block[name] = json.RawMessage(value.Raw)
+		}
+		block["type"] = gjson.GetBytes(raw, "type").Str
+		if reasoning := isReasoning(block); reasoning && cmp.Or(k.Prefix, prefix) == prefix || !reasoning && verbatim && !isBlank(raw) {
+			blocks = append(blocks, block)
 		}
 	}
-	if verbatim {
+	if verbatim && slices.ContainsFunc(blocks, func(b object) bool { return !isReasoning(b) }) {
 		return blocks
 	}
 	if text := wire.Text(m); text != "" {
-		blocks = append(blocks, anthropic.NewTextBlock(text))
+		blocks = append(blocks, textBlock(text))
 	}
 	for _, call := range m.Calls {
-		blocks = append(blocks, anthropic.NewToolUseBlock(call.ID, wire.Arguments(call), call.Name))
+		blocks = append(blocks, object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": wire.Arguments(call)})
 	}
 	return blocks
 }
 
-func isReasoning(raw json.RawMessage) bool {
-	kind := gjson.GetBytes(raw, "type").Str
-	return kind == "thinking" || kind == "redacted_thinking"
+func isReasoning(block object) bool {
+	return block["type"] == "thinking" || block["type"] == "redacted_thinking"
 }
 
 // isBlank finds text that the API may send, but does not accept.
@@ -96,30 +136,37 @@ func readBlocks(blocks []json.RawMessage) provider.Message {
 	return m
 }
 
-func readReply(message *anthropic.Message) (provider.Reply, error) {
-	if message == nil || (!message.JSON.Content.Valid() && message.StopReason == "") {
+var stops = map[string]provider.Stop{
+	"max_tokens":                    provider.CutOff,
+	"model_context_window_exceeded": provider.CutOff,
+	"pause_turn":                    provider.CutOff,
+	"refusal":                       provider.Refusal,
+}
+
+func readReply(body []byte, prefix string) (provider.Reply, error) {
+	message := gjson.ParseBytes(body)
+	content, stop := message.Get("content"), message.Get("stop_reason").Str
+	if !content.IsArray() && stop == "" {
 		return provider.Reply{}, wire.BadReply("the reply has no content")
 	}
-	var blocks []json.RawMessage
-	for _, b := range message.Content {
-		blocks = append(blocks, json.RawMessage(b.RawJSON()))
+	k, reasoned := kept{Prefix: prefix}, false
+	for _, b := range content.Array() {
+		k.Blocks = append(k.Blocks, json.RawMessage(b.Raw))
+		reasoned = reasoned || isReasoning(object{"type": b.Get("type").Str})
 	}
-	usage := message.Usage
-	reply := provider.Reply{Message: readBlocks(blocks), Stop: provider.Finished, Raw: json.RawMessage(message.RawJSON()), Usage: provider.Usage{
+	count := func(name string) int { return int(message.Get("usage." + name + "_tokens").Int()) }
+	reply := provider.Reply{Message: readBlocks(k.Blocks), Stop: cmp.Or(stops[stop], provider.Finished), Raw: body, Usage: provider.Usage{
 		// Anthropic alone leaves the cache out of its input tokens.
-		InputTokens:      int(usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens),
-		OutputTokens:     int(usage.OutputTokens),
-		CachedTokens:     int(usage.CacheReadInputTokens),
-		CacheWriteTokens: int(usage.CacheCreationInputTokens),
+		InputTokens:      count("input") + count("cache_read_input") + count("cache_creation_input"),
+		OutputTokens:     count("output"),
+		CachedTokens:     count("cache_read_input"),
+		CacheWriteTokens: count("cache_creation_input"),
 	}}
-	if slices.ContainsFunc(blocks, isReasoning) {
-		reply.Message.Opaque = wire.Keep(api, blocks)
+	if reasoned {
+		reply.Message.Opaque, _ = json.Marshal(k) // The blocks were just read as JSON.
 	}
-	switch message.StopReason {
-	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded, anthropic.StopReasonPauseTurn:
-		reply.Stop = provider.CutOff
-	case anthropic.StopReasonRefusal:
-		reply.Stop, reply.Message.Text = provider.Refusal, cmp.Or(reply.Message.Text, message.StopDetails.Explanation)
+	if reply.Stop == provider.Refusal {
+		reply.Message.Text = cmp.Or(reply.Message.Text, message.Get("stop_details.explanation").Str)
 	}
 	return reply, nil
 }

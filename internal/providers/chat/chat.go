@@ -1,19 +1,18 @@
-// Package chat speaks Chat Completions to any server that calls itself
-// compatible with OpenAI's. Requests go through the official SDK. Replies are read
-// raw, because such servers stray from the format in ways that its types refuse.
+// Package chat speaks Chat Completions to any server that calls itself compatible with OpenAI's.
+// It works on the JSON itself, because such servers stray from the format, and want fields of their
+// own back, in ways that typed clients refuse.
 package chat
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"net/http"
-	"os"
+	"errors"
+	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
@@ -24,10 +23,12 @@ import (
 var OpenAI = wire.Vendor{
 	URL:              "https://api.openai.com/v1",
 	URLEnv:           "OPENAI_BASE_URL",
+	Hosts:            regexp.MustCompile(`^\w+\.api\.openai\.com$`),
 	Normalize:        wire.Without("/chat/completions", "/responses"),
 	Keys:             []wire.Key{{Env: "OPENAI_API_KEY", Header: wire.Bearer}},
+	Extras:           []wire.Key{{Env: "OPENAI_ORG_ID", Header: "OpenAI-Organization"}, {Env: "OPENAI_PROJECT_ID", Header: "OpenAI-Project"}},
 	KeylessElsewhere: true,
-	Fold:             fold,
+	Fold:             Fold,
 }
 
 var compatible = provider.Info{
@@ -38,111 +39,109 @@ var compatible = provider.Info{
 }
 
 func init() {
-	provider.Register(compatible, factory(compatible, OpenAI))
-	provider.Register(ollamaInfo, factory(ollamaInfo, ollama))
-}
-
-func factory(info provider.Info, vendor wire.Vendor) provider.Factory {
-	return func(config provider.Config) (provider.Provider, error) {
-		endpoint, err := wire.Resolve(vendor, config)
+	provider.Register(compatible, func(config provider.Config) (provider.Provider, error) {
+		endpoint, err := wire.Resolve(OpenAI, config)
 		if err != nil {
 			return nil, err
 		}
-		return New(info, endpoint, config), nil
-	}
+		return New(compatible, endpoint, config), nil
+	})
 }
 
 // A Client is a Provider and an Embedder.
 type Client struct {
-	info     provider.Info
-	endpoint *wire.Endpoint
-	config   provider.Config
-	service  openai.ChatCompletionService
-	listed   atomic.Pointer[[]string]
+	*wire.Endpoint
+	info   provider.Info
+	config provider.Config
+	listed atomic.Pointer[[]string]
+	// renamedLimit says that the server has refused max_tokens, as OpenAI's newer models do.
+	renamedLimit atomic.Bool
 }
 
 // New returns a client of endpoint. If neither config nor info names a model, it uses the server's first.
 func New(info provider.Info, endpoint *wire.Endpoint, config provider.Config) *Client {
 	info.Model = cmp.Or(config.Model, info.Model)
-	return &Client{info: info, endpoint: endpoint, config: config, service: openai.NewChatCompletionService(Options(endpoint, config)...)}
-}
-
-// Options set up a service of the SDK. One made by itself, unlike openai.NewClient, reads nothing from the environment.
-func Options(endpoint *wire.Endpoint, config provider.Config) []option.RequestOption {
-	options := []option.RequestOption{option.WithBaseURL(endpoint.URL), option.WithHTTPClient(endpoint.Client), option.WithMaxRetries(0)}
-	for header, variable := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
-		if value := os.Getenv(variable); value != "" && endpoint.Official && endpoint.KeyEnv() == OpenAI.Keys[0].Env {
-			options = append(options, option.WithHeader(header, value))
-		}
-	}
-	for name, value := range config.Params {
-		if value == nil {
-			options = append(options, option.WithJSONDel(name))
-		} else {
-			options = append(options, option.WithJSONSet(name, value))
-		}
-	}
-	return options
+	return &Client{Endpoint: endpoint, info: info, config: config}
 }
 
 // Info implements provider.Provider.
 func (c *Client) Info() provider.Info { return c.info }
 
-// Close ends idle connections.
-func (c *Client) Close() error { return c.endpoint.Close() }
-
-// Validate asks for the list of models.
+// Validate looks for the model in the server's list.
 func (c *Client) Validate(ctx context.Context) error {
-	body, err := c.endpoint.Call(ctx, http.MethodGet, "models", nil)
-	if err := wire.Validated(ctx, err); err != nil {
+	c.listed.Store(nil)
+	names, err := c.Listed(ctx)
+	if err != nil {
 		return err
 	}
-	var names []string
-	for _, name := range gjson.GetBytes(body, "data.#.id").Array() {
-		names = append(names, name.String())
+	return c.CheckModel(ctx, "models", c.info.Model, names)
+}
+
+// Listed returns the names in the server's list of models, asking for it once.
+func (c *Client) Listed(ctx context.Context) ([]string, error) {
+	if names := c.listed.Load(); names != nil {
+		return *names, nil
 	}
-	c.listed.Store(&names)
-	return notPulled(body, names, c.config.Model)
+	names, err := c.ListModels(ctx, "models")
+	if err == nil {
+		c.listed.Store(&names)
+	}
+	return names, err
 }
 
 // Generate implements provider.Provider.
 func (c *Client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {
-	model := c.info.Model
-	if model == "" {
-		var err error
-		if model, err = c.firstListed(ctx, false); err != nil {
-			return provider.Reply{}, err
-		}
+	model, err := c.Model(ctx)
+	if err != nil {
+		return provider.Reply{}, err
 	}
-	var body []byte
-	if _, err := c.service.New(ctx, c.params(model, request), option.WithResponseBodyInto(&body)); err != nil {
-		return provider.Reply{}, wire.Cause(ctx, err)
+	renamed := c.renamedLimit.Load() || c.Official || reasoningModel.MatchString(model)
+	body, err := c.Post(ctx, "chat/completions", writeRequest(model, request, renamed), c.config.Params)
+	refused, ok := errors.AsType[*provider.Error](err)
+	if ok && !renamed && refused.Kind == provider.BadRequest && wantsRenamedLimit.MatchString(refused.Message) {
+		c.renamedLimit.Store(true)
+		return c.Generate(ctx, request)
+	}
+	if err != nil {
+		return provider.Reply{}, err
 	}
 	return readReply(body)
 }
 
-// firstListed picks a model for a user who named none. A server with one model ignores the name.
-func (c *Client) firstListed(ctx context.Context, embedding bool) (string, error) {
-	if c.listed.Load() == nil {
-		if err := c.Validate(ctx); err != nil {
-			return "", err
-		}
+var (
+	reasoningModel    = regexp.MustCompile(`^(gpt-[5-9]|o\d($|-))`)
+	wantsRenamedLimit = regexp.MustCompile(`(?i)use .?max_completion_tokens`)
+	// notForChat matches the names of models that draw, listen, speak, rank or only complete text.
+	notForChat = regexp.MustCompile(`(?i)embed|image|dall-e|sora|flux|diffusion|whisper|tts|audio|transcribe|realtime|moderation|rerank|` +
+		`davinci|babbage|turbo-instruct`)
+)
+
+// Model returns the model for conversations. For a user who named none, it is the first such in the list.
+func (c *Client) Model(ctx context.Context) (string, error) {
+	if c.info.Model != "" {
+		return c.info.Model, nil
 	}
-	names := *c.listed.Load()
-	for _, name := range names {
-		if strings.Contains(strings.ToLower(name), "embed") == embedding {
-			return name, nil
-		}
+	return c.firstListed(ctx, func(name string) bool { return !notForChat.MatchString(name) })
+}
+
+// firstListed takes a server's only model whatever its name, and one with no list ignores the name.
+func (c *Client) firstListed(ctx context.Context, fits func(string) bool) (string, error) {
+	names, err := c.Listed(ctx)
+	switch i := slices.IndexFunc(names, fits); {
+	case err != nil || len(names) == 0:
+		return "default", err
+	case i >= 0 || len(names) == 1:
+		return names[max(i, 0)], nil
 	}
-	if len(names) > 0 {
-		return names[0], nil
+	return "", &provider.Error{
+		Kind: provider.Misconfigured, Message: "none of the server's models seems fit for this: " + wire.Excerpt(strings.Join(names, ", ")),
+		Hint: "name one, as PROVIDER:MODEL",
 	}
-	return "default", nil
 }
 
 // EmbeddingModel names the model for embeddings, or is empty if the server's list decides.
 func (c *Client) EmbeddingModel() string {
-	if c.config.Model == "" && c.endpoint.URL == OpenAI.URL {
+	if c.config.Model == "" && c.Official {
 		return "text-embedding-3-small"
 	}
 	return c.config.Model
@@ -158,11 +157,11 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error)
 func (c *Client) EmbedMetered(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
 	model := c.EmbeddingModel()
 	if model == "" {
-		if model, err = c.firstListed(ctx, true); err != nil {
+		if model, err = c.firstListed(ctx, func(name string) bool { return strings.Contains(strings.ToLower(name), "embed") }); err != nil {
 			return nil, 0, err
 		}
 	}
-	body, err := c.endpoint.Call(ctx, http.MethodPost, "embeddings", object{"model": model, "input": texts})
+	body, err := c.Post(ctx, "embeddings", object{"model": model, "input": texts}, nil)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/provider"
 )
 
-type object = map[string]any
+type object = wire.Object
 
 const api = "chat"
 
@@ -33,59 +32,79 @@ func (f fields) addTo(to object) object {
 	return to
 }
 
-func (c *Client) params(model string, request provider.Request) openai.ChatCompletionNewParams {
-	params := openai.ChatCompletionNewParams{Model: model}
+// writeRequest returns a request's body. OpenAI has renamed the limit on a reply; most other servers have not.
+func writeRequest(model string, request provider.Request, renamedLimit bool) object {
+	var messages []object
 	if request.System != "" {
-		params.Messages = append(params.Messages, openai.SystemMessage(request.System))
+		messages = append(messages, object{"role": "system", "content": request.System})
 	}
+	lasting := 0
 	for _, m := range request.Messages {
-		params.Messages = append(params.Messages, writeMessage(m))
+		if messages = append(messages, writeMessage(m)); !m.Passing && wire.Text(m) != "" {
+			lasting = len(messages) - 1
+		}
 	}
-	for _, tool := range request.Tools {
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{
-			Name: tool.Name, Description: openai.String(tool.Description), Parameters: Schema(tool),
-		}))
+	if strings.Contains(model, "anthropic/") {
+		markForCache(messages, lasting)
 	}
-	// OpenAI has renamed the field; the other servers have not.
-	if limit := openai.Int(int64(request.MaxTokens)); request.MaxTokens > 0 && c.endpoint.URL == OpenAI.URL {
-		params.MaxCompletionTokens = limit
+	body := object{"model": model, "messages": messages}
+	if len(request.Tools) > 0 {
+		body["tools"] = Tools(request.Tools)
+	}
+	if request.MaxTokens > 0 && renamedLimit {
+		body["max_completion_tokens"] = request.MaxTokens
 	} else if request.MaxTokens > 0 {
-		params.MaxTokens = limit
+		body["max_tokens"] = request.MaxTokens
 	}
-	return params
+	return body
 }
 
-// Schema is a tool's parameters as the SDK takes them. Properties keep their order, which models follow.
-func Schema(tool provider.Tool) map[string]any {
-	schema := object{}
-	for name, value := range gjson.ParseBytes(tool.Parameters).Map() {
-		schema[name] = json.RawMessage(value.Raw)
+// markForCache is for Claude behind a router, which caches only up to a mark: the first message, and
+// the last that will be sent again.
+func markForCache(messages []object, lasting int) {
+	for i, m := range messages {
+		if m["content"] == "" {
+			continue
+		}
+		part := object{"type": "text", "text": m["content"]}
+		if m["content"] = []object{part}; i == 0 || i == lasting {
+			part["cache_control"] = object{"type": "ephemeral"}
+		}
 	}
-	return schema
 }
 
-func writeMessage(m provider.Message) openai.ChatCompletionMessageParamUnion {
+// Tools returns the definitions of tools. Their properties keep their order, which models follow.
+func Tools(tools []provider.Tool) (all []wire.Object) {
+	for _, tool := range tools {
+		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.Parameters}
+		all = append(all, object{"type": "function", "function": function})
+	}
+	return all
+}
+
+func writeMessage(m provider.Message) object {
 	switch m.From {
 	case provider.Assistant:
-		return openai.ChatCompletionMessageParamUnion{OfAssistant: assistantMessage(m)}
+		return assistantMessage(m)
 	case provider.ToolResult:
-		return openai.ToolMessage(wire.Text(m), m.CallID)
+		return object{"role": "tool", "content": wire.Text(m), "tool_call_id": m.CallID}
 	}
-	return openai.UserMessage(wire.Text(m))
+	return object{"role": "user", "content": wire.Text(m)}
 }
 
-func assistantMessage(m provider.Message) *openai.ChatCompletionAssistantMessageParam {
+func assistantMessage(m provider.Message) object {
 	kept := wire.Kept[extras](api, m)
-	message := &openai.ChatCompletionAssistantMessageParam{}
-	message.Content.OfString = openai.String(wire.Text(m))
-	message.SetExtraFields(kept.Message.addTo(object{}))
+	var calls []object
 	for i, c := range m.Calls {
-		call := &openai.ChatCompletionMessageFunctionToolCallParam{ID: c.ID}
-		call.Function.Name, call.Function.Arguments = c.Name, string(wire.Arguments(c))
+		call := object{"id": c.ID, "type": "function", "function": object{"name": c.Name, "arguments": string(wire.Arguments(c))}}
 		if i < len(kept.Calls) {
-			call.SetExtraFields(kept.Calls[i].addTo(object{}))
+			kept.Calls[i].addTo(call)
 		}
-		message.ToolCalls = append(message.ToolCalls, openai.ChatCompletionMessageToolCallUnionParam{OfFunction: call})
+		calls = append(calls, call)
+	}
+	message := kept.Message.addTo(object{"role": "assistant", "content": wire.Text(m)})
+	if calls != nil {
+		message["tool_calls"] = calls
 	}
 	return message
 }

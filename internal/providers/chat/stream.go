@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// fold joins the chunks of a stream into a plain reply.
-func fold(events []string) ([]byte, error) {
+// Fold joins the chunks of a stream into a plain reply.
+func Fold(events []string) ([]byte, error) {
 	var (
 		message = pieces{}
 		calls   []*streamedCall

@@ -10,7 +10,6 @@ import (
 	"io"
 	"log"
 	"math"
-	"net/http"
 	"sync"
 
 	"google.golang.org/genai"
@@ -19,12 +18,15 @@ import (
 	"github.com/pawl/pawl/provider"
 )
 
+// DefaultModel is used where the user names none.
+const DefaultModel = "gemini-3.8-flash"
+
 var info = provider.Info{
 	Name:           "gemini",
 	Description:    "Google's Gemini, with GEMINI_API_KEY",
 	RequiresConfig: true,
 	ConfigKeys:     wire.ConfigKeys,
-	Model:          "gemini-3.8-flash",
+	Model:          DefaultModel,
 }
 
 const (
@@ -33,7 +35,8 @@ const (
 	apiVersion = "v1beta"
 )
 
-var vendor = wire.Vendor{
+// Vendor is the Gemini API itself.
+var Vendor = wire.Vendor{
 	URL:       "https://generativelanguage.googleapis.com",
 	URLEnv:    "GOOGLE_GEMINI_BASE_URL",
 	Normalize: wire.Without("/" + apiVersion),
@@ -41,32 +44,36 @@ var vendor = wire.Vendor{
 	Fold:      fold,
 }
 
-func init() { provider.Register(info, open) }
+func init() {
+	provider.Register(info, func(config provider.Config) (provider.Provider, error) {
+		endpoint, err := wire.Resolve(Vendor, config)
+		if err != nil {
+			return nil, err
+		}
+		// The endpoint's client puts the real key, if any, in place of this one.
+		backend := genai.ClientConfig{APIKey: "unset", Backend: genai.BackendGeminiAPI, HTTPOptions: genai.HTTPOptions{APIVersion: apiVersion}}
+		return New(info, endpoint, config, backend)
+	})
+}
 
 type client struct {
 	*wire.Endpoint
 	models *genai.Models
 	config provider.Config
+	info   provider.Info
 }
 
-func open(config provider.Config) (provider.Provider, error) {
-	endpoint, err := wire.Resolve(vendor, config)
-	if err != nil {
-		return nil, err
-	}
+// New returns a client of endpoint, which is one of the SDK's backends.
+func New(info provider.Info, endpoint *wire.Endpoint, config provider.Config, backend genai.ClientConfig) (provider.Provider, error) {
 	defer muteLog()()
-	sdk, err := genai.NewClient(context.Background(), &genai.ClientConfig{
-		// The endpoint's client puts the real key, if any, in place of this one.
-		APIKey:      "unset",
-		Backend:     genai.BackendGeminiAPI,
-		HTTPClient:  endpoint.Client,
-		HTTPOptions: genai.HTTPOptions{BaseURL: endpoint.URL, APIVersion: apiVersion},
-	})
+	info.Model = cmp.Or(config.Model, info.Model)
+	backend.HTTPClient, backend.HTTPOptions.BaseURL = endpoint.Client, endpoint.URL
+	sdk, err := genai.NewClient(context.Background(), &backend)
 	if err != nil {
 		// The SDK's own words would quote its whole configuration.
 		return nil, &provider.Error{Kind: provider.Misconfigured, Message: "the Gemini SDK refused its settings", Hint: "check your GOOGLE_* variables"}
 	}
-	return &client{endpoint, sdk.Models, config}, nil
+	return &client{endpoint, sdk.Models, config, info}, nil
 }
 
 var logMu sync.Mutex
@@ -82,15 +89,14 @@ func muteLog() (restore func()) {
 	}
 }
 
-func (c *client) Info() provider.Info {
-	described := info
-	described.Model = cmp.Or(c.config.Model, info.Model)
-	return described
-}
+func (c *client) Info() provider.Info { return c.info }
 
 func (c *client) Validate(ctx context.Context) error {
-	_, err := c.Call(ctx, http.MethodGet, apiVersion+"/models", nil)
-	return wire.Validated(ctx, err)
+	names, err := c.ListModels(ctx, apiVersion+"/models?pageSize=1000")
+	if err != nil {
+		return err
+	}
+	return c.CheckModel(ctx, apiVersion+"/models", c.info.Model, names)
 }
 
 func (c *client) Generate(ctx context.Context, request provider.Request) (provider.Reply, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/pawl/pawl/internal/providers/wire"
 	"github.com/pawl/pawl/provider"
@@ -33,21 +34,33 @@ func input(messages []provider.Message) []item {
 	return items
 }
 
-// assistantItems gives back a reply's own items, or, if pawl has edited the
-// message since, its reasoning followed by what it says now.
+// assistantItems gives back a reply's own items, with the calls as pawl has them now. The API refuses
+// reasoning without the item that followed it, so a reply that pawl rewrote, or that has nothing else, goes without.
 func assistantItems(m provider.Message) []item {
 	kept := wire.Kept[[]json.RawMessage](api, m)
 	original, _ := readItems(kept)
-	verbatim := wire.Unedited(m, original)
-	var items []item
+	var items, reasoning []item
+	calls := m.Calls
 	for _, raw := range kept {
-		if verbatim || isReasoning(raw) {
-			items = append(items, param.Override[item](raw))
+		switch {
+		case isReasoning(raw):
+			reasoning = append(reasoning, param.Override[item](raw))
+			continue
+		case gjson.GetBytes(raw, "type").Str != "function_call":
+		case len(calls) > 0 && calls[0].ID == gjson.GetBytes(raw, "call_id").Str:
+			raw, _ = sjson.SetBytes(raw, "name", calls[0].Name) // It is an object, as it has a type.
+			raw, _ = sjson.SetBytes(raw, "arguments", string(wire.Arguments(calls[0])))
+			calls = calls[1:]
+		default:
+			reasoning = nil
+			continue
 		}
+		items, reasoning = append(append(items, reasoning...), param.Override[item](raw)), nil
 	}
-	if verbatim {
+	if len(items) > 0 && len(calls) == 0 && m.Text == original.Text {
 		return items
 	}
+	items = nil
 	if text := wire.Text(m); text != "" {
 		items = append(items, responses.ResponseInputItemParamOfMessage(text, responses.EasyInputMessageRoleAssistant))
 	}

@@ -12,23 +12,33 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/pawl/pawl/provider"
 )
 
 // ConfigKeys are the settings that every HTTP provider reads.
-var ConfigKeys = []string{"model", "base_url", "key_env", "params", "connect_timeout", "response_timeout"}
+var ConfigKeys = []string{"model", "base_url", "key_env", "headers", "params", "connect_timeout", "response_timeout"}
 
 // A Vendor says where an API usually is, and how it takes a key.
 type Vendor struct {
 	URL    string
 	URLEnv string
+	// Hosts, if set, matches the vendor's other hosts, such as those of regions.
+	Hosts *regexp.Regexp
 	// Normalize, if set, completes a base URL that was written in short.
 	Normalize func(string) string
 	// Keys are tried in order. The first one's header also serves key_env.
 	Keys []Key
+	// Extras are optional variables for headers that say whose account a request is for.
+	Extras []Key
+	// Headers go with every request.
+	Headers map[string]string
+	// Sign, if set, authorises a request to the usual URL that has no key, and returns the secrets that it used.
+	Sign func(*http.Request) ([]string, error)
 	// KeylessElsewhere says that a server named by URLEnv may need no key.
 	KeylessElsewhere bool
 	// Fold turns the data of a stream's events into the body of a plain reply.
@@ -65,7 +75,12 @@ type Endpoint struct {
 	base    *url.URL
 	key     Key
 	secret  string
-	missing *provider.Error
+	headers http.Header
+	// hidden are the secrets in headers, and signedWith those of the latest signed request.
+	hidden     []string
+	signs      bool
+	signedWith atomic.Pointer[[]string]
+	missing    *provider.Error
 }
 
 // Resolve combines the user's settings with the vendor's usual variables.
@@ -82,6 +97,8 @@ func Resolve(v Vendor, config provider.Config) (*Endpoint, error) {
 		return nil, misconfigured(source+" is not an http or https URL", "write it like "+v.URL)
 	}
 	e.base, e.Official = base, origin(base) == origin(mustParse(v.URL))
+	e.Official = e.Official || v.Hosts != nil && v.Hosts.MatchString(strings.ToLower(base.Hostname()))
+	e.readHeaders(config.Headers, e.URL == usual)
 	e.findKey(config.KeyEnv, e.URL == usual)
 	e.Client = &http.Client{Transport: &transport{e, &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
@@ -108,7 +125,9 @@ func (e *Endpoint) findKey(keyEnv string, usualURL bool) {
 	switch {
 	case keyEnv != "":
 		candidates = []Key{{keyEnv, e.vendor.Keys[0].Header}}
-	case usualURL && e.vendor.Keys[0].Env != "":
+	case e.hasOwnKey():
+		return
+	case usualURL && (e.vendor.Keys[0].Env != "" || e.vendor.Sign != nil):
 		candidates = e.vendor.Keys
 	default:
 		return
@@ -123,6 +142,8 @@ func (e *Endpoint) findKey(keyEnv string, usualURL bool) {
 	case strings.ContainsFunc(e.secret, unicode.IsControl):
 		e.missing = misconfigured(e.key.Env+" holds a line break or control character", "set it to the key alone")
 	case e.secret != "":
+	case keyEnv == "" && e.vendor.Sign != nil:
+		e.signs = true
 	case keyEnv != "" || e.Official || !e.vendor.KeylessElsewhere:
 		e.missing = MissingKey(candidates[0].Env)
 	}
@@ -139,19 +160,40 @@ func MissingKey(variable string) *provider.Error {
 	return misconfigured(variable+" is not set", "set it to your API key")
 }
 
-// secrets are what a request carries that no reply may repeat: the key, and a login in the base URL.
-func (e *Endpoint) secrets() []string {
-	login := e.base.User
-	if login == nil {
-		return []string{e.secret}
+// Lacks makes every request fail for want of a setting. A factory must not, so that a run can be replayed without it.
+func (e *Endpoint) Lacks(message, hint string) { e.missing = misconfigured(message, hint) }
+
+// Signs reports whether requests are authorised by the vendor's Sign.
+func (e *Endpoint) Signs() bool { return e.signs }
+
+// Host returns the name of the server, in lower case.
+func (e *Endpoint) Host() string { return strings.ToLower(e.base.Hostname()) }
+
+var hostLabel = regexp.MustCompile(`^[a-z0-9-]+$`)
+
+// Label returns a region's name if it can stand in a host's, and otherwise "unset".
+func Label(region string) string {
+	if !hostLabel.MatchString(region) {
+		return "unset"
 	}
-	password, _ := login.Password()
-	// A token may stand alone, in the place of the name.
-	return []string{e.secret, base64.StdEncoding.EncodeToString([]byte(login.Username() + ":" + password)), cmp.Or(password, login.Username())}
+	return region
 }
 
-// KeyEnv names the variable whose key is in use, or is empty.
-func (e *Endpoint) KeyEnv() string { return e.key.Env }
+// secrets are what a request carries that no reply may repeat: the key, headers, and a login in the base URL.
+func (e *Endpoint) secrets() []string {
+	secrets := append([]string{e.secret}, e.hidden...)
+	if used := e.signedWith.Load(); used != nil {
+		secrets = append(secrets, *used...)
+	}
+	if login := e.base.User; login != nil {
+		password, _ := login.Password()
+		// A token may stand alone, in the place of the name.
+		secrets = append(secrets, base64.StdEncoding.EncodeToString([]byte(login.Username()+":"+password)), cmp.Or(password, login.Username()))
+	}
+	// One secret may hold another.
+	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return secrets
+}
 
 // Close ends idle connections.
 func (e *Endpoint) Close() error {

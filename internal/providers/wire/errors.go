@@ -24,12 +24,19 @@ func (e *Endpoint) refusal(status int, header http.Header, body string) *provide
 		Kind:       KindOf(status, body),
 		Message:    fmt.Sprintf("%s answered %d: %s", origin(e.base), status, Excerpt(Redact(said, e.secrets()...))),
 		RetryAfter: cmp.Or(retryAfter(header, found), WaitIn(said)),
+		Status:     status,
 		Overloaded: Overloaded(status, body),
 		Billed:     GaveUp(status),
 	}
 	switch credit := CreditHint(status, body); {
 	case err.Kind == provider.Misconfigured && credit != "":
 		err.Hint = credit
+	case strings.Contains(said, "anthropic-workspace-id"):
+		err.Hint = "set ANTHROPIC_WORKSPACE_ID, or that header under headers in your config"
+	case err.Kind == provider.Misconfigured && e.signs:
+		err.Hint = "check that your sign-in may use this model"
+	case err.Kind == provider.Misconfigured && e.hasOwnKey():
+		err.Hint = "check the key under headers in your config"
 	case err.Kind == provider.Misconfigured && e.secret != "":
 		err.Hint = "check the key in " + e.key.Env
 	case err.Kind == provider.Misconfigured:
@@ -82,25 +89,6 @@ func Cause(ctx context.Context, err error) error {
 		err = failed.Err // The URL may hold a password.
 	}
 	return BadReply("cannot read the reply: %s", Excerpt(err.Error()))
-}
-
-// Validated judges the outcome of asking for the list of models. A server that
-// has no such list, or shows it only to some keys, has still answered.
-func Validated(ctx context.Context, err error) error {
-	err = Cause(ctx, err)
-	known, ok := errors.AsType[*provider.Error](err)
-	if !ok {
-		return err
-	}
-	switch known.Kind {
-	case provider.BadRequest, provider.BadReply, provider.RateLimited:
-		return nil
-	case provider.Misconfigured:
-		if strings.Contains(known.Message, "api.model.read") {
-			return nil
-		}
-	}
-	return known
 }
 
 // Excerpt makes a server's or a program's words fit an error message. Redact them first.

@@ -17,7 +17,7 @@ var (
 	flagged = regexp.MustCompile(`(?i)"(content_filter|cyber_policy|bio_policy|misalignment_policy_violation)"|` +
 		`flagged (as potentially violating|for possible)|content management policy`)
 	tooLong = regexp.MustCompile(`(?i)context[ _](length|window|size|limit)|prompt is too long|input is too long|` +
-		`input token count|maximum (prompt|model) length|too many (input )?tokens`)
+		`input token count|maximum (prompt|model) length|too many (input )?tokens|no user query found`)
 	overloaded = regexp.MustCompile(`(?i)overloaded|high demand|(at|over|out of) capacity`)
 	// aboveRateLimit is one request that is larger than a whole minute's allowance, so that no wait helps.
 	aboveRateLimit = regexp.MustCompile(`(?i)request too large for`)

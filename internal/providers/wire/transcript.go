@@ -50,3 +50,19 @@ func EstimateUsage(request provider.Request, reply provider.Message) provider.Us
 	output := len(Transcript("", []provider.Message{reply}))
 	return provider.Usage{InputTokens: input / bytesPerToken, OutputTokens: output / bytesPerToken, Estimated: true}
 }
+
+// WithToolsAsText describes the tools in the system prompt, for a model that has no tool calls.
+func WithToolsAsText(request provider.Request) provider.Request {
+	if len(request.Tools) == 0 {
+		return request
+	}
+	var out strings.Builder
+	out.WriteString(request.System)
+	out.WriteString("\n\n# Tools\n\nTo call a tool, write one line for each call, and wait for the results:\n" +
+		`<tool_call>{"name": "TOOL", "arguments": {"PARAMETER": "VALUE"}}</tool_call>` + "\n")
+	for _, tool := range request.Tools {
+		fmt.Fprintf(&out, "\n- %s: %s %s", tool.Name, tool.Description, tool.Parameters)
+	}
+	request.System, request.Tools = strings.TrimSpace(out.String()), nil
+	return request
+}

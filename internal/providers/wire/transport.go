@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -22,7 +23,9 @@ import (
 // maxBody is far above any real reply, and ends an endless one.
 const maxBody = 16 << 20
 
-// transport stands under each SDK, so that they all treat keys, limits and errors alike.
+const notJSON = "is not JSON"
+
+// transport stands under each client, so that they all treat keys, limits and errors alike.
 type transport struct {
 	*Endpoint
 	next *http.Transport
@@ -39,7 +42,11 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	var sent atomic.Bool
 	trace := &httptrace.ClientTrace{WroteRequest: func(wrote httptrace.WroteRequestInfo) { sent.Store(wrote.Err == nil) }}
-	resp, err := t.next.RoundTrip(t.signed(req.WithContext(httptrace.WithClientTrace(req.Context(), trace))))
+	req, err := t.signed(req)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := t.next.RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
 	if err != nil {
 		return nil, t.unreachable(err, sent.Load())
 	}
@@ -69,7 +76,7 @@ func (t *transport) stays(to *url.URL) error {
 }
 
 // signed replaces whatever key an SDK found for itself with the endpoint's own.
-func (t *transport) signed(req *http.Request) *http.Request {
+func (t *transport) signed(req *http.Request) (*http.Request, error) {
 	req = req.Clone(req.Context())
 	for _, key := range t.vendor.Keys {
 		req.Header.Del(key.Header)
@@ -84,7 +91,18 @@ func (t *transport) signed(req *http.Request) *http.Request {
 	case t.secret != "":
 		req.Header.Set(t.key.Header, t.secret)
 	}
-	return req
+	for name, value := range t.vendor.Headers {
+		req.Header.Set(name, value)
+	}
+	maps.Copy(req.Header, t.headers)
+	if !t.signs {
+		return req, nil
+	}
+	used, err := t.vendor.Sign(req)
+	if err == nil {
+		t.signedWith.Store(&used)
+	}
+	return req, err
 }
 
 func (t *transport) unreachable(err error, sent bool) error {
@@ -120,7 +138,7 @@ func (t *transport) read(resp *http.Response) ([]byte, error) {
 		}
 	}
 	if !json.Valid([]byte(body)) {
-		return nil, BadReply("the reply from %s is not JSON: %s", origin(t.base), Excerpt(Redact(body, t.secrets()...)))
+		return nil, BadReply("the reply from %s %s: %s", origin(t.base), notJSON, Excerpt(Redact(body, t.secrets()...)))
 	}
 	if err := t.errorWithin(body, resp.Header); err != nil {
 		return nil, err
