@@ -50,7 +50,12 @@ func (a *App) Check(ctx context.Context, options CheckOptions) (*check.Result, e
 		return len(paths) == 0 || slices.ContainsFunc(paths, func(dir string) bool { return preset.Within(dir, name) })
 	}
 	result.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return !inPaths(f.Path) })
+	result.Unread = slices.DeleteFunc(result.Unread, func(p finding.Problem) bool { return p.Path != "" && !inPaths(p.Path) })
 	covered := func(name, path string) bool {
+		unread := func(p finding.Problem) bool { return p.Tool == name && (p.Path == "" || p.Path == path) }
+		if slices.ContainsFunc(result.Unread, unread) {
+			return false
+		}
 		retired := options.From == "" && !slices.Contains(project.Checks.Names(), name)
 		return inPaths(path) && (retired || slices.Contains(result.Checks, name))
 	}
@@ -82,15 +87,14 @@ func (a *App) runChecks(ctx context.Context, project *Project, paths []string, r
 	if err := project.Checks.Require(); err != nil {
 		return err
 	}
-	names := project.Checks.Names()
-	a.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "check", Message: "Running " + strings.Join(names, ", ")})
+	a.Observer.Emit(run.Event{Type: run.PhaseEntered, Phase: "check", Message: "Running " + strings.Join(project.Checks.Listed(), ", ")})
 	report, err := completeReport(ctx, project, paths)
 	if err != nil {
 		a.Observer.Emit(run.Event{Type: run.WorkflowFailed, Phase: "check"})
 		return err
 	}
 	a.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Phase: "check"})
-	result.Checks = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(report.Skipped, name) })
+	result.Checks, result.Unread = append(result.Checks, report.Ran...), report.Unread
 	result.Findings, result.Warnings = append(result.Findings, report.Findings...), append(result.Warnings, report.Dropped...)
 	return nil
 }
@@ -102,7 +106,7 @@ func completeReport(ctx context.Context, project *Project, paths []string) (chec
 		return check.Report{}, err
 	}
 	defer checkout.Release()
-	report, err := project.Checks.Run(ctx, checkout, check.Options{Paths: paths})
+	report, err := project.Checks.Run(ctx, checkout, check.Options{Paths: paths, Listed: true})
 	switch {
 	case err != nil:
 		return report, err

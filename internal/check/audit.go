@@ -10,14 +10,13 @@ import (
 
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/finding"
-	"github.com/pawl/pawl/internal/finding/locate"
 	"github.com/pawl/pawl/internal/finding/parse"
 	"github.com/pawl/pawl/internal/git"
 )
 
 // audit learns which files a linter read and what its directives hide.
-func (p *pass) audit(ctx context.Context, c *check, sources, targets []string, report *parse.Report, located locate.Located) error {
-	if !p.Audit || len(located.Broken) > 0 {
+func (p *pass) audit(ctx context.Context, c *check, sources, targets []string, report *parse.Report) error {
+	if !p.Audit || len(p.Broken) > 0 {
 		return nil
 	}
 	if c.linter.Seen == "report" {
@@ -34,17 +33,18 @@ func (p *pass) audit(ctx context.Context, c *check, sources, targets []string, r
 	revealed, err := p.invoke(ctx, c, c.linter.Reveal, targets)
 	if revealed != nil {
 		all := c.locate(p.project, revealed)
-		p.Suppressed = slices.Concat(p.Suppressed, all.Suppressed, without(all.Findings, located.Findings))
+		p.Suppressed = slices.Concat(p.Suppressed, all.Suppressed, without(all.Findings, p.Findings))
+		p.Suppressed = slices.DeleteFunc(p.Suppressed, func(f finding.Finding) bool { return p.unread[f.Path] })
 	}
 	return err
 }
 
 func (p *pass) list(ctx context.Context, c *check, targets []string) error {
-	command, _, err := p.command(c, c.linter.List, targets)
+	command, err := p.command(ctx, c, slices.Concat(c.linter.Command, c.linter.List), targets)
 	if err != nil {
 		return err
 	}
-	result, err := p.checkout.Run(ctx, command)
+	result, err := p.checkout.Run(ctx, command.Command)
 	if err != nil || p.stopped(c, result) {
 		return err
 	}
@@ -74,7 +74,9 @@ func (p *pass) see(c *check, names []string) {
 		p.Seen[c.name] = map[string]bool{}
 	}
 	for _, name := range names {
-		p.Seen[c.name][name] = true
+		if !p.unread[name] {
+			p.Seen[c.name][name] = true
+		}
 	}
 }
 

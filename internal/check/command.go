@@ -28,9 +28,6 @@ var passedOn = regexp.MustCompile(`(?m)^g?make.*\*\*\* .*Error 1$`)
 
 // runCommand runs a check that pawl.yaml gives as a shell command.
 func (p *pass) runCommand(ctx context.Context, c *check) error {
-	if err := p.restore(ctx); err != nil {
-		return err
-	}
 	file, err := p.clearOutput(c)
 	if err != nil {
 		return err
@@ -51,19 +48,21 @@ func (p *pass) runCommand(ctx context.Context, c *check) error {
 	case !c.finished(result, report):
 		p.failed(c, result, fmt.Sprintf("exited with code %d after %s, which pawl takes for a crash; if it is none, list the code under the check's `exit_codes`",
 			result.ExitCode, text.Count(len(report.Diagnostics), "finding")))
+	case len(report.Diagnostics) == 0 && !report.Recognised():
+		p.doubtSilence(c, result, file)
 	default:
-		p.take(c.locate(p.project, report))
+		p.take(c, c.locate(p.project, report))
 	}
 	return nil
 }
 
-// restore undoes what an earlier command did, such as a linter that fixes as it goes, so that each judges the tree itself.
-func (p *pass) restore(ctx context.Context) error {
-	if !p.disturbed {
-		p.disturbed = true
-		return nil
+// doubtSilence makes sure that a command in whose output no finding was understood had none to tell.
+func (p *pass) doubtSilence(c *check, result proc.Result, file string) {
+	output, _ := p.output([]byte(result.Output()), file) // It has just been read.
+	if line := p.unheard(c, text.Decode(output)); line != "" {
+		p.undecided("the check %s printed what may be a finding, in no format that pawl reads: %s; "+
+			"give the check a `pattern`, or `format: lines` if that is only a log", c.name, line)
 	}
-	return p.checkout.Restore(ctx)
 }
 
 // shell runs a check's script, and reports whether it came to an end of its own.
@@ -72,6 +71,7 @@ func (p *pass) shell(ctx context.Context, c *check) (result proc.Result, ran boo
 		p.undecided("the check %s cannot run, as its folder %s is gone", c.name, c.dir)
 		return result, false, nil
 	}
+	p.disturbed = true
 	result, err = p.checkout.Run(ctx, proc.Command{Args: []string{"sh", "-c", c.script}, Dir: c.dir, Timeout: c.timeout})
 	if err != nil || p.stopped(c, result) {
 		return result, false, err

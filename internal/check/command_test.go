@@ -82,8 +82,8 @@ func TestAMissingToolIsAUsageErrorUnlessItWasOnlyGuessed(t *testing.T) {
 		contains(t, "the error", fmt.Sprint(err), want)
 	}
 	report := open(t, files{"mypy.ini": "", "a.py": "", "pawl.yaml": "rules: [{id: a, forbid: a}]"}).run(nil)
-	same(t, "skipped", report.Skipped, []string{"mypy"})
-	contains(t, "the warning", strings.Join(report.Dropped, ""), "mypy is not installed")
+	same(t, "ran", report.Ran, []string{"rules"})
+	contains(t, "the warning", strings.Join(report.Dropped, ""), "mypy did not run: it is not installed")
 }
 
 func TestRealToolsThroughTheCommonFormats(t *testing.T) {

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,5 +51,9 @@ func newExemption(entry config.Exemption) (exemption, error) {
 
 func (e exemption) covers(f *finding.Finding) bool {
 	likeRule, _ := path.Match(e.rule, f.Rule)
-	return (e.rule == "" || e.rule == "*" || e.rule == f.Rule || likeRule) && (len(e.paths) == 0 || matchesAny(e.paths, f.Path))
+	return (e.rule == "" || e.rule == "*" || e.rule == f.Rule || e.rule == f.SubRule || likeRule) && (len(e.paths) == 0 || matchesAny(e.paths, f.Path))
+}
+
+func (s *Suite) exempts(f *finding.Finding) bool {
+	return slices.ContainsFunc(s.exemptions, func(e exemption) bool { return e.covers(f) })
 }

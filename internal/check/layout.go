@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pawl/pawl/internal/textdiff"
 )
@@ -73,32 +74,45 @@ func shift(edits []textdiff.Hunk, line int, toEnd bool) int {
 	return line + offset
 }
 
-// A style is what formatters drop from a file, and an edit must keep.
-type style struct{ bom, crlf bool }
-
 var (
 	byteOrderMark = []byte("\ufeff")
 	lf, crlf      = []byte("\n"), []byte("\r\n")
 )
 
-func styleOf(content []byte) style {
-	pairs := bytes.Count(content, crlf)
-	return style{bom: bytes.HasPrefix(content, byteOrderMark), crlf: pairs > 0 && pairs == bytes.Count(content, lf)}
+// plain returns content without what formatters drop from a file: a byte order mark, and carriage returns.
+func plain(content []byte) []byte {
+	return bytes.TrimPrefix(bytes.ReplaceAll(content, crlf, lf), byteOrderMark)
 }
 
-func (s style) strip(content []byte) []byte {
-	if s.crlf {
-		content = bytes.ReplaceAll(content, crlf, lf)
+// likeOriginal saves plain text as its original was saved. Each kept line has its own line end, and a new line that of the
+// line it replaces. If the original is not UTF-8 and a byte beyond ASCII would change, the original is what it returns.
+func likeOriginal(original, content []byte) []byte {
+	saved := textdiff.Lines(bytes.TrimPrefix(original, byteOrderMark))
+	lines, isUTF8 := textdiff.Lines(plain(original)), utf8.Valid(original)
+	if len(saved) == 0 {
+		return append([]byte{}, content...) // Never nil, which would delete the file.
 	}
-	return bytes.TrimPrefix(content, byteOrderMark)
-}
-
-func (s style) restore(content []byte) []byte {
-	if s.crlf {
-		content = bytes.ReplaceAll(content, lf, crlf)
+	result := []byte{}
+	if bytes.HasPrefix(original, byteOrderMark) {
+		result = append(result, byteOrderMark...)
 	}
-	if s.bom {
-		return slices.Concat(byteOrderMark, content)
+	newLines, done := textdiff.Lines(content), 0
+	for _, h := range textdiff.Compare(lines, newLines) {
+		added, ok := strings.Join(newLines[h.NewStart:h.NewEnd], ""), true
+		if !isUTF8 {
+			if added, ok = textdiff.KeepBytes(strings.Join(lines[h.OldStart:h.OldEnd], ""), added); !ok {
+				return original
+			}
+		}
+		model := min(h.OldStart, len(saved)-1)
+		if model > 0 && !strings.HasSuffix(saved[model], "\n") {
+			model--
+		}
+		if strings.HasSuffix(saved[model], "\r\n") {
+			added = strings.ReplaceAll(added, "\n", "\r\n")
+		}
+		result = append(append(result, strings.Join(saved[done:h.OldStart], "")...), added...)
+		done = h.OldEnd
 	}
-	return append([]byte{}, content...) // Never nil, which would delete the file.
+	return append(result, strings.Join(saved[done:], "")...)
 }

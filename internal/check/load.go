@@ -28,29 +28,46 @@ type check struct {
 
 	linter *preset.Linter
 	args   []string
-	// optional is set for a detected tool that may be missing.
-	optional bool
+	env    []string
+	// optional is set for a detected tool that need not stop the others, and guessed if the project has not even chosen it.
+	optional, guessed bool
+	// judgeOnly is set for a type checker that pawl.yaml leaves out.
+	judgeOnly bool
 
 	script, output string
 	exitCodes      []int
 }
 
+// loadChecks returns the checks that entries name, with the project's type checkers. With none, it detects them all.
 func loadChecks(files *git.Files, entries []config.Check) ([]*check, error) {
 	var checks []*check
-	if entries == nil {
-		for _, found := range preset.Detect(files) {
-			for _, dir := range found.Dirs {
-				c := check{timeout: defaultTimeout, optional: found.Linter.Optional}
-				checks = append(checks, c.using(found.Linter, dir))
-			}
-		}
-	}
+	var off []*preset.Linter
 	for _, entry := range entries {
 		more, err := configured(files, entry)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Source, err)
 		}
-		checks = append(checks, more...)
+		if entry.Off {
+			off = append(off, preset.Find(entry.Use)...)
+		} else {
+			checks = append(checks, more...)
+		}
+	}
+	named, listed := slices.Clone(checks), entries != nil && (len(checks) > 0 || len(off) == 0)
+	for _, found := range preset.Detect(files) {
+		linter := found.Linter
+		if slices.Contains(off, linter) || listed && !linter.Types {
+			continue
+		}
+		for _, dir := range found.Dirs {
+			if !slices.ContainsFunc(named, func(c *check) bool { return c.linter == linter && c.dir == dir }) {
+				c := check{timeout: defaultTimeout, optional: linter.Optional, guessed: linter.Guess, judgeOnly: listed}
+				if slices.ContainsFunc(named, func(c *check) bool { return c.name == linter.Name }) {
+					c.name = linter.Name + " (detected)"
+				}
+				checks = append(checks, c.using(linter, dir))
+			}
+		}
 	}
 	return checks, nil
 }
@@ -68,6 +85,8 @@ func configured(files *git.Files, entry config.Check) ([]*check, error) {
 		return nil, failure.Usage("a check has both `use` and `run`").Try("keep one of them")
 	case entry.Use == "" && strings.TrimSpace(entry.Run) == "":
 		return nil, failure.Usage("a check has neither `use` nor `run`").Try("name a preset with `use`, or a command with `run`")
+	case entry.Off && entry.Run != "":
+		return nil, failure.Usage("`off` is for presets").Try("remove the check instead")
 	case c.dir != "." && (!files.IsDir(c.dir) || preset.Within("..", c.dir)):
 		return nil, failure.Usage("dir %q is not a folder of the project", entry.Dir).Try("give a path relative to pawl.yaml")
 	case entry.Run != "":

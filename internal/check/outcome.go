@@ -33,6 +33,7 @@ func (p *pass) stopped(c *check, result proc.Result) bool {
 	case result.Exceeded != "":
 		p.undecided("the check %s %s", c.name, result.Exceeded)
 	}
+	p.cutShort = p.cutShort || result.Stopped()
 	return result.Stopped()
 }
 
@@ -62,15 +63,22 @@ func excerpt(output string) string {
 
 // read parses the report that a tool printed or, if file is set, wrote there.
 func (p *pass) read(c *check, printed []byte, file string) (*parse.Report, error) {
-	if file != "" {
-		var err error
-		if printed, err = p.checkout.ReadFile(file); errors.Is(err, fs.ErrNotExist) {
-			return nil, errors.New("it was not written")
-		} else if err != nil {
-			return nil, err
-		}
+	printed, err := p.output(printed, file)
+	if err != nil {
+		return nil, err
 	}
 	return parse.Read(bytes.NewReader(printed), c.reading)
+}
+
+func (p *pass) output(printed []byte, file string) ([]byte, error) {
+	if file == "" {
+		return printed, nil
+	}
+	written, err := p.checkout.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("it was not written")
+	}
+	return written, err
 }
 
 // locate puts a report of this check in the project's terms.

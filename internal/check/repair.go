@@ -45,9 +45,8 @@ func (s *Suite) Repair(ctx context.Context, pool *checkout.Pool, base *git.Files
 
 func repairGo(base *git.Files, edits git.Edits, name string) []byte {
 	before, _ := base.Read(name)
-	style := styleOf(edits[name])
-	before = style.strip(before)
-	after := gosource.MendImports(before, style.strip(edits[name]), func() [][]byte { return siblings(base, edits, name) })
+	before = plain(before)
+	after := gosource.MendImports(before, plain(edits[name]), func() [][]byte { return siblings(base, edits, name) })
 	formatted, err := format.Source(after)
 	if err != nil {
 		return edits[name]
@@ -56,7 +55,7 @@ func repairGo(base *git.Files, edits git.Edits, name string) []byte {
 	if err != nil {
 		formattedBefore = before
 	}
-	return style.restore(newLayoutOnly(before, formattedBefore, after, formatted))
+	return likeOriginal(edits[name], newLayoutOnly(before, formattedBefore, after, formatted))
 }
 
 // siblings returns the other Go files of a file's folder, as edited.
@@ -101,7 +100,7 @@ func (s *Suite) formatJobs(base *git.Files, edits git.Edits) []formatJob {
 	taken := map[[2]string]bool{}
 	add := func(job formatJob) {
 		for _, name := range slices.Sorted(maps.Keys(edits)) {
-			if key := [2]string{job.formatter.Name, name}; !taken[key] && edits[name] != nil && job.covers(base, name) {
+			if key := [2]string{job.formatter.Name, name}; !taken[key] && isPlainText(edits[name]) && job.covers(base, name) {
 				job.names, taken[key] = append(job.names, name), true
 			}
 		}
@@ -118,6 +117,9 @@ func (s *Suite) formatJobs(base *git.Files, edits git.Edits) []formatJob {
 	}
 	return jobs
 }
+
+// isPlainText is false for a deleted file, and for UTF-16, which formatters misread.
+func isPlainText(content []byte) bool { return content != nil && bytes.IndexByte(content, 0) < 0 }
 
 func (j formatJob) covers(base *git.Files, name string) bool {
 	isSource := j.formatter.Sources.Has(base, name) || base.Mode(name) == 0 && j.formatter.Sources.Names(name)
@@ -158,8 +160,8 @@ func (s *Suite) format(ctx context.Context, checkout *checkout.Checkout, job for
 		known, _ := s.formatted.Load(key(name))
 		formattedBefore, _ := known.([]byte)
 		if job.chosen(base, name) || before != nil && bytes.Equal(before, formattedBefore) {
-			style := styleOf(edits[name])
-			edits[name] = style.restore(newLayoutOnly(style.strip(before), style.strip(formattedBefore), style.strip(edits[name]), style.strip(formatted[name])))
+			tidied := newLayoutOnly(plain(before), plain(formattedBefore), plain(edits[name]), plain(formatted[name]))
+			edits[name] = likeOriginal(edits[name], tidied)
 		}
 	}
 	return nil

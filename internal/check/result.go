@@ -1,6 +1,10 @@
 package check
 
-import "github.com/pawl/pawl/internal/finding"
+import (
+	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/text"
+)
 
 // A Result is what `pawl check` found.
 type Result struct {
@@ -11,8 +15,23 @@ type Result struct {
 	// Findings includes those that are exempt or in the baseline, marked as such.
 	Findings []finding.Finding `json:"findings"`
 	Warnings []string          `json:"warnings"`
+	// Unread holds the files, and with no path the tools, that the list leaves out though it should not.
+	Unread []finding.Problem `json:"unread,omitempty"`
 	// Baseline is nil for a project with none.
 	Baseline *BaselineState `json:"baseline,omitempty"`
+}
+
+// Incomplete returns an error if the result would be an all-clear, but for what went unread.
+func (r *Result) Incomplete() error {
+	if r.Counts.Open > 0 || len(r.Unread) == 0 {
+		return nil
+	}
+	first := r.Unread[0]
+	failed := failure.Usage("the list of findings is incomplete: %s", text.Clip(text.Line(first.String()), 700))
+	if first.Path == "" {
+		return failed.Try("to go without it, put {use: %s, off: true} under `checks` in pawl.yaml", first.Tool)
+	}
+	return failed.Try("mend the file, or name it under `exempt` in pawl.yaml")
 }
 
 // Counts divide the findings: Open, Exempt and Baselined add up to Found.

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 
 	"github.com/pawl/pawl/internal/checkout"
-	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/locate"
-	"github.com/pawl/pawl/internal/git"
 )
 
 // Options say how to run a suite.
@@ -23,6 +22,8 @@ type Options struct {
 	Audit bool
 	// Fresh keeps the tools from their own caches.
 	Fresh bool
+	// Listed leaves out the checks that only judge patches.
+	Listed bool
 }
 
 // A Report is what the checks say of one tree.
@@ -31,109 +32,133 @@ type Report struct {
 	Findings, Suppressed []finding.Finding
 	// Broken holds the errors that kept a tool from reading some code, and so hide findings.
 	Broken []finding.Problem
-	// Undecided says which tool crashed or timed out. The findings are then incomplete.
+	// Unread holds what went unchecked through no fault of a patch: a file that is as it was and that a tool
+	// cannot parse, or, with no path, a tool that the project configures and that cannot run.
+	Unread []finding.Problem
+	// Undecided says which tool crashed, timed out or was not understood. The findings are then incomplete.
 	Undecided string
-	// Dropped names what was left out: paths and edits that were wrong, a tool that is not there, an expired exemption.
+	// Dropped names what was left out: all that is unread, edits that were wrong, an expired exemption.
 	Dropped []string
 	// Seen holds the files that each check read, where that is known.
 	Seen map[string]map[string]bool
-	// Skipped names the detected checks whose tools are not installed.
-	Skipped []string
+	// Ran names the checks that ran.
+	Ran []string
+}
+
+func (r *Report) add(more Report) {
+	if r.Findings == nil {
+		r.Findings = more.Findings // Large reports are not copied.
+	} else {
+		r.Findings = append(r.Findings, more.Findings...)
+	}
+	r.Suppressed, r.Broken = append(r.Suppressed, more.Suppressed...), append(r.Broken, more.Broken...)
+	r.Unread, r.Dropped = append(r.Unread, more.Unread...), append(r.Dropped, more.Dropped...)
+	r.Undecided, r.Ran = cmp.Or(r.Undecided, more.Undecided), append(r.Ran, more.Ran...)
+	for name, files := range more.Seen {
+		if r.Seen[name] == nil {
+			r.Seen[name] = files
+		} else {
+			maps.Copy(r.Seen[name], files)
+		}
+	}
 }
 
 // A pass is one run of a suite over one checkout.
 type pass struct {
 	Options
 	Report
+	suite    *Suite
 	checkout *checkout.Checkout
 	project  *locate.Project
-	// disturbed is set once a command of the project's own has had the checkout.
+	// disturbed is set while the checkout may hold what a command wrote.
 	disturbed bool
+	// cutShort and unread, the files that it cannot parse, are about the check that is running.
+	cutShort bool
+	unread   map[string]bool
+}
+
+func (s *Suite) newPass(checkout *checkout.Checkout, options Options) *pass {
+	project := newProject(checkout.Files, []string{checkout.Root, checkout.Dir}, checkout.Original(), checkout.Dir)
+	return &pass{Options: options, Report: Report{Seen: map[string]map[string]bool{}}, suite: s, checkout: checkout, project: project}
 }
 
 // Run runs every check. Its error is a missing tool or the context's; a tool that fails makes the report undecided.
 func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Options) (Report, error) {
-	p := &pass{Options: options, checkout: checkout, project: newProject(checkout.Files, checkout.Root, checkout.Dir)}
-	p.Dropped, p.Seen = slices.Clone(s.notices), map[string]map[string]bool{}
-	// Presets go first, since a command of the project's own may rewrite the files.
-	for _, run := range []func(context.Context, *Suite) error{p.runPresets, p.runCommands, p.runRules} {
-		if err := run(ctx, s); err != nil {
-			return Report{}, err
-		}
+	p := s.newPass(checkout, options)
+	p.Dropped = slices.Clone(s.notices)
+	if err := p.runChecks(ctx); err != nil {
+		return Report{}, err
+	}
+	if err := p.runRules(ctx, s); err != nil {
+		return Report{}, err
+	}
+	if len(s.rules) > 0 {
+		p.Ran = append(p.Ran, houseRules)
 	}
 	p.Findings, p.Suppressed = s.settle(p.Findings, p.project), s.settle(p.Suppressed, p.project)
-	p.Broken, p.Dropped = distinct(p.Broken), distinct(p.Dropped)
+	p.Broken, p.Unread, p.Dropped, p.Ran = distinct(p.Broken), distinct(p.Unread), distinct(p.Dropped), distinct(p.Ran)
 	return p.Report, nil
 }
 
-func newProject(files *git.Files, roots ...string) *locate.Project {
-	return &locate.Project{Read: files.Read, Mode: files.Mode, Roots: slices.Compact(roots)}
-}
-
-func (p *pass) runPresets(ctx context.Context, s *Suite) error {
-	for _, c := range s.checks {
-		if c.linter == nil {
+func (p *pass) runChecks(ctx context.Context) error {
+	var failed []setback
+	others := len(p.suite.rules)
+	for _, c := range p.suite.checks {
+		if c.judgeOnly && p.Listed {
 			continue
 		}
-		err := p.runPreset(ctx, c)
-		if errors.Is(err, exec.ErrNotFound) {
-			if !c.optional || len(p.Skipped)+1 == len(s.checks)+len(s.rules) {
-				return c.missing()
-			}
-			p.Skipped = append(p.Skipped, c.name)
-			p.Dropped = append(p.Dropped, fmt.Sprintf("%s is not installed, or too old, so it did not run; %s", c.name, c.linter.Install))
-		} else if err != nil {
+		if why, idle := p.suite.standing.idle(c); idle {
+			p.passOver(c, why)
+			continue
+		}
+		own, err := p.runApart(ctx, c)
+		missing := errors.Is(err, exec.ErrNotFound)
+		if err != nil && !missing {
 			return err
 		}
-	}
-	return nil
-}
-
-func (c *check) missing() error {
-	return failure.Usage("the check %s needs %s, which is not installed, or too old", c.name, c.linter.Command[0]).
-		Try("%s, or list the checks that you want in pawl.yaml", c.linter.Install)
-}
-
-// Missing returns, by check, the error that its tool is not installed. It runs nothing, and so passes over shell commands.
-func (s *Suite) Missing(checkout *checkout.Checkout) map[string]error {
-	missing := map[string]error{}
-	for _, c := range s.checks {
-		if c.linter == nil {
+		if s := (setback{c, own, missing}); p.mayExcuse(s) {
+			failed = append(failed, s)
 			continue
 		}
-		if _, err := checkout.LookPathIn(c.dir, c.linter.Command[0]); err != nil {
-			missing[c.name] = c.missing()
+		if missing {
+			return c.missing()
+		}
+		p.suite.standing.worked(c)
+		p.add(own)
+		if p.Ran = append(p.Ran, c.name); !c.judgeOnly {
+			others++
 		}
 	}
-	return missing
+	return p.excuse(failed, others > 0)
 }
 
-func (p *pass) runCommands(ctx context.Context, s *Suite) error {
-	for _, c := range s.checks {
-		if c.linter != nil {
-			continue
-		}
-		if err := p.runCommand(ctx, c); err != nil {
-			return err
-		}
+// runApart runs one check, and returns what it alone has to say.
+func (p *pass) runApart(ctx context.Context, c *check) (Report, error) {
+	whole := p.Report
+	defer func() { p.Report = whole }()
+	p.Report, p.cutShort, p.unread = Report{Seen: map[string]map[string]bool{}}, false, map[string]bool{}
+	run := p.runPreset
+	if c.linter == nil {
+		run = p.runCommand
 	}
-	return nil
+	err := p.restore(ctx)
+	if err == nil {
+		err = run(ctx, c)
+	}
+	return p.Report, err
+}
+
+// restore undoes what an earlier command did, such as a linter that fixes as it goes, so that each judges the tree itself.
+func (p *pass) restore(ctx context.Context) error {
+	if !p.disturbed {
+		return nil
+	}
+	p.disturbed = false
+	return p.checkout.Restore(ctx)
 }
 
 func (p *pass) undecided(format string, args ...any) {
 	p.Undecided = cmp.Or(p.Undecided, fmt.Sprintf(format, args...))
-}
-
-func (p *pass) take(located locate.Located) {
-	if p.Findings == nil {
-		p.Findings = located.Findings
-	} else {
-		p.Findings = append(p.Findings, located.Findings...)
-	}
-	p.Broken, p.Dropped = append(p.Broken, located.Broken...), append(p.Dropped, located.Dropped...)
-	if p.Audit {
-		p.Suppressed = append(p.Suppressed, located.Suppressed...)
-	}
 }
 
 // settle sorts findings, gives them their ids, and marks those that the project has accepted.
@@ -147,8 +172,7 @@ func (s *Suite) settle(findings []finding.Finding, project *locate.Project) []fi
 	finding.Identify(findings, project.LineText)
 	for i := range findings {
 		f := &findings[i]
-		f.Exempt = slices.ContainsFunc(s.exemptions, func(e exemption) bool { return e.covers(f) })
-		f.Baselined, f.Kind = s.baseline.has(f.ID), s.kinds.of(f)
+		f.Exempt, f.Baselined, f.Kind = s.exempts(f), s.baseline.has(f.ID), s.kinds.of(f)
 	}
 	return findings
 }

@@ -25,7 +25,7 @@ func (s *Suite) ReadReport(path string, files *git.Files, root string) (findings
 		}
 		return nil, nil, failure.Usage("cannot read the report %s: %w", path, err).Try("save the linter's whole output, as SARIF or its own JSON")
 	}
-	project := newProject(files, root)
+	project := newProject(files, []string{root}, root)
 	dropped = slices.Clone(s.notices)
 	if elsewhere := project.AdoptRoot(report.Diagnostics); elsewhere != "" {
 		dropped = append(dropped, fmt.Sprintf("the report was made in %s, which pawl takes to be this project", elsewhere))
@@ -41,7 +41,10 @@ func (s *Suite) ReadReport(path string, files *git.Files, root string) (findings
 		return nil, nil, failure.Usage("the report %s is of code that does not compile or load: %s", path, located.Broken[0]).
 			Try("mend that and save the report again, since broken code hides findings")
 	}
-	return s.settle(located.Findings, project), append(dropped, located.Dropped...), nil
+	if why := s.unplaced(located); why != "" {
+		return nil, nil, failure.Usage("the report %s %s", path, why)
+	}
+	return s.settle(located.Findings, project), append(dropped, located.Warnings()...), nil
 }
 
 // parseSaved falls back on the patterns of the project's own checks, which no report can announce.

@@ -16,6 +16,8 @@ import (
 // A Suite is a project's checks as one tree defines them. It judges any tree by that definition,
 // so that a patch cannot change its own judge. It is safe for concurrent use.
 type Suite struct {
+	// base is the tree that defines it.
+	base       *git.Files
 	checks     []*check
 	rules      []*rule
 	exemptions []exemption
@@ -28,12 +30,13 @@ type Suite struct {
 	// notices are about the config itself, and come with every report.
 	notices []string
 
+	standing        standing
 	docs, formatted sync.Map
 }
 
 // Load returns the checks that pawl.yaml names, or else those that the project's files call for.
 func Load(files *git.Files, project *config.Project) (*Suite, error) {
-	s := &Suite{}
+	s := &Suite{base: files}
 	var err error
 	if s.checks, err = loadChecks(files, project.Checks); err != nil {
 		return nil, err
@@ -71,9 +74,25 @@ func (s *Suite) Names() []string {
 	return names
 }
 
-// Require returns a usage error if there is nothing to run.
+// Judges names the type checkers that pawl.yaml leaves out. They judge every patch, but their findings are no backlog.
+func (s *Suite) Judges() []string {
+	var names []string
+	for _, c := range s.checks {
+		if c.judgeOnly {
+			names = append(names, c.name)
+		}
+	}
+	return distinct(names)
+}
+
+// Listed is Names without Judges.
+func (s *Suite) Listed() []string {
+	return slices.DeleteFunc(s.Names(), func(name string) bool { return slices.Contains(s.Judges(), name) })
+}
+
+// Require returns a usage error if no check lists findings.
 func (s *Suite) Require() error {
-	if !s.Empty() {
+	if len(s.Listed()) > 0 {
 		return nil
 	}
 	return failure.Usage("no check found: the project has no go.mod, no Cargo.toml and no config of a linter that pawl knows").

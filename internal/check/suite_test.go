@@ -19,7 +19,7 @@ func TestDetection(t *testing.T) {
 		"go-fix go-vet":                 {"go.mod": ""},
 		"golangci-lint":                 {"a/go.mod": "", "b/go.mod": "", ".golangci.toml": "", "staticcheck.conf": ""},
 		"go-fix go-vet golangci-lint":   {"a/go.mod": "", "b/go.mod": "", "b/.golangci.yml": ""},
-		"ruff":                          {"pyproject.toml": "\ufeff[tool.ruff.lint]\r\n[tool.mypy]\r\n"},
+		"mypy ruff":                     {"pyproject.toml": "\ufeff[tool.ruff.lint]\r\n[tool.mypy]\r\n"},
 		"clippy eslint mypy shellcheck": {"web/package.json": `{"eslintConfig": {}}`, "core/Cargo.toml": "", "setup.cfg": "[mypy]\n", ".shellcheckrc": ""},
 		"go-vet rules":                  {"ruff.toml": "", "pawl.yaml": "checks: [{use: Go Vet}]\nrules: [{id: a, forbid: a}]"},
 		"rules":                         {"go.mod": "", "pawl.yaml": "checks: []\nrules: [{id: a, forbid: a}]"},

@@ -73,7 +73,7 @@ esac`})
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	report := must(tryOpen(t, testkit.Repo(t, files{"go.mod": goModule, "a.go": "package a\n"}), "off")).run(nil)
 	same(t, "findings", selectors(report.Findings), []string{"assign@a.go:1"})
-	same(t, "skipped", report.Skipped, []string{"go-fix"})
+	same(t, "ran", report.Ran, []string{"go-vet"})
 }
 
 func TestGoCodeMovedOutOfSightIsNotSeen(t *testing.T) {

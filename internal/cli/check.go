@@ -31,7 +31,7 @@ func (s *session) checkCommand() *cobra.Command {
 		Use:   "check [PATH...]",
 		Short: "Run the project's linters and house rules, and list their findings",
 		Long: "Run the project's linters and house rules on a copy of the working tree, and list their findings.\n" +
-			"Exits 1 if a finding is neither exempt nor in " + check.BaselineFile + ", and 2 if a check could not finish.",
+			"Exits 1 if a finding is neither exempt nor in " + check.BaselineFile + ", and 2 if the list may be incomplete.",
 		Example: "  pawl check\n  pawl check src --format sarif > pawl.sarif\n  pawl check --from codeql.sarif\n  pawl check --update-baseline",
 	}
 	flags := command.Flags()
@@ -69,7 +69,13 @@ func (s *session) printCheck(result *check.Result, format string) error {
 		s.exit = failure.ExitNo
 	}
 	if write := checkWriters[format]; write != nil {
-		return write(s.stdout, result)
+		return cmp.Or(write(s.stdout, result), result.Incomplete())
+	}
+	if err := result.Incomplete(); err != nil {
+		if s.json {
+			s.printed = writeJSON(s.stdout, result, err) == nil
+		}
+		return err
 	}
 	return s.print(result, func(t *report.Terminal) { checkview.Draw(t, result) })
 }

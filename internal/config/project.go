@@ -11,7 +11,7 @@ const FileName = "pawl.yaml"
 
 // Project is what a repository may say about itself. It cannot pick a model, spend money or loosen the sandbox.
 type Project struct {
-	Checks  []Check           `json:"checks,omitempty" jsonschema:"The linters to run. If given, none is detected."`
+	Checks  []Check           `json:"checks,omitempty" jsonschema:"The linters to run. If given, only type checkers are detected."`
 	Tests   []Test            `json:"tests,omitempty" jsonschema:"The test suites to run. If given, none is detected."`
 	Rules   []Rule            `json:"rules,omitempty" jsonschema:"House rules, checked beside the linters."`
 	Exempt  []Exemption       `json:"exempt,omitempty" jsonschema:"Findings that are accepted, each with a reason."`
@@ -24,9 +24,11 @@ type Project struct {
 type Check struct {
 	Source  Position `json:"-"`
 	Use     string   `json:"use,omitempty" jsonschema:"The name of a preset."`
+	Off     bool     `json:"off,omitempty" jsonschema:"Keeps the preset from running, though the project is seen to use it."`
 	Args    []string `json:"args,omitempty" jsonschema:"More arguments for the preset's tool."`
 	Name    string   `json:"name,omitempty" jsonschema:"What findings call this check."`
 	Run     string   `json:"run,omitempty" jsonschema:"A shell command that prints a report."`
+	Fix     string   `json:"fix,omitempty" jsonschema:"A shell command that rewrites files to clear findings. pawl splits the result into patches and proves them."`
 	Format  string   `json:"format,omitempty" jsonschema:"The format of that report."`
 	Dir     string   `json:"dir,omitempty" jsonschema:"The folder to run in, relative to the project."`
 	Timeout Duration `json:"timeout,omitempty" jsonschema:"How long one run may take, such as 90s or 10m."`

@@ -18,6 +18,11 @@ func (f Finding) Place() string { return place(f.Path, f.Line) }
 // Selector returns RULE@PATH:LINE, which names the finding on a command line.
 func (f Finding) Selector() string { return f.Rule + "@" + f.Place() }
 
+// IsOf reports whether the finding is of a rule or sub-rule, however that is capitalised.
+func (f Finding) IsOf(rule string) bool {
+	return strings.EqualFold(f.Rule, rule) || f.SubRule != "" && strings.EqualFold(f.SubRule, rule)
+}
+
 // Open reports whether the finding is neither exempt nor in the baseline.
 func (f Finding) Open() bool { return !f.Exempt && !f.Baselined }
 

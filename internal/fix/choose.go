@@ -15,7 +15,8 @@ var severities = []finding.Severity{finding.Info, finding.Warning, finding.Error
 
 // choose returns the findings that the run is about, in the order of all.
 func (s *Settings) choose(all []finding.Finding) (chosen []finding.Finding, warnings []string, err error) {
-	chosen = slices.Clone(all)
+	all = slices.DeleteFunc(slices.Clone(all), func(f finding.Finding) bool { return slices.Contains(s.Judges, f.Check) })
+	chosen = all
 	if len(s.Findings) > 0 {
 		if chosen, err = finding.Select(all, s.Findings); err != nil {
 			return nil, nil, err
@@ -30,15 +31,14 @@ func (s *Settings) choose(all []finding.Finding) (chosen []finding.Finding, warn
 			warnings = append(warnings, fmt.Sprintf("left out %s of the report that no check reports now", text.Count(stale, "finding")))
 		}
 	}
+	warnings = append(warnings, idleRules(all, s.Rules)...)
 	chosen = slices.DeleteFunc(chosen, func(f finding.Finding) bool {
 		return f.Exempt || !s.covers(f.Path) ||
-			len(s.Rules) > 0 && !slices.ContainsFunc(s.Rules, func(rule string) bool { return isOfRule(f, rule) }) ||
+			len(s.Rules) > 0 && !slices.ContainsFunc(s.Rules, f.IsOf) ||
 			slices.Index(severities, f.Severity) < slices.Index(severities, s.Severity)
 	})
-	return s.limit(chosen), append(warnings, unknownRules(all, s.Rules)...), nil
+	return s.limit(chosen), warnings, nil
 }
-
-func isOfRule(f finding.Finding, rule string) bool { return strings.EqualFold(f.Rule, rule) }
 
 func (s *Settings) covers(path string) bool {
 	return len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, func(scope string) bool {
@@ -46,13 +46,14 @@ func (s *Settings) covers(path string) bool {
 	})
 }
 
-func unknownRules(all []finding.Finding, rules []string) (warnings []string) {
+// idleRules warns of rules that have no finding while others have: not every tool can say whether such a rule is on.
+func idleRules(all []finding.Finding, rules []string) (warnings []string) {
 	known := map[string]bool{}
 	for _, f := range all {
 		known[f.Rule] = true
 	}
 	for _, rule := range rules {
-		if len(all) > 0 && !slices.ContainsFunc(all, func(f finding.Finding) bool { return isOfRule(f, rule) }) {
+		if len(all) > 0 && !slices.ContainsFunc(all, func(f finding.Finding) bool { return f.IsOf(rule) }) {
 			warnings = append(warnings, fmt.Sprintf("no finding has the rule %q; %s", rule, text.Suggest(rule, slices.Sorted(maps.Keys(known)))))
 		}
 	}

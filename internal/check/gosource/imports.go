@@ -88,7 +88,7 @@ func MendImports(before, after []byte, siblings func() [][]byte) []byte {
 	if old == nil {
 		old = &file{File: &ast.File{}}
 	}
-	headerEnd := f.headerEnd()
+	nameEnd, headerEnd := f.nameEnd(), f.headerEnd()
 	changed := f.dropUnused(old)
 	for _, line := range f.missing(old, siblings) {
 		changed = astutil.AddNamedImport(f.positions, f.File, line.alias, line.path) || changed
@@ -101,9 +101,11 @@ func MendImports(before, after []byte, siblings func() [][]byte) []byte {
 	if mended == nil {
 		return after
 	}
-	// Printing lays out the whole file, so only its head is taken.
-	return slices.Concat(printed.Bytes()[:mended.headerEnd()], after[headerEnd:])
+	// Printing lays out the whole file, so only its imports are taken.
+	return slices.Concat(after[:nameEnd], printed.Bytes()[mended.nameEnd():mended.headerEnd()], after[headerEnd:])
 }
+
+func (f *file) nameEnd() int { return f.positions.PositionFor(f.Name.End(), false).Offset }
 
 // headerEnd returns the offset after the package clause, the imports and a comment on their last line.
 func (f *file) headerEnd() int {

@@ -18,6 +18,17 @@ type Marker struct {
 	Containing Pattern `json:"containing"`
 }
 
+// A Condition holds in a folder that has one of When's markers, in it or above it, and none of Unless's.
+type Condition struct {
+	When   []Marker `json:"when"`
+	Unless []Marker `json:"unless"`
+}
+
+// Holds reports whether it does.
+func (c Condition) Holds(files *git.Files, dir string) bool {
+	return Marked(files, dir, c.When) && !Marked(files, dir, c.Unless)
+}
+
 // Sources says which files a tool reads.
 type Sources struct {
 	Extensions []string `json:"extensions"`

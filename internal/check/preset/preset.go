@@ -30,8 +30,12 @@ type Linter struct {
 	Detect []Marker `json:"detect"`
 	// Unless names presets that, when detected in the same folder, take this one's place.
 	Unless []string `json:"unless"`
-	// Optional lets a detected tool be missing, if another check can run.
+	// Optional lets the other checks go on if the detected tool cannot run.
 	Optional bool `json:"optional"`
+	// Guess says that the signs do not show that the project has chosen the tool.
+	Guess bool `json:"guess"`
+	// Types marks a type checker, which judges patches even if pawl.yaml names other checks.
+	Types bool `json:"types"`
 	// Module names the file that marks a module. The tool runs once in each.
 	Module string `json:"module"`
 	// Config holds patterns for the names of the files that configure the tool.
@@ -43,6 +47,8 @@ type Linter struct {
 	// Command and Env may hold {cache}, a folder that is kept, and {report}, a file to read in place of stdout.
 	Command []string `json:"command"`
 	Env     []string `json:"env"`
+	// Prepare holds what must run in the checkout first.
+	Prepare []Step `json:"prepare"`
 	// Defaults are arguments that the user's own may replace.
 	Defaults []Default `json:"defaults"`
 	// Targets end the command, unless the user's arguments name some. {sources} is every source file.
@@ -63,6 +69,10 @@ type Linter struct {
 	Columns string `json:"columns"`
 	// Broken matches the rules that stand for a syntax or load error.
 	Broken Pattern `json:"broken"`
+	// EachFile says that such an error keeps the tool from that file alone.
+	EachFile bool `json:"each_file"`
+	// Skipped matches, on stderr, the path of a file that was not read, and then the reason.
+	Skipped Pattern `json:"skipped"`
 	// Stderr says that the report may come on stderr.
 	Stderr bool `json:"stderr"`
 	// Unloadable matches, on stderr, a load error that names no line.
@@ -81,10 +91,31 @@ type Linter struct {
 	// Reveal holds the arguments with which the tool ignores its directives.
 	Reveal []string `json:"reveal"`
 
+	Rules Rules `json:"rules"`
 	// Explain is a command that prints the documentation of {rule}.
 	Explain []string `json:"explain"`
 	// Formatters run in this order on edited files.
 	Formatters []string `json:"formatters"`
+}
+
+// Rules says how to learn whether the tool has a rule on.
+type Rules struct {
+	// Command prints them, perhaps for one {file}. List's first group is the part that names them, and Each's an id in it.
+	Command []string `json:"command"`
+	List    Pattern  `json:"list"`
+	Each    Pattern  `json:"each"`
+	// Bare says that the command takes none of the check's arguments.
+	Bare bool `json:"bare"`
+	// Within holds, for a rule that is itself a linter, the form of its own ids.
+	Within map[string]Pattern `json:"within"`
+	// Form is what an id looks like, for a tool that cannot be asked.
+	Form Pattern `json:"form"`
+}
+
+// A Step is a command that the tool needs to have run, if its condition holds.
+type Step struct {
+	Condition `json:",inline"`
+	Command   []string `json:"command"`
 }
 
 // A Default is arguments that are added unless one of the user's matches Unless.

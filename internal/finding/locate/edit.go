@@ -36,7 +36,13 @@ func (p *Project) fix(d parse.Diagnostic, dir string) (*finding.Fix, error) {
 		if d.Fix.Clamped && len(edits) > 1 && (end == 0 || start == len(file.content)) {
 			return nil, errors.New("it reaches into another file, which the report does not name")
 		}
-		edits[i] = textdiff.Edit{Path: path, Start: start, End: end, Text: file.withLineEnds(start, end, written.Text)}
+		replacement, kept := file.withLineEnds(start, end, written.Text), true
+		if !file.utf8 {
+			if replacement, kept = textdiff.KeepBytes(string(file.content[start:end]), replacement); !kept {
+				return nil, errors.New("the file is not in UTF-8, and the edit would change its letters")
+			}
+		}
+		edits[i] = textdiff.Edit{Path: path, Start: start, End: end, Text: replacement}
 	}
 	edits, err := join(edits)
 	edits = slices.DeleteFunc(edits, func(e textdiff.Edit) bool { return string(p.source(e.Path).content[e.Start:e.End]) == e.Text })

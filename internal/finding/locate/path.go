@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +44,34 @@ func (p *Project) resolve(written, dir string) resolved {
 			return resolved{name, true}
 		}
 	}
-	return resolved{p.relative(candidates[0], dir), false}
+	literal := p.relative(candidates[0], dir)
+	if p.isUntracked(literal) {
+		return resolved{literal, false}
+	}
+	for _, candidate := range candidates {
+		if name := p.fromAbove(candidate, dir); name != "" {
+			return resolved{name, true}
+		}
+	}
+	return resolved{literal, false}
+}
+
+// fromAbove reads a path as starting in a folder above dir, as a workspace's do. A slash in front may stand for the top.
+func (p *Project) fromAbove(name, dir string) string {
+	if _, err := os.Lstat(name); isAbsolute(name) && err == nil {
+		return ""
+	}
+	for {
+		// By way of the top, so that a path that climbs out of the project and back in is spelt as the project's.
+		inRepository := path.Join(p.Prefix, dir, name)
+		if relative, err := filepath.Rel(path.Clean(p.Prefix), inRepository); err == nil && p.Mode(filepath.ToSlash(relative)) != 0 {
+			return filepath.ToSlash(relative)
+		}
+		if folder := path.Join(p.Prefix, dir); folder == "." || strings.HasPrefix(folder, "..") {
+			return ""
+		}
+		dir = path.Join(dir, "..")
+	}
 }
 
 // spellings returns the ways to read a path, the literal one first: a name may hold a % or a backslash.
@@ -76,6 +104,12 @@ func (p *Project) relative(name, dir string) string {
 	for _, root := range p.Roots {
 		if inside, ok := strings.CutPrefix(canonical(name), strings.TrimSuffix(canonical(strings.ReplaceAll(root, `\`, "/")), "/")+"/"); ok {
 			return inside
+		}
+	}
+	for _, root := range p.Roots {
+		top, nested := strings.CutSuffix(canonical(root), path.Clean("/"+p.Prefix))
+		if relative, err := filepath.Rel(root, name); nested && err == nil && strings.HasPrefix(name, top+"/") {
+			return filepath.ToSlash(relative)
 		}
 	}
 	return name

@@ -5,13 +5,13 @@ package locate
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/finding/parse"
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 // A Project is the files that reports speak of. It is not safe for goroutines.
@@ -19,6 +19,10 @@ type Project struct {
 	// Read returns a file's content, and Mode its git mode or 0.
 	Read func(path string) ([]byte, error)
 	Mode func(path string) uint32
+	// Untracked, if set, reports whether a file is there that git does not track.
+	Untracked func(path string) bool
+	// Prefix is the project's folder in its repository.
+	Prefix string
 	// Roots are the absolute names under which tools may know the project.
 	Roots []string
 
@@ -29,10 +33,11 @@ type Project struct {
 // Located is a report in the project's terms.
 type Located struct {
 	Findings, Suppressed []finding.Finding
-	// Unplaced findings are in no file of the project; their paths are the tool's.
-	Unplaced []finding.Finding
-	Broken   []finding.Problem
-	// Dropped names the paths and edits that were wrong.
+	// Elsewhere are findings in files that are not the project's: dependencies, ignored files, the rest of the repository.
+	// Unplaced ones are in no file that is known; their paths are the tool's.
+	Elsewhere, Unplaced []finding.Finding
+	Broken              []finding.Problem
+	// Dropped names the edits that were wrong, and the code that a tool read only in part.
 	Dropped []string
 }
 
@@ -46,9 +51,15 @@ func (p *Project) Locate(diagnostics []parse.Diagnostic, dir string) Located {
 		}
 		f, known := p.finding(d, dir)
 		switch {
+		case d.Partial && known:
+			// Were that to spread, a finding could hide in it as it does behind a directive.
+			located.Suppressed = append(located.Suppressed, f)
+			located.Dropped = append(located.Dropped, fmt.Sprintf("%s could not parse all of %s", f.Check, f.Place()))
 		case d.Suppressed && known:
 			located.Suppressed = append(located.Suppressed, f)
-		case d.Suppressed:
+		case d.Suppressed, d.Partial:
+		case known && strings.HasPrefix(f.Path, "../"), !known && (vendored.Has(f.Path) || p.isUntracked(f.Path)):
+			located.Elsewhere = append(located.Elsewhere, f)
 		case !known:
 			located.Unplaced = append(located.Unplaced, f)
 		default:
@@ -59,7 +70,6 @@ func (p *Project) Locate(diagnostics []parse.Diagnostic, dir string) Located {
 			located.Findings = append(located.Findings, f)
 		}
 	}
-	located.Dropped = append(describeUnplaced(located.Unplaced), located.Dropped...)
 	return located
 }
 
@@ -93,19 +103,32 @@ func (p *Project) withoutRoots(message string) string {
 	return message
 }
 
-func describeUnplaced(unplaced []finding.Finding) []string {
-	groups := map[string][]finding.Finding{}
-	for _, f := range unplaced {
-		key := f.Check + "\x00" + f.Path
-		groups[key] = append(groups[key], f)
+func (p *Project) isUntracked(name string) bool {
+	return p.Untracked != nil && !isAbsolute(name) && p.Untracked(name)
+}
+
+// Disown moves to Elsewhere the unplaced findings that are known not to be the project's.
+func (l *Located) Disown(foreign func(finding.Finding) bool) {
+	l.Unplaced = slices.DeleteFunc(l.Unplaced, func(f finding.Finding) bool {
+		if foreign(f) {
+			l.Elsewhere = append(l.Elsewhere, f)
+		}
+		return foreign(f)
+	})
+}
+
+// Warnings names all that was left out for a known reason.
+func (l *Located) Warnings() []string {
+	counts := map[[2]string]int{}
+	for _, f := range l.Elsewhere {
+		counts[[2]string{f.Check, f.Path}]++
 	}
 	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		first := groups[key][0]
-		lines = append(lines, fmt.Sprintf("%s: %s is not a file of the project; dropped %s there (%s: %s)",
-			first.Check, first.Path, text.Count(len(groups[key]), "finding"), first.Rule, text.Clip(first.Message, 120)))
+	for key, count := range counts {
+		lines = append(lines, fmt.Sprintf("%s: %s is not a file of the project; left out %s there", key[0], key[1], text.Count(count, "finding")))
 	}
-	return lines
+	slices.Sort(lines)
+	return append(lines, l.Dropped...)
 }
 
 // LineText returns a line of a file, for finding.Identify.

@@ -22,8 +22,8 @@ type source struct {
 	// wide holds the characters of more than one byte. It is nil until an edit needs it.
 	wide []wideRune
 	// utf16 is set for a file in UTF-16; content is then its text in UTF-8, which no edit can address.
-	utf16        bool
-	crlf, loneCR bool
+	utf16              bool
+	utf8, crlf, loneCR bool
 }
 
 // A wideRune says, for each unit, how many there are in the file up to the character's end.
@@ -44,7 +44,7 @@ func newSource(content []byte) *source {
 	}
 	pairs := bytes.Count(s.content, []byte("\r\n"))
 	s.crlf = pairs > 0 && pairs == len(s.starts)-1
-	s.loneCR = bytes.Count(s.content, []byte("\r")) > pairs
+	s.utf8, s.loneCR = utf8.Valid(content), bytes.Count(s.content, []byte("\r")) > pairs
 	return s
 }
 
@@ -119,12 +119,26 @@ func (s *source) indexWide() {
 	s.wide = []wideRune{}
 	for offset, points, units := 0, 0, 0; offset < len(s.content); {
 		r, size := utf8.DecodeRune(s.content[offset:])
+		if r == utf8.RuneError && size == 1 {
+			// JavaScript makes one U+FFFD of a character that is cut short; other tools take each byte for one.
+			size = cutShort(s.content[offset:])
+			points += size - 1
+		}
 		points, units = points+1, units+utf16.RuneLen(r)
 		if size > 1 {
 			s.wide = append(s.wide, wideRune{offset, [...]int{parse.Bytes: offset + size, parse.CodePoints: points, parse.UTF16: units}})
 		}
 		offset += size
 	}
+}
+
+// cutShort returns how many bytes at the start of rest, which is no character, could have begun one.
+func cutShort(rest []byte) int {
+	size := 1
+	for size < len(rest) && !utf8.FullRune(rest[:size+1]) {
+		size++
+	}
+	return size
 }
 
 // place returns the line and column of an offset, or zeros if it is not in the file.

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,11 @@ type rustMessage struct {
 }
 
 type cargoRecord struct {
-	Reason  string
+	Reason   string
+	Manifest string `json:"manifest_path"`
+	Target   struct {
+		Source string `json:"src_path"`
+	}
 	Message rustMessage
 }
 
@@ -46,10 +51,36 @@ func readCargo(r *Report, d document) error {
 		if len(message.Spans) > 0 || isError && !strings.HasPrefix(message.Message, "aborting due to") {
 			d := message.diagnostic()
 			d.Broken = isError && (d.Rule == "" || rustErrorCode.MatchString(d.Rule))
+			r.anchor(&d, record)
 			r.add(d)
 		}
 		return true
 	})
+}
+
+// anchor makes paths absolute. Cargo's start at the workspace's top, which it does not name: that is the folder from which
+// the file lies in the crate.
+func (r *Report) anchor(d *Diagnostic, record cargoRecord) {
+	if !path.IsAbs(record.Manifest) || d.Path == "" || path.IsAbs(d.Path) {
+		return
+	}
+	if r.cargoTop == "" {
+		// The outermost, since from the crate's own folder any path would seem to lie beside a build script.
+		for top := path.Dir(record.Manifest); top != "/"; top = path.Dir(top) {
+			if strings.HasPrefix(path.Join(top, d.Path), path.Dir(record.Target.Source)+"/") {
+				r.cargoTop = top
+			}
+		}
+	}
+	if r.cargoTop == "" {
+		return
+	}
+	d.Path = path.Join(r.cargoTop, d.Path)
+	for i := 0; d.Fix != nil && i < len(d.Fix.Edits); i++ {
+		if edit := &d.Fix.Edits[i]; !path.IsAbs(edit.Path) {
+			edit.Path = path.Join(r.cargoTop, edit.Path)
+		}
+	}
 }
 
 func (m rustMessage) diagnostic() Diagnostic {

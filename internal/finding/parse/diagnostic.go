@@ -20,6 +20,8 @@ type Diagnostic struct {
 	Unit, Usual Unit
 	// Broken marks a syntax, load or config error.
 	Broken bool
+	// Partial marks a place that the tool's own parser cannot read, in code that may be sound.
+	Partial bool
 	// Suppressed marks what a directive hides.
 	Suppressed bool
 }

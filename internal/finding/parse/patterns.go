@@ -48,6 +48,9 @@ func readSemgrep(r *Report, d document) error {
 			continue
 		}
 		problem := Diagnostic{Tool: "semgrep", Path: failure.Path, Message: failure.Message + failure.LongMessage, Broken: true}
+		if strings.Contains(fmt.Sprint(failure.Type), "PartialParsing") {
+			problem.Rule, problem.Message, problem.Broken, problem.Partial = "PartialParsing", "Semgrep cannot parse this", false, true
+		}
 		if len(failure.Spans) > 0 {
 			problem.Start = at(failure.Spans[0].Start.Line, 0)
 		}

@@ -1,6 +1,9 @@
 package parse
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 type ruffPosition struct{ Row, Column int }
 
@@ -11,9 +14,9 @@ type ruffRange struct {
 
 type ruffRecord struct {
 	ruffRange
-	Code, Filename, Message, Severity string
-	Cell                              *int
-	Fix                               *struct {
+	Code, Name, Filename, Message, Severity string
+	Cell                                    *int
+	Fix                                     *struct {
 		Applicability string
 		Edits         []struct {
 			ruffRange
@@ -33,6 +36,8 @@ func readRuff(r *Report, d document) error {
 }
 
 func (record ruffRecord) diagnostic() Diagnostic {
+	// Some rules in preview have a name and no code.
+	record.Code = cmp.Or(record.Code, record.Name)
 	d := Diagnostic{
 		Tool: "ruff", Rule: record.Code, Path: record.Filename, Message: record.Message, Severity: Severity(record.Severity),
 		Unit: CodePoints, Broken: record.Code == "",

@@ -29,7 +29,7 @@ func readTSC(r *Report, in *bufio.Reader, _ Options) error {
 			column, _ := strconv.Atoi(match[3])
 			r.add(Diagnostic{
 				Tool: "tsc", Rule: match[5], Path: match[1], Message: match[6], Severity: Severity(match[4]),
-				Start: at(row, column), Unit: UTF16, Broken: match[1] == "",
+				Start: at(row, column), Unit: UTF16, Broken: match[1] == "" || strings.HasSuffix(match[1], ".json"), // an error in its options
 			})
 		case tscFile.MatchString(line):
 			r.Seen = append(r.Seen, line)

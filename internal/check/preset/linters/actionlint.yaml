@@ -6,3 +6,4 @@ sources: {extensions: [.yml, .yaml]}
 command: [actionlint, -oneline, -no-color]
 found: [1]
 format: lines
+rules: {form: '^[a-z][a-z-]*$'}

@@ -17,3 +17,4 @@ found: [101]
 format: cargo
 explain: [cargo, clippy, --explain, "{rule}"]
 formatters: [rustfmt]
+rules: {form: '^(clippy::)?[a-z][a-z\d_]*$'}

@@ -8,12 +8,18 @@ includes: '(?:from|require\(|import\(?|extends"?\s*:\s*\[?)\s*["'']?(\.\.?/[^"''
 sources: {extensions: [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte]}
 # No --cache: it misses what a change to one file does to the findings of another.
 command: [eslint, --format=json, "--output-file={report}", --no-error-on-unmatched-pattern]
+env: [ESLINT_USE_FLAT_CONFIG]
 defaults:
   - {args: [--pass-on-unpruned-suppressions], if: eslint-suppressions.json}
 targets: [.]
 scope: files
 found: [1]
 format: eslint
+each_file: true
 seen: report
 directives: ['eslint-disable']
 formatters: [prettier, biome]
+rules:
+  command: [eslint, --print-config, "{file}"]
+  list: '(?s)"rules": \{(.*)'
+  each: '(?m)^ {4}"([^"]+)": \[\s*(?:[12]|"warn"|"error")'

@@ -13,3 +13,4 @@ stderr: true
 unloadable: '.*(import cycle not allowed|found packages ).*'
 seen: go
 explain: [go, tool, vet, help, "{rule}"]
+rules: {command: [go, tool, vet, help], list: '(?s)Registered analyzers:(.*?)\n\n\S', each: '(?m)^ {4}(\w+)', bare: true}

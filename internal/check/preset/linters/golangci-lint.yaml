@@ -35,3 +35,8 @@ failed: Can't run linter|Can't process results
 seen: go
 directives: ['nolint\b']
 formatters: [golangci-lint-fmt]
+rules:
+  command: [golangci-lint, linters, --color=never]
+  list: '(?s)Enabled by your configuration linters:(.*?)(?:Disabled by|\z)'
+  each: '(?m)^(\w+)'
+  within: {gosec: '(?i)^G\d+$', staticcheck: '(?i)^(SA|ST|QF|S)\d+$'}

@@ -3,8 +3,8 @@ detect:
   - files: [mypy.ini, .mypy.ini]
   - {files: [pyproject.toml], containing: '(?m)^\s*\[+\s*tool\.mypy[\].\s]'}
   - {files: [setup.cfg], containing: '(?m)^\[mypy\]'}
-unless: [ruff]
 optional: true
+types: true
 config: [mypy.ini, .mypy.ini]
 sources: {extensions: [.py, .pyi]}
 command: [mypy, --output=json, "--cache-dir={cache}"]
@@ -18,3 +18,4 @@ broken: ^syntax$
 failed: INTERNAL ERROR
 directives: ['type\s*:\s*ignore', 'mypy\s*:']
 formatters: [black, ruff-format]
+rules: {form: '^[a-z][a-z-]*$'}

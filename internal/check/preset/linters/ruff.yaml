@@ -12,6 +12,8 @@ found: [1]
 format: ruff
 columns: codepoints
 broken: ^(invalid-syntax|E999|E902)$
+each_file: true
+skipped: '(?m)^warning: Failed to lint (.+?): (.*)'
 failed: (?i)panicked
 seen: list
 list: [--show-files]
@@ -19,3 +21,7 @@ directives: ['(?i)noqa\b', 'ruff\s*:\s*(disable|ignore|file-ignore)']
 reveal: [--ignore-noqa]
 explain: [ruff, rule, "{rule}"]
 formatters: [ruff-imports, black, ruff-format]
+rules:
+  command: [ruff, check, --no-cache, --show-settings, "{file}"]
+  list: '(?s)linter\.rules\.enabled = \[(.*?)\]'
+  each: '\((\w+)\)'

@@ -12,6 +12,7 @@ targets: [.]
 found: [1]
 format: semgrep
 columns: bytes
+each_file: true
 seen: report
 directives: ['nosem(grep)?\b']
 reveal: [--disable-nosem]

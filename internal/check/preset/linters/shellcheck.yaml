@@ -8,6 +8,8 @@ targets: ["{sources}"]
 found: [1]
 format: shellcheck
 broken: ^SC(1009|1072|1073|1070|1088|1089)$
+each_file: true
 seen: sources
 directives: ['shellcheck\s+disable']
 formatters: [shfmt]
+rules: {form: '(?i)^SC\d+$'}

@@ -15,3 +15,4 @@ broken: ^(compile|config)$
 seen: go
 directives: ['lint:(file-)?ignore\b']
 explain: [staticcheck, -explain, "{rule}"]
+rules: {form: '(?i)^(SA|ST|QF|S|U)\d+$'}

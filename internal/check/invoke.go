@@ -1,0 +1,152 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pawl/pawl/internal/check/gosource"
+	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/checkout"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/finding/parse"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proc"
+)
+
+// A toolCommand is a command of a preset's tool, and the file that its report goes to, if not to stdout.
+type toolCommand struct {
+	proc.Command
+	report string
+}
+
+// command builds every command line of a preset's tool: words from the preset, then its defaults, the check's own
+// arguments, and the targets. It first takes the steps that the tool needs.
+func (p *pass) command(ctx context.Context, c *check, words, targets []string) (toolCommand, error) {
+	scratch, err := os.MkdirTemp(p.checkout.Scratch, c.linter.Name)
+	if err != nil {
+		return toolCommand{}, err
+	}
+	cache, report := scratch, filepath.Join(scratch, "report")
+	if !p.Fresh {
+		cache = p.checkout.CacheDir(c.linter.Name)
+	}
+	replacer := strings.NewReplacer("{cache}", cache, "{report}", report, "{scratch}", scratch)
+	fill := func(words []string) []string {
+		filled := make([]string, len(words))
+		for i, word := range words {
+			filled[i] = replacer.Replace(word)
+		}
+		return filled
+	}
+	command := toolCommand{Command: proc.Command{Dir: c.dir, Timeout: c.timeout, Env: c.environment(p.checkout.Files, fill(c.linter.Env))}}
+	if strings.Contains(strings.Join(words, " "), "{report}") {
+		command.report = report
+	}
+	own, passed := c.args, c.linter.Passed
+	if i := slices.Index(own, "--"); i >= 0 {
+		own, passed = own[:i], slices.Concat(own[i+1:], passed)
+	}
+	command.Args = slices.Concat(fill(words), fill(c.defaults(p.checkout.Files)), own, targets)
+	if len(passed) > 0 {
+		command.Args = slices.Concat(command.Args, []string{"--"}, passed)
+	}
+	for _, step := range c.linter.Prepare {
+		if !step.Holds(p.checkout.Files, c.dir) {
+			continue
+		}
+		first := command.Command
+		first.Args, p.disturbed = fill(step.Command), true
+		// If it fails, so does the tool, in its own words.
+		if _, err := p.checkout.Run(ctx, first); err != nil && !errors.Is(err, exec.ErrNotFound) {
+			return command, err
+		}
+	}
+	return command, nil
+}
+
+// environment returns the tool's settings. A bare name passes on pawl's own value.
+func (c *check) environment(files *git.Files, settings []string) []string {
+	var env []string
+	for _, setting := range settings {
+		if strings.Contains(setting, "=") {
+			env = append(env, setting)
+		} else if value, ok := os.LookupEnv(setting); ok {
+			env = append(env, setting+"="+value)
+		}
+	}
+	if c.linter.Seen == "go" && gosource.OutsideWorkspace(files, preset.Ancestors(files, c.dir)) {
+		env = append(env, "GOWORK=off")
+	}
+	return append(env, c.env...)
+}
+
+func (c *check) defaults(files *git.Files) []string {
+	var args []string
+	for _, d := range c.linter.Defaults {
+		wanted := []string{path.Join(globEscaper.Replace(c.dir), d.If)}
+		isWanted := func(name string) bool { return !preset.IsForeign(name) && matchesAny(wanted, name) }
+		if slices.ContainsFunc(files.Paths(), isWanted) && !slices.ContainsFunc(slices.Concat(c.args, args), d.Unless.Matches) {
+			args = append(args, d.Args...)
+		}
+	}
+	return args
+}
+
+// invoke runs a preset's tool with extra arguments. It returns no report if the tool failed, and then the pass says why.
+func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*parse.Report, error) {
+	command, err := p.command(ctx, c, slices.Concat(c.linter.Command, extra), targets)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.checkout.Run(ctx, command.Command)
+	if err != nil || p.stopped(c, result) {
+		return nil, err
+	}
+	if result.ExitCode != 0 && c.linter.TooOld.Matches(string(result.Stderr)) {
+		return nil, exec.ErrNotFound
+	}
+	printed := result.Stdout
+	if c.linter.Stderr {
+		printed = slices.Concat(printed, []byte("\n"), result.Stderr)
+	}
+	report, unreadable := p.read(c, printed, command.report)
+	if unreadable == nil {
+		report.Diagnostics = append(report.Diagnostics, c.skipped(string(result.Stderr))...)
+	}
+	found := unreadable == nil && len(report.Diagnostics) > 0 && slices.Contains(c.linter.Found, result.ExitCode)
+	switch {
+	case !found && !slices.Contains(c.linter.Clean, result.ExitCode):
+		if broken := p.loadErrors(c, result); len(broken) > 0 {
+			p.Broken = append(p.Broken, broken...)
+			return report, nil
+		}
+		p.failed(c, result, fmt.Sprintf("exited with code %d", result.ExitCode))
+	case unreadable != nil:
+		p.failed(c, result, "left a report that cannot be read: "+unreadable.Error())
+	case c.linter.Failed.Matches(string(result.Stderr)):
+		p.failed(c, result, "did not finish")
+	default:
+		return report, nil
+	}
+	return nil, nil
+}
+
+// loadErrors returns the faults in the code for which a tool gave up, if that is why it did.
+func (p *pass) loadErrors(c *check, result proc.Result) []finding.Problem {
+	if crashed(result) || checkout.DownloadHint(result.Output()) != "" {
+		return nil
+	}
+	stderr := string(result.Stderr)
+	problems := p.project.ProblemsIn(c.name, stderr, c.dir)
+	if len(problems) == 0 && c.linter.Unloadable.Matches(stderr) {
+		return []finding.Problem{{Tool: c.name, Message: strings.TrimSpace(c.linter.Unloadable.FindString(stderr))}}
+	}
+	return problems
+}
