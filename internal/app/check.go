@@ -21,6 +21,8 @@ type CheckOptions struct {
 	// Paths and From, a saved report, are as the user typed them.
 	Paths []string
 	From  string
+	// Rules, if any, are those to list.
+	Rules []string
 	// UpdateBaseline starts a baseline, or drops from it what is gone. AcceptNew also adds what is new.
 	UpdateBaseline, AcceptNew bool
 	Sandbox                   string
@@ -62,6 +64,12 @@ func (a *App) Check(ctx context.Context, options CheckOptions) (*check.Result, e
 	if result.Baseline, err = settleBaseline(project, result.Findings, covered, options); err != nil {
 		return nil, err
 	}
+	if len(options.Rules) > 0 {
+		if err := project.Checks.RequireRules(ctx, project.Pool, options.Rules, result.Findings); err != nil {
+			return nil, err
+		}
+		result.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return !slices.ContainsFunc(options.Rules, f.IsOf) })
+	}
 	result.Counts = check.Count(result.Findings)
 	return result, nil
 }
@@ -97,6 +105,18 @@ func (a *App) runChecks(ctx context.Context, project *Project, paths []string, r
 	result.Checks, result.Unread = append(result.Checks, report.Ran...), report.Unread
 	result.Findings, result.Warnings = append(result.Findings, report.Findings...), append(result.Warnings, report.Dropped...)
 	return nil
+}
+
+// requireRules refuses a rule that no check has on. The prover keeps the report for the run.
+func requireRules(ctx context.Context, project *Project, rules []string) error {
+	if len(rules) == 0 {
+		return nil
+	}
+	report, err := project.Prover.Check(ctx, project.Base.Tree())
+	if err != nil || report.Undecided != "" || len(report.Broken) > 0 {
+		return err // The run says what is wrong.
+	}
+	return project.Checks.RequireRules(ctx, project.Pool, rules, report.Findings)
 }
 
 // completeReport fails for a report that may lack findings.

@@ -70,7 +70,7 @@ func (a *App) Fix(ctx context.Context, options FixOptions) (*fix.Result, error) 
 	view, err := a.drive(ctx, r, func(ctx context.Context, a *App, r *run.Run) error {
 		return a.withParts(r, project, model, settings, func(j *fix.Job) error {
 			err := j.Work(ctx)
-			unusable = failure.ExitCode(err) == failure.ExitUsage && !j.Started()
+			unusable = failure.IsUsage(err) && !j.Started()
 			return err
 		})
 	})
@@ -95,7 +95,7 @@ func (a *App) prepareFix(ctx context.Context, options FixOptions) (*Project, fix
 }
 
 func (a *App) fixSettings(ctx context.Context, project *Project, options FixOptions) (s fix.Settings, err error) {
-	s = fix.Settings{Options: options.Options, Snapshot: project.Snapshot, Config: project.Config}
+	s = fix.Settings{Options: options.Options, Snapshot: project.Snapshot, Config: project.Config, Judges: project.Checks.Judges()}
 	s.Model, s.Budget = cmp.Or(s.Model, a.User.Model, providers.None), a.budgetOr(s.Budget)
 	if err := project.Checks.Require(); err != nil {
 		return s, err
@@ -108,6 +108,9 @@ func (a *App) fixSettings(ctx context.Context, project *Project, options FixOpti
 			return s, err
 		}
 	} else if err := project.Repo.CheckBranchName(ctx, "pawl/fix-run"); err != nil {
+		return s, err
+	}
+	if err := requireRules(ctx, project, s.Rules); err != nil {
 		return s, err
 	}
 	if options.From != "" {

@@ -31,6 +31,8 @@ type Result struct {
 	// Plan is the approved plan, if there is one yet.
 	Plan       string      `json:"plan,omitempty"`
 	Iterations []Iteration `json:"iterations"`
+	// Judges are those of the last proof.
+	proof.Judges
 	// Decisions are the answers at all gates so far, oldest first.
 	Decisions []Decision `json:"decisions"`
 	// Hashes maps each approved file on which the result depends to its SHA-256.
@@ -93,6 +95,9 @@ func View(h *run.History) (*Result, error) {
 			return nil, err
 		}
 		r.Iterations = append(r.Iterations, iteration)
+		if iteration.Proof != nil {
+			r.Judges = iteration.Proof.Judges
+		}
 	}
 	return r, r.addHistory(h)
 }

@@ -109,12 +109,23 @@ pawl starts a Temporal server and a worker here, and stops both afterwards.`,
 			}
 		}
 		status, err := fleet.Run(ctx, &worker, plan, entries, detach, s.campaignProgress())
-		if status != nil && options.Strict && !detach && (status.Counts.Fixed < status.Counts.Found || status.Count(run.Done) < len(status.Repos)) {
-			s.exit = failure.ExitNo
+		if status != nil && !detach {
+			s.exit = campaignExit(status, options.Strict)
 		}
 		return s.printCampaign(status, err)
 	})
 	return command
+}
+
+func campaignExit(status *fleet.Status, strict bool) int {
+	counts, done := status.Counts, status.Count(run.Done)
+	switch {
+	case done == 0 && len(status.Repos) > 0, counts.AllFailed():
+		return failure.ExitUsage
+	case strict && (counts.Fixed < counts.Found || done < len(status.Repos)):
+		return failure.ExitNo
+	}
+	return 0
 }
 
 func (s *session) readFleetList(name string) ([]fleet.Entry, error) {

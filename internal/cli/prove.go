@@ -42,8 +42,11 @@ behaviour may move and the new tests judge. The exit code is 0 only for "proved"
 		if err != nil {
 			return err
 		}
-		if verdict.Verdict != proof.Proved {
+		switch verdict.Verdict {
+		case proof.Refused, proof.Review:
 			s.exit = failure.ExitNo
+		case proof.Undecided:
+			s.exit = failure.ExitUsage
 		}
 		return s.print(verdict, func(t *report.Terminal) { proofview.Draw(t, verdict) })
 	})

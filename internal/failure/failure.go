@@ -57,5 +57,11 @@ func ExitCode(err error) int {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known.Exit
 	}
-	return ExitNo
+	return ExitUsage // A breakdown must not pass for the answer no.
+}
+
+// IsUsage reports whether the user must change something, so that to try again is no use.
+func IsUsage(err error) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Exit == ExitUsage && !errors.Is(err, context.Canceled)
 }

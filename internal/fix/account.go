@@ -21,7 +21,7 @@ func (j *Job) recordAccount() error {
 		Head: j.Snapshot.Head, Base: cmp.Or(l.BaseCommit, j.Snapshot.Head), Model: cmp.Or(j.Model, providers.None),
 		Strict: j.Strict && j.answers == 0, Applied: j.applied(),
 		Findings: l.findings(), Escalations: l.escalations(), Commits: append([]Commit{}, l.Commits...),
-		Warnings: append([]string{}, l.Warnings...), Sandbox: l.Sandbox, Effort: l.Effort,
+		Warnings: append([]string{}, l.Warnings...), Judges: l.Judges, Sandbox: l.Sandbox, Effort: l.Effort,
 	}
 	if l.Commit != "" && j.Run.Has(kindPublished, l.Commit) {
 		result.Branch, result.Tip = new(j.branch()), l.Commit

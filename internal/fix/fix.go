@@ -127,6 +127,7 @@ func (j *Job) salvage(ctx context.Context, cause error) error {
 
 // A baseline is how the snapshot stands.
 type baseline struct {
+	proof.Judges
 	Findings  Findings     `json:"findings"`
 	Warnings  []string     `json:"warnings"`
 	Undecided string       `json:"undecided,omitempty"`
@@ -134,7 +135,7 @@ type baseline struct {
 }
 
 func (j *Job) baseline(ctx context.Context) (baseline, error) {
-	return run.Once(j.Run, kindBaseline, "", func() (baseline, error) {
+	b, err := run.Once(j.Run, kindBaseline, "", func() (baseline, error) {
 		if err := j.keep(ctx, string(j.Snapshot.Tree)); err != nil {
 			return baseline{}, err
 		}
@@ -145,8 +146,12 @@ func (j *Job) baseline(ctx context.Context) (baseline, error) {
 		if b.Undecided != "" && len(b.Findings) == 0 {
 			return baseline{}, noAnswer(b.Undecided)
 		}
-		return baseline{Findings: b.Findings, Warnings: b.Warnings, Undecided: b.Undecided, Effort: j.Prover.TakeEffort()}, nil
+		return baseline{Judges: b.Judges, Findings: b.Findings, Warnings: b.Warnings, Undecided: b.Undecided, Effort: j.Prover.TakeEffort()}, nil
 	})
+	if b.Checks != nil {
+		j.Prover.Checks.Hold(b.Checks)
+	}
+	return b, err
 }
 
 // ErrNoAnswer means that nothing can be proved, because a check or the tests crash or hang.
@@ -167,7 +172,7 @@ func (j *Job) takeBaseline(ctx context.Context) error {
 		return err
 	}
 	j.ledger = newLedger(j.Snapshot.Tree, chosen)
-	j.ledger.Effort, j.ledger.Sandbox = b.Effort, j.Prover.Sandbox()
+	j.ledger.Judges, j.ledger.Effort, j.ledger.Sandbox = b.Judges, b.Effort, j.Prover.Sandbox()
 	j.ledger.warn(append(b.Warnings, warnings...)...)
 	j.startAtBase(b.Findings, chosen)
 	for _, e := range j.ledger.Entries {

@@ -25,9 +25,10 @@ type ledger struct {
 	Onto     string   `json:"onto,omitempty"`
 	OntoTree git.Tree `json:"onto_tree,omitempty"`
 
-	Warnings []string      `json:"warnings"`
-	Sandbox  proof.Sandbox `json:"sandbox"`
-	Effort   proof.Effort  `json:"effort"`
+	Warnings []string `json:"warnings"`
+	proof.Judges
+	Sandbox proof.Sandbox `json:"sandbox"`
+	Effort  proof.Effort  `json:"effort"`
 
 	byID map[string]*entry
 }

@@ -50,14 +50,18 @@ type Result struct {
 	// ReadFirst are the proved fixes that the proof says least about, most pressing first.
 	ReadFirst []Reading `json:"read_first"`
 	// Warnings qualify the whole run, such as that the tests never load the changed code.
-	Warnings []string      `json:"warnings"`
-	Sandbox  proof.Sandbox `json:"sandbox"`
-	Effort   Effort        `json:"effort"`
+	Warnings []string `json:"warnings"`
+	proof.Judges
+	Sandbox proof.Sandbox `json:"sandbox"`
+	Effort  Effort        `json:"effort"`
 }
 
 // ExitCode returns the code with which the run ends the program.
 func (r *Result) ExitCode() int {
-	if r.Strict && r.Counts.Fixed < r.Counts.Found {
+	switch {
+	case r.Counts.AllFailed():
+		return failure.ExitUsage
+	case r.Strict && r.Counts.Fixed < r.Counts.Found:
 		return failure.ExitNo
 	}
 	return 0
@@ -71,6 +75,9 @@ type Counts struct {
 	Failed    int `json:"failed"`
 	Skipped   int `json:"skipped"`
 }
+
+// AllFailed reports whether findings were tried, and every one of them failed.
+func (c Counts) AllFailed() bool { return c.Failed > 0 && c.Fixed+c.Escalated == 0 }
 
 // Plus returns the sum of two counts.
 func (c Counts) Plus(d Counts) Counts {

@@ -50,6 +50,8 @@ type Settings struct {
 	Options
 	Snapshot git.Snapshot   `json:"snapshot"`
 	Config   config.Project `json:"config"`
+	// Judges names the checks that judge patches, but whose findings are no backlog.
+	Judges []string `json:"judges,omitempty"`
 	// Rejected maps the id of each finding that a person turned down to the run where they did.
 	Rejected map[string]string `json:"rejected,omitempty"`
 	// Report, unless nil, limits the run to the findings of a saved report, and gives their edits.

@@ -85,8 +85,9 @@ func (s *sources) diff(p *patch) string {
 				shifted = append(shifted, textdiff.Edit{Start: e.Start - start, End: e.End - start, Text: e.Text})
 			}
 		}
-		if after, ok := textdiff.Apply(file.content[start:end], shifted); ok {
-			out.WriteString(shiftHunks(textdiff.Unified(path, file.content[start:end], after), top-1))
+		before, shifted := textdiff.Abridge(file.content[start:end], shifted)
+		if after, ok := textdiff.Apply(before, shifted); ok {
+			out.WriteString(shiftHunks(textdiff.Unified(path, before, after), top-1))
 		}
 	}
 	return out.String()

@@ -71,7 +71,7 @@ func (t *trial) runStages(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		t.proof.Warnings = baseline.Warnings
+		t.proof.Warnings, t.proof.Judges = baseline.Warnings, baseline.Judges
 		if baseline.Undecided != "" {
 			t.proof.add(Analysed, undecided("on the base, "+baseline.Undecided))
 			return t.read(ctx, t.claim.Findings, nil)

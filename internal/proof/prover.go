@@ -163,6 +163,7 @@ func namesWith(report *testrun.Report, outcome testrun.Outcome) []string {
 
 // A Baseline is how a tree stands before any change.
 type Baseline struct {
+	Judges
 	Findings []finding.Finding
 	Warnings []string
 	// Undecided says why the checks or tests gave no answer, if they did not.
@@ -189,6 +190,7 @@ func (p *Prover) Baseline(ctx context.Context, tree git.Tree) (*Baseline, error)
 		return nil, err
 	}
 	baseline := &Baseline{Findings: checks.Findings, Warnings: slices.Clone(checks.Dropped), Undecided: checks.Undecided}
+	baseline.Judges = Judges{Checks: append([]string{}, checks.Ran...), Tests: append([]string{}, p.Tests.Names()...)}
 	if baseline.Undecided == "" {
 		baseline.Undecided = tests.Undecided
 	}

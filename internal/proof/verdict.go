@@ -2,6 +2,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,6 +130,18 @@ type Sandbox struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+// Judges names the checks and the test suites that ran. Both are nil where a stored run does not say.
+type Judges struct {
+	Checks []string `json:"checks,omitzero"`
+	Tests  []string `json:"tests,omitzero"`
+}
+
+// Summary names them in a line.
+func (j Judges) Summary() string {
+	names := func(all []string) string { return cmp.Or(strings.Join(all, ", "), "none") }
+	return "checks (" + names(j.Checks) + ") and tests (" + names(j.Tests) + ")"
+}
+
 // A Proof is the judgement of one change.
 type Proof struct {
 	Verdict     Verdict      `json:"verdict"`
@@ -140,6 +153,7 @@ type Proof struct {
 	Notes    []Note   `json:"notes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	Sandbox  Sandbox  `json:"sandbox"`
+	Judges
 	// NeverRan are the changed files of which no passing test is known to have run a line.
 	NeverRan []string `json:"-"`
 	// Stage is the last one that was run.

@@ -77,20 +77,33 @@ func (e Edit) Words(content []byte) []Edit {
 
 // Apply returns a file's content with its edits made, equal ones once. It fails if they collide or do not fit.
 func Apply(content []byte, edits []Edit) (result []byte, ok bool) {
-	edits = slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b Edit) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
-	}))
+	if edits = inOrder(edits); !fit(content, edits) {
+		return nil, false
+	}
 	result = make([]byte, 0, len(content))
 	done := 0
-	for i, e := range edits {
-		fits := done <= e.Start && e.Start <= e.End && e.End <= len(content)
-		if !fits || i > 0 && e.Collides(edits[i-1]) {
-			return nil, false
-		}
+	for _, e := range edits {
 		result = append(append(result, content[done:e.Start]...), e.Text...)
 		done = e.End
 	}
 	return append(result, content[done:]...), true
+}
+
+func inOrder(edits []Edit) []Edit {
+	return slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }))
+}
+
+// fit reports whether edits, which are in order, lie within content and do not collide.
+func fit(content []byte, edits []Edit) bool {
+	done := 0
+	for i, e := range edits {
+		within := done <= e.Start && e.Start <= e.End && e.End <= len(content)
+		if !within || i > 0 && e.Collides(edits[i-1]) {
+			return false
+		}
+		done = e.End
+	}
+	return true
 }
 
 // Merge combines two versions of base, unless they change the same lines in different ways.

@@ -67,6 +67,7 @@ func drawIteration(t *report.Terminal, i build.Iteration, isLatest bool) {
 	for _, warning := range i.Proof.Warnings {
 		t.Item(report.Caution, "%s", text.Line(warning))
 	}
+	proofview.DrawJudges(t, i.Proof.Judges)
 	if i.Proof.Verdict != proof.Refused && !i.Proof.Sandbox.Active {
 		t.Item(report.Caution, "Sandbox: %s", proofview.Sandbox(i.Proof.Sandbox))
 	}

@@ -121,7 +121,7 @@ func (w *Worker) fixRepository(ctx context.Context, work assignment) (Outcome, e
 	}
 	w.App.Observer.Logf(run.Warning, "worker", "%s: %v", work.Entry.URL, err)
 	return outcome, temporal.NewApplicationErrorWithOptions(shareable(err), "repository", temporal.ApplicationErrorOptions{
-		NonRetryable: failure.ExitCode(err) == failure.ExitUsage, Details: []any{outcome},
+		NonRetryable: failure.IsUsage(err), Details: []any{outcome},
 	})
 }
 

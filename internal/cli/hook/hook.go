@@ -117,9 +117,12 @@ func (h Hook) stop(ctx context.Context, payload Payload, t *turn) (Reply, error)
 		return Reply{}, fmt.Errorf("the agent's work was not judged: %w", err)
 	}
 	why := text.Clip(text.Safe(judged.Explain()), maxReasonBytes)
+	ran := "It was judged by " + text.Line(judged.Summary())
+	why += "\n" + ran
 	if judged.Verdict != proof.Refused {
 		t.Blocks = 0
 		return Reply{Message: map[proof.Verdict]string{
+			proof.Proved:    "pawl: this change is proved. " + ran,
 			proof.Review:    "pawl: nothing failed, but this change needs your review.\n" + why,
 			proof.Undecided: "pawl: this change is not proved, because a tool gave no answer.\n" + why,
 		}[judged.Verdict]}, nil

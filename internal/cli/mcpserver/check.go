@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -19,6 +18,7 @@ type checkInput struct {
 }
 
 type checkOutput struct {
+	Checks   []string       `json:"checks"`
 	Counts   check.Counts   `json:"counts"`
 	ByRule   map[string]int `json:"by_rule" jsonschema:"Open findings by rule."`
 	Findings []briefFinding `json:"findings" jsonschema:"Those that are neither exempt nor in the baseline."`
@@ -51,21 +51,23 @@ func (s *server) addCheck(served *mcp.Server) error {
 }
 
 func (s *server) check(ctx context.Context, a *app.App, in checkInput, _ string) (*answer[briefFinding, checkOutput], error) {
-	result, err := a.Check(ctx, app.CheckOptions{Paths: in.Paths, Sandbox: s.sandbox})
+	result, err := a.Check(ctx, app.CheckOptions{Paths: in.Paths, Rules: in.Rules, Sandbox: s.sandbox})
+	if err == nil {
+		err = result.Incomplete()
+	}
 	if err != nil {
 		return nil, err
 	}
-	findings := slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return len(in.Rules) > 0 && !slices.Contains(in.Rules, f.Rule) })
 	var open []briefFinding
 	byRule := map[string]int{}
-	for _, f := range findings {
+	for _, f := range result.Findings {
 		if !f.Exempt && !f.Baselined {
 			open = append(open, briefOf(f))
 			byRule[f.Rule]++
 		}
 	}
 	return &answer[briefFinding, checkOutput]{items: open, page: func(items []briefFinding, page Page) checkOutput {
-		return checkOutput{Counts: check.Count(findings), ByRule: byRule, Findings: items, Warnings: briefWarnings(result.Warnings), Page: page}
+		return checkOutput{Checks: result.Checks, Counts: result.Counts, ByRule: byRule, Findings: items, Warnings: briefWarnings(result.Warnings), Page: page}
 	}}, nil
 }
 

@@ -48,6 +48,7 @@ func Draw(t *report.Terminal, r *fix.Result) {
 	t.Field("Evidence", evidence(r))
 	if r.Effort != (fix.Effort{}) {
 		t.Field("Proof", effort(r.Effort))
+		proofview.DrawJudges(t, r.Judges)
 		proofview.DrawSandbox(t, r.Sandbox)
 	}
 	if r.Counts.Fixed+r.Counts.Escalated > 0 {

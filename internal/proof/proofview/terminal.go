@@ -62,7 +62,15 @@ func Draw(t *report.Terminal, p *proof.Proof) {
 		}
 		t.Field("Untested", strings.Join(untested, "\n"))
 	}
+	DrawJudges(t, p.Judges)
 	DrawSandbox(t, p.Sandbox)
+}
+
+// DrawJudges draws the field that says which checks and tests ran, if the run recorded that.
+func DrawJudges(t *report.Terminal, judges proof.Judges) {
+	if judges.Checks != nil {
+		t.Field("Ran", text.Line(judges.Summary()))
+	}
 }
 
 func drawFaults(t *report.Terminal, o proof.Obligation) {
