@@ -104,7 +104,7 @@ func TestABadESLintOptionIsNoShortListOfFindings(t *testing.T) {
 	testkit.Need(t, "eslint")
 	t.Parallel()
 	p := open(t, files{"eslint.config.mjs": `export default [{ rules: { "no-var": "error" }, languageOptions: { ecmaVersion: 5 } }];`, "a.js": "var a;\n"})
-	if report := must(p.tryRun(nil, check.Options{})); report.Undecided == "" && len(report.Broken) == 0 {
+	if report := must(p.tryRun(nil, check.Options{})); len(report.Unread) == 0 {
 		t.Errorf("got %+v", report)
 	}
 }

@@ -27,6 +27,11 @@ func Usage(format string, args ...any) *Error {
 	return &Error{Exit: ExitUsage, err: fmt.Errorf(format, args...)}
 }
 
+// No reports that what was asked for is refused.
+func No(format string, args ...any) *Error {
+	return &Error{Exit: ExitNo, err: fmt.Errorf(format, args...)}
+}
+
 // Unreachable reports a model, browser or server that could not be reached.
 func Unreachable(format string, args ...any) *Error {
 	return &Error{Exit: ExitUnreachable, err: fmt.Errorf(format, args...)}

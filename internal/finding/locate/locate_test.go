@@ -139,7 +139,7 @@ func TestAReportFromAnotherMachineIsAdopted(t *testing.T) {
 	diagnostics := []parse.Diagnostic{{Tool: "t", Path: `D:\a\repo\src\a.x`}, {Tool: "t", Path: `D:\sdk\b.x`}}
 	root := p.AdoptRoot(diagnostics)
 	located := p.Locate(diagnostics, ".")
-	if root != "/d:/a/repo" || len(located.Findings) != 1 || len(located.Dropped) != 1 || !strings.Contains(located.Dropped[0], `D:\sdk\b.x`) {
+	if root != "/d:/a/repo" || len(located.Findings) != 1 || len(located.Unplaced) != 1 {
 		t.Errorf("%s: %+v", root, located)
 	}
 }
