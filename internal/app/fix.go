@@ -209,7 +209,7 @@ func answerFix(ctx context.Context, a *App, r *run.Run, answer Answer) (work, er
 		return resumeFix, nil
 	}
 	resolved, err := fix.Resolve(r.History, fix.Answer{Approve: answer.Approve, Findings: answer.Findings, All: answer.All, Feedback: answer.Feedback})
-	if err == nil {
+	if err = failure.No(err); err == nil {
 		err = a.reopenFix(ctx, r, func(j *fix.Job) error { return j.CheckAnswer(ctx, resolved) })
 	}
 	return func(ctx context.Context, a *App, r *run.Run) error {

@@ -27,9 +27,12 @@ func Usage(format string, args ...any) *Error {
 	return &Error{Exit: ExitUsage, err: fmt.Errorf(format, args...)}
 }
 
-// No reports that what was asked for is refused.
-func No(format string, args ...any) *Error {
-	return &Error{Exit: ExitNo, err: fmt.Errorf(format, args...)}
+// No marks an error as the answer no, unless it is nil or has a code of its own.
+func No(err error) error {
+	if _, known := errors.AsType[*Error](err); known || err == nil {
+		return err
+	}
+	return &Error{Exit: ExitNo, err: err}
 }
 
 // Unreachable reports a model, browser or server that could not be reached.

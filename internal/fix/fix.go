@@ -56,7 +56,7 @@ func (j *Job) Work(ctx context.Context) error {
 		return err
 	}
 	j.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Run: j.Run.ID, Phase: "fix"})
-	return errors.Join(j.declined...)
+	return failure.No(errors.Join(j.declined...))
 }
 
 // Resume is Work for a run that had stopped.
