@@ -15,9 +15,7 @@ import warnings
 from types import CodeType
 
 # With one of these, a function can read the names of its variables.
-READS_LOCALS = frozenset(
-    {"locals", "vars", "dir", "eval", "exec", "query", "f_locals", "_getframe", "currentframe"}
-)
+READS_LOCALS = frozenset({"locals", "vars", "dir", "eval", "exec", "query", "f_locals", "_getframe", "currentframe"})
 VARARGS, VARKEYWORDS = 0x04, 0x08
 
 

@@ -12,8 +12,9 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Generator, Iterator
 from types import CodeType, FrameType
-from typing import Any, Callable, Generator, Iterator
+from typing import Any, Callable
 
 import pytest
 
@@ -149,7 +150,7 @@ def pytest_runtest_logstart(nodeid: str) -> None:
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
-    if IS_WORKER or report.passed and report.when != "call":
+    if IS_WORKER or (report.passed and report.when != "call"):
         return
     outcome = report.outcome if report.outcome in ("passed", "failed") else "skipped"
     output = report.longreprtext + "\n" + report.capstdout + report.capstderr if report.failed else ""
@@ -164,6 +165,6 @@ def pytest_unconfigure() -> None:
             continue  # a test made the file, and it is no source of the project's
     for module in list(sys.modules.values()):
         # Asking a lazy module for an attribute would load it.
-        name = object.__getattribute__(module, "__dict__").get("__file__") if issubclass(type(module), type(sys)) else None
-        if isinstance(name, str) and "site-packages" not in name:
-            emit(kind="loaded", file=os.path.realpath(name))
+        file = object.__getattribute__(module, "__dict__").get("__file__") if issubclass(type(module), type(sys)) else None
+        if isinstance(file, str) and "site-packages" not in file:
+            emit(kind="loaded", file=os.path.realpath(file))
