@@ -1,0 +1,152 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/proof/compare"
+	"github.com/pawl/pawl/internal/proof/compare/golang/probe"
+	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/internal/textdiff"
+)
+
+// maxKept is how many bytes of binaries are kept for the passes that confirm a witness.
+const maxKept = 256 << 20
+
+// A runner runs the passes of one plan. Only the first runs the tests: the later ones replay its inputs.
+type runner struct {
+	*planner
+	steps    map[int][]byte
+	binaries map[*pkg][]byte
+	kept     int
+}
+
+func newRunner(p *planner) *runner {
+	return &runner{planner: p, steps: map[int][]byte{}, binaries: map[*pkg][]byte{}}
+}
+
+func (r *runner) run(ctx context.Context, pass *compare.Pass) error {
+	b := newBuilder(r.planner, pass)
+	var order []*pkg
+	byPackage := map[*pkg][]*target{}
+	for _, t := range r.targets {
+		if k := t.decls[pass.Side].file.pkg; r.isDue(t, pass) {
+			order, byPackage[k] = addOnce(order, k), append(byPackage[k], t)
+		}
+	}
+	var notes []byte
+	for i, k := range order {
+		err := r.runPackage(ctx, b, k, byPackage[k], fmt.Sprintf("go-%d.test", i))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for _, t := range byPackage[k] {
+			if why := b.blindness(t, err); why != "" {
+				line, _ := json.Marshal(compare.Record{Function: t.id, Blind: why})
+				notes = append(append(notes, line...), '\n')
+			}
+		}
+	}
+	return writeInLogs(pass, "go-plan.log", notes)
+}
+
+func (r *runner) isDue(t *target, pass *compare.Pass) bool {
+	if pass.Only != nil {
+		return slices.ContainsFunc(pass.Only, func(input compare.Input) bool { return input.Function == t.id })
+	}
+	return t.spec != nil && (pass.Side == textdiff.Old || len(r.steps[t.id]) > 0)
+}
+
+// blindness says what of a target's code had to run without hooks, if it ran at all.
+func (b *builder) blindness(t *target, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	for _, d := range nearestFirst(t.reach[b.pass.Side]) {
+		if b.dropped[d] {
+			return fmt.Sprintf("%s does not build with the probe: %s", d.key, b.why[d])
+		} else if d.file.usesC() && d.function() != nil {
+			return "it calls C"
+		}
+	}
+	return ""
+}
+
+// writeInLogs follows no link that probed code may have left there.
+func writeInLogs(pass *compare.Pass, name string, content []byte) error {
+	root, err := os.OpenRoot(pass.Checkout.Scratch)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	return root.WriteFile(filepath.Join(filepath.Base(pass.Logs), name), content, 0o700)
+}
+
+func (r *runner) runPackage(ctx context.Context, b *builder, k *pkg, targets []*target, name string) error {
+	pass := b.pass
+	binary := filepath.Join(pass.Logs, name)
+	if err := r.provide(ctx, b, k, binary); err != nil {
+		return err
+	}
+	spec, err := r.writeSpec(pass, k, targets)
+	if err != nil {
+		return err
+	}
+	start := func(mode string, command proc.Command) (proc.Result, error) {
+		command.Dir, command.Env = k.dir, []string{probe.FolderVariable + "=" + pass.Logs, probe.ModeVariable + "=" + mode}
+		return pass.Checkout.RunContained(ctx, command)
+	}
+	if spec.Explore {
+		// Whether the tests pass is judged elsewhere. One at a time, they credit each site to the right call.
+		if _, err := start(probe.Capturing, proc.Command{Args: []string{binary, "-test.parallel=1"}, Timeout: r.job.Patience / 3}); err != nil {
+			return err
+		}
+	}
+	result, err := start(probe.Driving, proc.Command{Args: []string{binary}})
+	for _, t := range targets {
+		if spec.Explore {
+			r.steps[t.id], _ = pass.Checkout.ReadFile(filepath.Join(pass.Logs, probe.StepsFile(t.id)))
+		}
+	}
+	if err == nil && result.ExitCode != 0 {
+		return fmt.Errorf("its package does not load with the probe: %s", text.Clip(text.Line(result.Output()), 200))
+	}
+	return err
+}
+
+func (r *runner) provide(ctx context.Context, b *builder, k *pkg, binary string) error {
+	if kept := r.binaries[k]; kept != nil {
+		return writeInLogs(b.pass, filepath.Base(binary), kept)
+	}
+	if err := b.build(ctx, k, binary); err != nil {
+		return err
+	}
+	if content, err := b.pass.Checkout.ReadFile(binary); err == nil && r.kept+len(content) <= maxKept {
+		r.binaries[k], r.kept = content, r.kept+len(content)
+	}
+	return nil
+}
+
+func (r *runner) writeSpec(pass *compare.Pass, k *pkg, targets []*target) (spec probe.Spec, err error) {
+	spec = probe.Spec{Module: k.module.path, Old: pass.Side == textdiff.Old, OneSided: r.oneSided}
+	spec.Explore = spec.Old && pass.Only == nil
+	for _, t := range targets {
+		function := *t.spec
+		for _, input := range pass.Only {
+			if input.Function == t.id {
+				function.Only = append(function.Only, input.Key)
+			}
+		}
+		if spec.Functions = append(spec.Functions, &function); !spec.Explore {
+			err = errors.Join(err, writeInLogs(pass, probe.StepsFile(t.id), r.steps[t.id]))
+		}
+	}
+	content, _ := json.Marshal(spec)
+	return spec, errors.Join(err, writeInLogs(pass, probe.SpecFile, content))
+}
