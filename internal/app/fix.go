@@ -146,7 +146,10 @@ func (a *App) rejections(project *Project) fix.Rejections {
 
 // withParts lends do the job of a run.
 func (a *App) withParts(r *run.Run, project *Project, model *providers.Model, settings fix.Settings, do func(*fix.Job) error) error {
-	j := &fix.Job{Settings: settings, Run: r, Prover: project.Prover, Rejections: a.rejections(project), Observer: a.Observer}
+	j := &fix.Job{
+		Settings: settings, Run: r, Repo: project.Repo, Prover: project.Prover, Adviser: project.Prover,
+		Rejections: a.rejections(project), Observer: a.Observer,
+	}
 	if settings.Model != providers.None {
 		j.Agent = agent.NewModel(model, r, agent.ModelOptions{Budget: settings.Budget, AnyPrice: settings.AnyPrice, Observer: a.Observer})
 	}

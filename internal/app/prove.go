@@ -42,7 +42,8 @@ func (a *App) Prove(ctx context.Context, options ProveOptions) (*proof.Proof, er
 		}
 		claim.Policy = proof.Fix
 		// A check that gave no answer cannot say which findings exist; the proof will be undecided.
-		if claim.Findings, err = finding.Select(baseline.Findings, options.Findings); err != nil && baseline.Undecided == "" {
+		claim.Patches = make([]proof.Patch, 1)
+		if claim.Patches[0].Findings, err = finding.Select(baseline.Findings, options.Findings); err != nil && baseline.Undecided == "" {
 			return nil, err
 		}
 	}

@@ -134,7 +134,7 @@ func (j *job) prove(ctx context.Context, tree git.Tree) (*proof.Proof, error) {
 		return nil, err
 	}
 	if obligation.Result == proof.Fail {
-		return &proof.Proof{Verdict: proof.Refused, Policy: proof.Change, Obligations: []proof.Obligation{obligation}, Evidence: proof.Untested, Untested: []proof.Line{}}, nil
+		return &proof.Proof{Verdict: proof.Refused, Policy: proof.Change, Obligations: []proof.Obligation{obligation}, Grade: proof.Grade{Evidence: proof.Untested, Untested: []proof.Line{}}}, nil
 	}
 	j.Observer.Logf(run.Info, Job, "running the checks and tests")
 	judged, err := j.Prove(ctx, tree)

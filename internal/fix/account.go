@@ -2,13 +2,11 @@ package fix
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/providers"
-	"github.com/pawl/pawl/internal/text"
 )
 
 // recordAccount stores what status and the reports show, so that they need no repository.
@@ -28,21 +26,51 @@ func (j *Job) recordAccount() error {
 	}
 	result.Counts, result.Rules = count(result.Findings)
 	landed := l.landed()
-	result.ReadFirst = l.readings(landed)
+	result.Shapes, result.ReadFirst = l.readingList(landed)
 	if err := j.Run.Append(kindLanded, "", landed); err != nil {
 		return err
 	}
 	return j.Run.Append(kindResult, "", result)
 }
 
+// approvedLandings holds the number of each landing that a person has read.
+func (l *ledger) approvedLandings() map[int]bool {
+	approved := map[int]bool{}
+	for _, e := range l.Entries {
+		approved[e.Landing] = approved[e.Landing] || e.Approved
+	}
+	return approved
+}
+
+// standing is a landing's grade, after what a person has said of it.
+func (l *landing) standing(approved bool) proof.Grade {
+	g := l.Grade
+	if approved {
+		g.Read, g.ReadWhy = new(false), ""
+	}
+	return g
+}
+
 func (l *ledger) findings() []Entry {
+	approved, cases := l.approvedLandings(), map[string]Case{}
+	for _, c := range l.Cases {
+		for _, id := range c.Findings {
+			cases[id] = c.Case
+		}
+	}
 	entries := make([]Entry, len(l.Entries))
 	for i, e := range l.Entries {
-		entries[i] = Entry{Finding: e.Finding, Outcome: e.Outcome, Reason: e.Reason}
+		entries[i] = Entry{Finding: e.Finding, Outcome: e.Outcome, Reason: e.Reason, Shape: cases[e.ID].Shape}
+		entries[i].Witnesses = append([]proof.Witness{}, cases[e.ID].Witnesses...)
 		switch {
 		case e.fixed() && l.Landings[e.Landing-1].Commit != "":
 			by := l.Landings[e.Landing-1]
-			entries[i] = Entry{Finding: e.Finding, Outcome: Fixed, By: by.By, Evidence: by.Evidence, Commit: by.Commit, Untested: by.Untested, Approved: e.Approved}
+			g := by.standing(approved[e.Landing])
+			entries[i] = Entry{
+				Finding: e.Finding, Outcome: Fixed, By: by.By, Commit: by.Commit, Shape: by.Shape.ID, Approved: e.Approved,
+				Evidence: g.Evidence, Shortfall: g.Shortfall, Inputs: g.Inputs, Witnesses: g.Witnesses,
+				Read: g.Read, ReadWhy: g.ReadWhy, Untested: g.Untested,
+			}
 			if !slices.Contains(by.Findings, e.ID) {
 				entries[i].Reason = "cleared by a fix of " + by.Rule
 			}
@@ -129,9 +157,9 @@ func (l *ledger) escalations() []Escalation {
 
 // landed returns an account of each landing. One with no findings is not on the branch.
 func (l *ledger) landed() []Landed {
-	landed := make([]Landed, len(l.Landings))
+	landed, approved := make([]Landed, len(l.Landings)), l.approvedLandings()
 	for i, p := range l.Landings {
-		landed[i] = Landed{Rule: p.Rule, By: p.By, Commit: p.Commit, Evidence: p.Evidence, Place: p.Place, Untested: p.Untested, Notes: p.Notes, Diff: p.Diff}
+		landed[i] = Landed{Rule: p.Rule, By: p.By, Commit: p.Commit, Grade: p.standing(approved[i+1]), Place: p.Place, Shape: p.Shape, Diff: p.Diff}
 	}
 	for _, e := range l.Entries {
 		if e.fixed() {
@@ -147,27 +175,4 @@ func (l *ledger) landed() []Landed {
 		return cmp.Or(position[a.Commit]-position[b.Commit], cmp.Compare(a.Place.Path, b.Place.Path), a.Place.Line-b.Place.Line)
 	})
 	return landed
-}
-
-// readings lists the fixes with a note, then a model's untested ones, then a linter's.
-func (l *ledger) readings(landed []Landed) []Reading {
-	var noted, byModel, byLinter []Reading
-	for _, p := range landed {
-		reading := Reading{Findings: p.Findings, Rule: p.Rule, Path: p.Place.Path, Line: p.Place.Line, Why: "no test was seen to run this code"}
-		if len(p.Untested) > 0 {
-			reading.Path, reading.Line = p.Untested[0].Path, p.Untested[0].Line
-			reading.Why = fmt.Sprintf("no test was seen to run %s", text.Count(len(p.Untested), "changed line"))
-		}
-		switch {
-		case l.entry(p.Findings[0]).Approved:
-		case len(p.Notes) > 0:
-			reading.Path, reading.Line, reading.Why = p.Notes[0].Path, p.Notes[0].Line, p.Notes[0].Text
-			noted = append(noted, reading)
-		case p.Evidence == proof.Untested && p.By == Model:
-			byModel = append(byModel, reading)
-		case p.Evidence == proof.Untested:
-			byLinter = append(byLinter, reading)
-		}
-	}
-	return append([]Reading{}, slices.Concat(noted, byModel, byLinter)...)
 }

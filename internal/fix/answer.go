@@ -84,14 +84,14 @@ func namedIn(result *Result, answer Answer, causes map[string]Cause) (ids []stri
 
 // CheckAnswer fails if an answer would have to move the branch while it is checked out.
 func (j *Job) CheckAnswer(ctx context.Context, answer Answer) error {
-	if err := j.loadLedger(ctx); err != nil {
+	if err := j.loadLedger(); err != nil {
 		return err
 	}
 	// Approving adds what is not fixed, and rejecting takes back what is.
 	if !slices.ContainsFunc(answer.Findings, func(id string) bool { return j.ledger.entry(id).fixed() != answer.Approve }) {
 		return nil
 	}
-	return j.Prover.Repo.CheckMovable(ctx, j.branch())
+	return j.Repo.CheckMovable(ctx, j.branch())
 }
 
 // Answer records a resolved answer, and carries it out.
@@ -159,7 +159,7 @@ func (l *ledger) casesOf(ids []string) []*openCase {
 
 // standOnBranch moves the ledger to the branch's real tip, where a person may have added commits.
 func (j *Job) standOnBranch(ctx context.Context) error {
-	l, repo := j.ledger, j.Prover.Repo
+	l, repo := j.ledger, j.Repo
 	tip := l.Tip
 	if commit, err := repo.Branch(ctx, j.branch()); err != nil {
 		return err
@@ -198,7 +198,7 @@ func (j *Job) followFromBase(ctx context.Context, tip git.Tree, findings []findi
 	if err != nil {
 		return err
 	}
-	diff, err := j.Prover.Diff(ctx, j.Snapshot.Tree, tip)
+	diff, err := j.diff(ctx, j.Snapshot.Tree, tip)
 	if err != nil {
 		return err
 	}

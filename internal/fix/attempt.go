@@ -8,138 +8,121 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
-)
-
-// Besides the proof's own stages, an attempt may stop after reading the patch, or go through all.
-const (
-	reading    proof.Stage = "reading"
-	wholeProof proof.Stage = ""
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // maxFollowUps bounds how often the linters may mend what the patches made them say.
 const maxFollowUps = 3
 
-// An attempt is the proof of some patches together.
+// An attempt is some patches made together, on trial.
 type attempt struct {
-	proof *proof.Proof
-	// stage is the last that it reached.
-	stage    proof.Stage
-	contents git.Edits
-	diff     *proof.Diff
-	// tree is unset if reading was enough to object.
+	// patches are those of the claim, in its order.
+	patches    []int
+	claim      proof.Claim
+	contents   git.Edits
 	tree       git.Tree
+	diff       *proof.Diff
+	trial      proof.Trial
 	followedUp bool
+	grades     []proof.Grade
 }
 
-// attempt proves some patches together, whole or in one stage.
-func (s *search) attempt(ctx context.Context, indexes []int, only proof.Stage, followUp bool) (*attempt, error) {
-	if len(indexes) == 0 {
-		return &attempt{proof: &proof.Proof{Verdict: proof.Proved}}, nil
-	}
-	claim := proof.Claim{Base: s.base.Tree(), Policy: proof.Fix, ByLinter: true, WaiveReview: s.waived, Search: true, Only: only}
-	for _, i := range indexes {
-		claim.Findings = append(claim.Findings, s.claimed(i)...)
-		claim.ByLinter = claim.ByLinter && s.patches[i].By == Linter
-	}
-	a := &attempt{stage: reading}
-	var err error
-	if a.contents, err = s.contents(ctx, indexes); err != nil {
-		return nil, err
-	}
-	if only == wholeProof || only == reading {
-		a.proof = s.Prover.Read(s.base.Files, a.contents, claim, s.tipFindings)
-		if only == reading || a.proof.Verdict != proof.Proved {
-			a.diff = proof.NewDiff(proof.Changes(s.base.Files, a.contents))
-			return a, nil
-		}
-	}
-	for pass := 0; ; pass++ {
-		if a.tree, err = s.Prover.Repo.Write(ctx, claim.Base, a.contents); err != nil {
-			return nil, err
-		}
-		a.diff = proof.NewDiff(proof.Changes(s.base.Files, a.contents))
-		if !followUp || pass == maxFollowUps {
-			break
-		}
-		if more, err := s.followUp(ctx, a, claim.Findings); err != nil {
-			return nil, err
-		} else if !more {
-			break
-		}
-	}
-	claim.Tree = a.tree
-	if a.proof, err = s.Prover.Prove(ctx, claim); err != nil {
-		return nil, err
-	}
-	a.stage = a.proof.Stage
-	return a, nil
-}
-
-// contents merges patches, and repairs imports and formatting.
-func (s *search) contents(ctx context.Context, indexes []int) (git.Edits, error) {
+// attempt merges patches, repairs imports and formatting, and opens their trial.
+func (j *judge) attempt(ctx context.Context, indexes []int) (*attempt, error) {
+	a := &attempt{patches: slices.Clone(indexes), claim: proof.Claim{Base: j.base.Tree(), Policy: proof.Fix}}
 	patches := make([]*patch, len(indexes))
 	for n, i := range indexes {
-		patches[n] = s.patches[i]
+		p := j.patches[i]
+		claimed := proof.Patch{Findings: j.claimed(i), ByLinter: p.By == Linter, Safe: j.isSafe(p)}
+		for _, e := range p.Edits {
+			first, last := j.base.lines(e)
+			claimed.Lines = append(claimed.Lines, textdiff.Stretch{Path: e.Path, First: first, Last: last})
+		}
+		patches[n], a.claim.Patches = p, append(a.claim.Patches, claimed)
 	}
-	merged, _ := compose(s.base, patches...) // Admitted patches fit.
-	return s.repair(ctx, s.base.Files, merged)
+	merged, _ := compose(j.base, patches...) // Admitted patches fit.
+	return a, j.open(ctx, a, merged)
 }
 
-func (j *Job) repair(ctx context.Context, base *git.Files, contents git.Edits) (git.Edits, error) {
-	if len(contents) == 0 {
-		return contents, nil
+// open puts an attempt on trial with these contents.
+func (j *judge) open(ctx context.Context, a *attempt, contents git.Edits) (err error) {
+	if a.contents, err = j.Adviser.Repair(ctx, j.base.Files, contents); err != nil {
+		return err
 	}
-	return j.Prover.Checks.Repair(ctx, j.Prover.Pool, base, contents)
+	if a.tree, err = j.Repo.Write(ctx, j.base.Tree(), a.contents); err != nil {
+		return err
+	}
+	a.claim.Tree, a.diff = a.tree, proof.NewDiff(proof.Changes(j.base.Files, a.contents))
+	a.trial, err = j.Prover.Begin(ctx, a.claim)
+	return err
 }
 
-// followUp adds the linters' own edits for findings that the patches caused, or that a linter clears
-// in several steps. It reports whether there were any.
-func (s *search) followUp(ctx context.Context, a *attempt, claimed []finding.Finding) (bool, error) {
-	report, err := s.Prover.Check(ctx, a.tree)
+// isSafe reports whether a patch is a linter's own edit that the linter calls safe.
+func (j *Job) isSafe(p *patch) bool {
+	return p.By == Linter && !slices.ContainsFunc(p.Findings, func(id string) bool {
+		f := j.current(id)
+		return f != nil && (f.Fix == nil || f.Fix.Unsafe)
+	})
+}
+
+// followUp adds the linters' own edits for findings that the patches caused, or that a linter clears in several steps.
+func (j *judge) followUp(ctx context.Context, a *attempt) error {
+	for range maxFollowUps {
+		more, err := j.followingEdits(ctx, a)
+		if err != nil || len(more) == 0 {
+			return err
+		}
+		contents := maps.Clone(a.contents)
+		maps.Copy(contents, more)
+		a.followedUp = true
+		if err := j.open(ctx, a, contents); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *judge) followingEdits(ctx context.Context, a *attempt) (git.Edits, error) {
+	report, err := j.Prover.Check(ctx, a.tree)
 	if err != nil || report.Undecided != "" || len(report.Broken) > 0 {
-		return false, err
+		return nil, err
 	}
-	matching := a.diff.Follow(s.tipFindings, report.Findings)
+	matching := a.diff.Follow(j.tipFindings, report.Findings)
 	wanted := matching.New
 	isClaimed := map[string]bool{}
-	for _, f := range claimed {
-		isClaimed[f.ID] = true
+	for _, claimed := range a.claim.Patches {
+		for _, f := range claimed.Findings {
+			isClaimed[f.ID] = true
+		}
 	}
 	for i, successor := range matching.Successor {
 		// Where the line is as it was, the linter's edit would stand in for a patch that did nothing.
-		if f := s.tipFindings[i]; successor >= 0 && isClaimed[f.ID] {
+		if f := j.tipFindings[i]; successor >= 0 && isClaimed[f.ID] {
 			if _, kept := a.diff.Forward(f.Path, f.Line); !kept {
 				wanted = append(wanted, successor)
 			}
 		}
 	}
 	if len(wanted) == 0 {
-		return false, nil
+		return nil, nil
 	}
-	patched, err := s.sources(ctx, a.tree)
+	patched, err := j.sources(ctx, a.tree)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	var patches []*patch
 	admitted := taken{}
+	untouched := func(path string) bool { return a.contents[path] == nil }
 	for _, i := range wanted {
-		if f := report.Findings[i]; s.mayTry(f.Fix) && !f.Exempt {
+		if f := report.Findings[i]; j.mayTry(f.Fix) && !f.Exempt {
 			p := &patch{Edits: f.Fix.Edits}
-			untouched := func(path string) bool { return a.contents[path] == nil }
 			if p.fits(patched) && !slices.ContainsFunc(p.paths(), untouched) && admitted.admit(p.Edits) {
 				patches = append(patches, p)
 			}
 		}
 	}
 	more, _ := compose(patched, patches...)
-	if len(more) == 0 {
-		return false, nil
-	}
-	contents := maps.Clone(a.contents)
-	maps.Copy(contents, more)
-	a.followedUp = true
-	a.contents, err = s.repair(ctx, s.base.Files, contents)
-	return true, err
+	return more, nil
 }
 
 func (o *Options) mayTry(fix *finding.Fix) bool {

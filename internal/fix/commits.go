@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
 )
@@ -46,7 +45,7 @@ func (j *Job) cutCommits(ctx context.Context, committed int) (err error) {
 	}
 	j.enter("commit", "Committing", 0)
 	if l.Commit == "" {
-		if l.BaseCommit, err = j.Prover.Repo.CommitSnapshot(ctx, j.Snapshot); err != nil {
+		if l.BaseCommit, err = j.Repo.CommitSnapshot(ctx, j.Snapshot); err != nil {
 			return err
 		}
 		l.Commit = l.BaseCommit
@@ -76,7 +75,7 @@ func (j *Job) draftStep(ctx context.Context, start *sources, drafts []*draft, st
 	if err != nil {
 		return nil, err
 	}
-	changes, err := j.Prover.Repo.Diff(ctx, step[0].Base, step[0].Tree)
+	changes, err := j.Repo.Diff(ctx, step[0].Base, step[0].Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +104,7 @@ func (j *Job) draftStep(ctx context.Context, start *sources, drafts []*draft, st
 			}
 		}
 		partial, _ := compose(base, slices.Collect(maps.Values(touched))...) // They fitted together.
-		if part.contents, err = j.repair(ctx, base.Files, partial); err != nil {
+		if part.contents, err = j.Adviser.Repair(ctx, base.Files, partial); err != nil {
 			return nil, err
 		}
 		for path, content := range proved {
@@ -186,7 +185,7 @@ func (j *Job) commitDrafts(ctx context.Context, drafts []*draft) (err error) {
 		landings = append(landings, d.landings...)
 		if n == len(drafts)-1 {
 			tree = l.Tip
-		} else if tree, err = j.Prover.Repo.Write(ctx, tree, d.contents); err != nil {
+		} else if tree, err = j.Repo.Write(ctx, tree, d.contents); err != nil {
 			return err
 		} else if stands, err := j.standsAlone(ctx, parent, tree); err != nil {
 			return err
@@ -194,7 +193,7 @@ func (j *Job) commitDrafts(ctx context.Context, drafts []*draft) (err error) {
 			continue
 		}
 		commit, message := j.describe(landings, tree)
-		if commit.ID, err = j.Prover.Repo.Commit(ctx, tree, l.Commit, message); err != nil {
+		if commit.ID, err = j.Repo.Commit(ctx, tree, l.Commit, message); err != nil {
 			return err
 		}
 		for _, landed := range landings {
@@ -211,6 +210,6 @@ func (j *Job) standsAlone(ctx context.Context, parent, tree git.Tree) (bool, err
 		return tree != parent && tree != j.ledger.Tip, nil
 	}
 	// What called for a review was settled when the patches were proved together.
-	verdict, err := j.Prover.Prove(ctx, proof.Claim{Base: parent, Tree: tree, Policy: proof.Fix, WaiveReview: true, Search: true})
-	return err == nil && verdict.Verdict == proof.Proved, err
+	faults, err := j.stillHolds(ctx, parent, tree)
+	return err == nil && len(faults) == 0, err
 }

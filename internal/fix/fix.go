@@ -13,6 +13,7 @@ import (
 	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
@@ -21,8 +22,10 @@ import (
 // A Job is one run with the parts that it needs.
 type Job struct {
 	Settings
-	Run    *run.Run
-	Prover *proof.Prover
+	Run     *run.Run
+	Repo    *git.Repo
+	Prover  Prover
+	Adviser Adviser
 	// Agent is nil for a run with no model.
 	Agent      *agent.Model
 	Embeddings *codetools.Embeddings
@@ -43,8 +46,16 @@ type Job struct {
 
 // Work carries the run on from wherever its journal ends, and sets its status unless it fails.
 func (j *Job) Work(ctx context.Context) error {
-	if err := j.loadLedger(ctx); err != nil {
-		return j.salvage(ctx, err)
+	if !Finished(j.Run.History) {
+		if err := j.clearBacklog(ctx); err != nil {
+			return j.salvage(ctx, err)
+		}
+		if err := j.Run.Append(kindLedger, "0", j.ledger); err != nil {
+			return err
+		}
+	}
+	if err := j.loadLedger(); err != nil {
+		return err
 	}
 	if err := j.publish(ctx); err != nil {
 		return errors.Join(err, j.recordAccount())
@@ -56,19 +67,20 @@ func (j *Job) Work(ctx context.Context) error {
 		return err
 	}
 	j.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Run: j.Run.ID, Phase: "fix"})
-	return failure.No(errors.Join(j.declined...))
+	return errors.Join(j.declined...)
 }
 
 // Resume is Work for a run that had stopped.
 func (j *Job) Resume(ctx context.Context) error {
-	if head, err := j.Prover.Repo.Resolve(ctx, "HEAD"); err == nil && head != j.Snapshot.HeadTree {
+	if head, err := j.Repo.Resolve(ctx, "HEAD"); err == nil && head != j.Snapshot.HeadTree {
 		j.resumeWarning = fmt.Sprintf("your branch has moved since the run began; it goes on from its own snapshot, of commit %.12s", j.Snapshot.Head)
 		j.Observer.Logf(run.Warning, "fix", "%s", j.resumeWarning)
 	}
 	return j.Work(ctx)
 }
 
-// clearBacklog is the job itself.
+// clearBacklog is the job itself. Each patch goes through settle, which asks the proof, and then land,
+// which credits it with its findings.
 func (j *Job) clearBacklog(ctx context.Context) error {
 	if err := j.takeBaseline(ctx); err != nil {
 		return err
@@ -85,18 +97,16 @@ func (j *Job) clearBacklog(ctx context.Context) error {
 	return j.cutCommits(ctx, 0)
 }
 
-// loadLedger reads the ledger as the last answer left it, or else makes the first.
-func (j *Job) loadLedger(ctx context.Context) (err error) {
+// loadLedger reads a finished run's ledger as the last answer left it.
+func (j *Job) loadLedger() error {
 	for j.Run.Has(kindLedger, fmt.Sprint(j.answers+1)) {
 		j.answers++
 	}
-	finished, err := run.Once(j.Run, kindLedger, fmt.Sprint(j.answers), func() (*ledger, error) {
-		err := j.clearBacklog(ctx)
-		return j.ledger, err
-	})
-	if err == nil {
-		j.ledger = finished
+	if j.ledger != nil {
+		return nil
 	}
+	j.ledger = new(ledger)
+	_, err := j.Run.Find(kindLedger, fmt.Sprint(j.answers), j.ledger)
 	return err
 }
 
@@ -143,14 +153,15 @@ func (j *Job) baseline(ctx context.Context) (baseline, error) {
 		if err != nil {
 			return baseline{}, err
 		}
+		if b.NoJudge != nil && len(b.Findings) > 0 {
+			return baseline{}, failure.Usage("%w: %s", ErrNoAnswer, b.NoJudge.Detail).Try("%s", b.NoJudge.Remedy)
+		}
 		if b.Undecided != "" && len(b.Findings) == 0 {
 			return baseline{}, noAnswer(b.Undecided)
 		}
 		return baseline{Judges: b.Judges, Findings: b.Findings, Warnings: b.Warnings, Undecided: b.Undecided, Effort: j.Prover.TakeEffort()}, nil
 	})
-	if b.Checks != nil {
-		j.Prover.Checks.Hold(b.Checks)
-	}
+	j.Prover.KeepTo(b.Judges)
 	return b, err
 }
 
@@ -200,5 +211,5 @@ func (j *Job) keep(ctx context.Context, object string) error {
 	if j.Run.Replaying() != nil {
 		return nil
 	}
-	return j.Prover.Repo.Keep(ctx, j.Run.ID, object, object)
+	return j.Repo.Keep(ctx, j.Run.ID, object, object)
 }

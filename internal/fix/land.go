@@ -30,7 +30,7 @@ func (j *Job) current(id string) *finding.Finding {
 
 // moveTip follows the findings and the proved patches to another tree.
 func (j *Job) moveTip(ctx context.Context, tree git.Tree, findings []finding.Finding) error {
-	diff, err := j.Prover.Diff(ctx, j.ledger.Tip, tree)
+	diff, err := j.diff(ctx, j.ledger.Tip, tree)
 	if err != nil {
 		return err
 	}

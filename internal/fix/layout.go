@@ -27,12 +27,13 @@ func (s stretch) distance(span proof.Span) int {
 	return max(s.first-max(span.Last, span.First), span.First-s.last, 0)
 }
 
-// nearest lists the patches of a span's file, the nearest first.
-func (l layout) nearest(span proof.Span) []int {
-	stretches := slices.SortedStableFunc(slices.Values(l[span.Path]), func(a, b stretch) int { return cmp.Compare(a.distance(span), b.distance(span)) })
-	patches := make([]int, len(stretches))
-	for i, s := range stretches {
-		patches[i] = s.patch
+// nearest lists the few patches that are nearest to a span in its file, the nearest first.
+func (l layout) nearest(span proof.Span, most int) (patches []int) {
+	byDistance := func(a, b stretch) int { return cmp.Compare(a.distance(span), b.distance(span)) }
+	for _, s := range slices.SortedStableFunc(slices.Values(l[span.Path]), byDistance) {
+		if len(patches) < most && !slices.Contains(patches, s.patch) {
+			patches = append(patches, s.patch)
+		}
 	}
 	return patches
 }

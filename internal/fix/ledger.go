@@ -124,7 +124,10 @@ func (l *ledger) leaveOpen(reason string) {
 // caseOf describes a patch that was not proved.
 func caseOf(base *sources, p *patch, r ruling) *openCase {
 	c := &openCase{
-		Case:  Case{Findings: p.Findings, By: p.By, Reason: r.Reason, FilesExamined: p.paths(), Patch: base.diff(p), Output: r.Output},
+		Case: Case{
+			Findings: p.Findings, By: p.By, Reason: r.Reason, FilesExamined: p.paths(),
+			Patch: base.diff(p), Output: r.Output, Witnesses: r.Witnesses, Shape: r.Shape.ID,
+		},
 		Cause: Refused, Rule: p.Rule, Obligation: r.Obligation,
 	}
 	if r.Verdict == proof.Review {

@@ -61,7 +61,10 @@ func (j *Job) provedBy() string {
 	if j.ProveEach {
 		what = "Proved by itself"
 	}
-	tools := slices.Concat(j.Prover.Checks.Names(), j.Prover.Tests.Names())
+	tools := slices.Concat(j.ledger.Checks, j.ledger.Tests)
+	if len(tools) == 0 {
+		return what + "."
+	}
 	return fmt.Sprintf("%s, by: %s.", what, text.Line(strings.Join(tools, ", ")))
 }
 

@@ -24,7 +24,7 @@ func (j *Job) publish(ctx context.Context) error {
 	if !j.Apply || l.Commit == "" || j.Run.Has(kindApplied, l.Commit) {
 		return nil
 	}
-	err := j.Prover.Repo.Apply(ctx, l.OntoTree, l.Tip)
+	err := j.Repo.Apply(ctx, l.OntoTree, l.Tip)
 	if err == nil {
 		return j.Run.Append(kindApplied, l.Commit, true)
 	}
@@ -53,7 +53,7 @@ func (j *Job) moveBranch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tip, err := j.Prover.Repo.Branch(ctx, j.branch())
+	tip, err := j.Repo.Branch(ctx, j.branch())
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (j *Job) moveBranch(ctx context.Context) error {
 	if err := j.Run.Append(kindPublishing, "", l.Commit); err != nil {
 		return err
 	}
-	if err := j.Prover.Repo.SetBranch(ctx, j.branch(), l.Commit, tip); err != nil {
+	if err := j.Repo.SetBranch(ctx, j.branch(), l.Commit, tip); err != nil {
 		return err
 	}
 	return j.Run.Append(kindPublished, l.Commit, true)

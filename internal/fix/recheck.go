@@ -51,7 +51,7 @@ func (j *Job) takeBackFlaky(ctx context.Context, settledLandings int) ([]*entry,
 // reappearing returns the ids of those fixed findings that are reported after all. For one whose line
 // is as it was, the checks run again with no cache.
 func (j *Job) reappearing(ctx context.Context, fixed []*entry) (map[string]bool, error) {
-	diff, err := j.Prover.Diff(ctx, j.Snapshot.Tree, j.ledger.Tip)
+	diff, err := j.diff(ctx, j.Snapshot.Tree, j.ledger.Tip)
 	if err != nil {
 		return nil, err
 	}

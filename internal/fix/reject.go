@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -59,7 +58,7 @@ func (l *ledger) turnDown(c *openCase, named []string, feedback string) {
 
 // takeBack commits the reverse of a landing, if the branch is still proved without it, or says why not.
 func (j *Job) takeBack(ctx context.Context, number int) (why string, err error) {
-	l, repo := j.ledger, j.Prover.Repo
+	l, repo := j.ledger, j.Repo
 	landed := l.Landings[number-1]
 	base, err := j.sources(ctx, landed.Base)
 	if err != nil {
@@ -70,14 +69,14 @@ func (j *Job) takeBack(ctx context.Context, number int) (why string, err error) 
 		return "", err
 	}
 	made, _ := compose(base, &landed.patch) // It fitted when it was proved.
-	if made, err = j.repair(ctx, base.Files, made); err != nil {
+	if made, err = j.Adviser.Repair(ctx, base.Files, made); err != nil {
 		return "", err
 	}
 	contents, fits := carry(made, contentsIn(base, made), tip)
 	if !fits {
 		return "other fixes have changed the same lines", nil
 	}
-	if contents, err = j.repair(ctx, tip.Files, contents); err != nil {
+	if contents, err = j.Adviser.Repair(ctx, tip.Files, contents); err != nil {
 		return "", err
 	}
 	for path, content := range contents {
@@ -89,12 +88,12 @@ func (j *Job) takeBack(ctx context.Context, number int) (why string, err error) 
 	if err != nil {
 		return "", err
 	}
-	verdict, err := j.Prover.Prove(ctx, proof.Claim{Base: j.Snapshot.Tree, Tree: tree, Policy: proof.Fix, WaiveReview: true, Search: true})
+	faults, err := j.stillHolds(ctx, j.Snapshot.Tree, tree)
 	if err != nil {
 		return "", err
 	}
-	if l.Effort = l.Effort.Plus(j.Prover.TakeEffort()); verdict.Verdict != proof.Proved {
-		return "without it, " + verdict.Deciding().Detail, nil
+	if l.Effort = l.Effort.Plus(j.Prover.TakeEffort()); len(faults) > 0 {
+		return "without it, " + faults.Reason(), nil
 	}
 	commit := Commit{Rule: landed.Rule, By: landed.By, Subject: fmt.Sprintf("lint(%s): take back a rejected fix in %s", text.Line(landed.Rule), text.Line(landed.Place.Path))}
 	if commit.ID, err = repo.Commit(ctx, tree, l.Commit, commit.Subject+"\n\n"+j.trailers(tree)); err != nil {

@@ -4,6 +4,7 @@ import (
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/shape"
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -47,7 +48,9 @@ type Result struct {
 	Findings    []Entry      `json:"findings"`
 	Escalations []Escalation `json:"escalations"`
 	Commits     []Commit     `json:"commits"`
-	// ReadFirst are the proved fixes that the proof says least about, most pressing first.
+	// Shapes are the fixes grouped by likeness, in the order to read them. A run of an earlier release has none.
+	Shapes []Shape `json:"shapes"`
+	// ReadFirst are the fixes that need reading, in that order.
 	ReadFirst []Reading `json:"read_first"`
 	// Warnings qualify the whole run, such as that the tests never load the changed code.
 	Warnings []string `json:"warnings"`
@@ -100,6 +103,14 @@ type Entry struct {
 	Reason   string         `json:"reason"`
 	// Untested are the changed lines, at the branch's tip, that no test ran.
 	Untested []proof.Line `json:"untested,omitempty"`
+	// These are as in proof.Grade. Witnesses are also given for a patch that waits because of them.
+	Shortfall string          `json:"evidence_why,omitempty"`
+	Inputs    int             `json:"inputs,omitempty"`
+	Witnesses []proof.Witness `json:"witnesses,omitzero"`
+	Read      *bool           `json:"read,omitempty"`
+	ReadWhy   string          `json:"read_why,omitempty"`
+	// Shape is the id of its fix's shape.
+	Shape string `json:"shape,omitempty"`
 	// Approved says that a person has read the fix.
 	Approved bool `json:"approved,omitempty"`
 }
@@ -138,6 +149,9 @@ type Case struct {
 	// Patch is a unified diff of what was tried, and Output is what the proof said of it.
 	Patch  string `json:"patch"`
 	Output string `json:"output"`
+	// Witnesses show how the patch changes behaviour, and Shape is the id of its shape.
+	Witnesses []proof.Witness `json:"witnesses,omitempty"`
+	Shape     string          `json:"shape,omitempty"`
 	// Rejected says that a person turned the case down, perhaps with Feedback.
 	Rejected bool   `json:"rejected"`
 	Feedback string `json:"feedback,omitempty"`
@@ -152,29 +166,19 @@ type Commit struct {
 	Fixed   int    `json:"fixed"`
 }
 
-// A Reading points a reviewer at one fix, placed as at the branch's tip.
-type Reading struct {
-	Findings []string `json:"findings"`
-	Rule     string   `json:"rule"`
-	Path     string   `json:"path"`
-	Line     int      `json:"line"`
-	Why      string   `json:"why"`
-}
-
 // Effort counts how often the run started the checks and the test suite.
 type Effort = proof.Effort
 
 // A Landed is one proved patch, for reports.
 type Landed struct {
-	Findings []string       `json:"findings"`
-	Rule     string         `json:"rule"`
-	By       Author         `json:"by"`
-	Commit   string         `json:"commit"`
-	Evidence proof.Evidence `json:"evidence"`
-	// Place, Untested and Notes are as at the branch's tip.
-	Place    proof.Line   `json:"place"`
-	Untested []proof.Line `json:"untested,omitempty"`
-	Notes    []proof.Note `json:"notes,omitempty"`
+	Findings []string `json:"findings"`
+	Rule     string   `json:"rule"`
+	By       Author   `json:"by"`
+	Commit   string   `json:"commit"`
+	// Its lines are as at the branch's tip.
+	proof.Grade
+	Place proof.Line  `json:"place"`
+	Shape shape.Shape `json:"shape,omitzero"`
 	// Diff is the patch as proposed, before imports and formatting were repaired.
 	Diff string `json:"diff"`
 }
@@ -230,7 +234,7 @@ type Estimate struct {
 func View(h *run.History) (*Result, error) {
 	result := &Result{
 		Rules: []RuleCounts{}, Findings: []Entry{}, Escalations: []Escalation{},
-		Commits: []Commit{}, ReadFirst: []Reading{}, Warnings: []string{},
+		Commits: []Commit{}, Shapes: []Shape{}, ReadFirst: []Reading{}, Warnings: []string{},
 	}
 	_, err := h.Find(kindResult, "", result)
 	result.State = h.State()

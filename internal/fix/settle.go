@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/fix/search"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/shape"
 	"github.com/pawl/pawl/internal/run"
-	"github.com/pawl/pawl/internal/text"
 )
 
 // A settlement is what the proof made of patches to one tree.
@@ -36,15 +36,39 @@ type ruling struct {
 	grade
 }
 
-func rulingOf(p *proof.Proof) ruling {
-	deciding := p.Deciding()
-	return ruling{Verdict: p.Verdict, Obligation: deciding.Name, Reason: deciding.Detail, Output: p.Explain()}
+// A grade is what is known of one patch. Its lines are those of the proved tree.
+type grade struct {
+	proof.Grade
+	Place proof.Line  `json:"place,omitzero"`
+	Shape shape.Shape `json:"shape,omitzero"`
+}
+
+// follow moves the grade's lines to a later tree.
+func (g *grade) follow(diff *proof.Diff) {
+	g.Place = wentTo(diff, g.Place)
+	for i, line := range g.Untested {
+		g.Untested[i] = wentTo(diff, line)
+	}
+	for i, note := range g.Notes {
+		at := wentTo(diff, proof.Line{Path: note.Path, Line: note.Line})
+		g.Notes[i].Path, g.Notes[i].Line = at.Path, at.Line
+	}
+}
+
+func rulingOf(faults proof.Faults) ruling {
+	r := ruling{Verdict: faults.Verdict(), Obligation: faults.Gravest().Obligation, Reason: faults.Reason(), Output: faults.Explain()}
+	for _, fault := range faults {
+		if fault.Witness != nil {
+			r.Witnesses = append(r.Witnesses, *fault.Witness)
+		}
+	}
+	return r
 }
 
 // settle proves patches together on the tip, and finds out which are at fault if that fails.
-// Waived means that a person has looked, or will.
-func (j *Job) settle(ctx context.Context, patches []*patch, waived bool) (*settlement, error) {
-	encoded, err := json.Marshal([]any{j.ledger.Tip, patches, waived, j.answers})
+// Approved means that a person has looked, or will.
+func (j *Job) settle(ctx context.Context, patches []*patch, approved bool) (*settlement, error) {
+	encoded, err := json.Marshal([]any{j.ledger.Tip, patches, approved, j.answers})
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +77,7 @@ func (j *Job) settle(ctx context.Context, patches []*patch, waived bool) (*settl
 		if err != nil {
 			return nil, err
 		}
-		s := &search{
-			Job: j, base: base, patches: patches, waived: waived, rulings: make([]ruling, len(patches)),
-			stayed: map[string]proof.Fault{}, sound: map[proof.Stage]int{}, baffling: map[symptom]bool{},
-		}
-		settled, err := s.run(ctx)
+		settled, err := (&judge{Job: j, base: base, patches: patches, approved: approved, stayed: map[string]proof.Fault{}}).settle(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -71,56 +91,40 @@ func (j *Job) settle(ctx context.Context, patches []*patch, waived bool) (*settl
 	return settled, err
 }
 
-// A search looks for the most patches that are proved together.
-type search struct {
-	*Job
-	base    *sources
-	patches []*patch
-	waived  bool
-	rulings []ruling
-	// active indexes the patches that are still in the running.
-	active []int
-	// stayed holds, by id at the tip, the findings that a patch claimed and did not clear.
-	stayed map[string]proof.Fault
-	// sound counts, for each stage, the first active patches that are known to pass it together.
-	sound map[proof.Stage]int
-	// soundFor names the tests that they were seen to pass, where not all were run.
-	soundFor []string
-	// baffling holds the faults that the patches nearest to them did not cause.
-	baffling map[symptom]bool
-	// undecided counts the attempts that gave no answer.
-	undecided int
-}
-
-// maxUndecided bounds the search when a tool gives no answer whatever the patches are.
-const maxUndecided = 4
-
-func (s *search) run(ctx context.Context) (*settlement, error) {
-	s.admit()
-	var suspicions []suspicion
-	for len(s.active) > 0 || len(suspicions) > 0 {
-		a, err := s.attempt(ctx, s.active, wholeProof, true)
+func (j *judge) settle(ctx context.Context) (*settlement, error) {
+	settled := &settlement{Tree: j.base.Tree(), Rulings: make([]ruling, len(j.patches))}
+	admitted := j.admit(settled.Rulings)
+	found, err := search.Run(ctx, j, admitted)
+	if err != nil {
+		return nil, err
+	}
+	for i, faults := range found.Held {
+		settled.Rulings[i] = rulingOf(faults)
+	}
+	if len(found.Proved) > 0 {
+		report, err := j.Prover.Check(ctx, j.last.tree)
 		if err != nil {
 			return nil, err
 		}
-		var changed bool
-		switch suspicions, changed = s.judgeSuspects(suspicions, a); {
-		case changed || len(s.active) == 0:
-		case a.proof.Verdict == proof.Proved:
-			if settled, err := s.conclude(ctx, a); settled != nil || err != nil {
-				return settled, err
-			}
-		default:
-			if suspicions, err = s.blame(ctx, a); err != nil {
-				return nil, err
-			}
+		settled.Tree, settled.Findings, settled.Warnings = j.last.tree, report.Findings, j.last.trial.Warnings()
+		for n, i := range j.last.patches {
+			edits := j.patches[i].Edits
+			main := edits[len(edits)-1] // The first may add an import.
+			line, _ := j.base.lines(main)
+			place := wentTo(j.last.diff, proof.Line{Path: main.Path, Line: line})
+			settled.Rulings[i] = ruling{Verdict: proof.Proved, grade: grade{Grade: j.last.grades[n], Place: place}}
 		}
 	}
-	return &settlement{Tree: s.base.Tree(), Rulings: s.rulings}, nil
+	shapes := shape.Reader{Content: func(path string) []byte { return j.base.file(path).content }}
+	for _, i := range admitted {
+		settled.Rulings[i].Shape = shapes.Of(j.patches[i].Rule, j.patches[i].Edits)
+	}
+	return settled, nil
 }
 
-func (s *search) admit() {
-	admitted := taken{}
+// admit returns the patches that can be made together, and refuses those that cannot be made at all.
+func (j *judge) admit(rulings []ruling) (admitted []int) {
+	edited := taken{}
 	var created []string
 	// One patch may add a file where another adds a folder.
 	nested := func(name string) bool {
@@ -128,79 +132,14 @@ func (s *search) admit() {
 			return strings.HasPrefix(name, other+"/") || strings.HasPrefix(other, name+"/")
 		})
 	}
-	for i, p := range s.patches {
+	for i, p := range j.patches {
 		switch {
-		case !p.fits(s.base):
+		case !p.fits(j.base):
 			const reason = "the edit does not fit the file, or a file and a folder would have one name"
-			s.rulings[i] = ruling{Verdict: proof.Refused, Obligation: proof.Analysed, Reason: reason, Output: reason}
-		case !slices.ContainsFunc(p.created(s.base), nested) && admitted.admit(p.Edits):
-			s.active, created = append(s.active, i), append(created, p.created(s.base)...)
+			rulings[i] = ruling{Verdict: proof.Refused, Obligation: proof.Analysed, Reason: reason, Output: reason}
+		case !slices.ContainsFunc(p.created(j.base), nested) && edited.admit(p.Edits):
+			admitted, created = append(admitted, i), append(created, p.created(j.base)...)
 		}
 	}
+	return admitted
 }
-
-// rule gives patches their verdict, and takes them out of the running.
-func (s *search) rule(r ruling, patches ...int) {
-	for _, i := range patches {
-		s.rulings[i] = r
-		s.Observer.Logf(run.Debug, "proof", "%s for %s: %s", r.Verdict, s.ledger.entry(s.patches[i].Findings[0]).Selector(), r.Reason)
-	}
-	s.setAside(patches...)
-}
-
-func (s *search) setAside(patches ...int) {
-	gone := map[int]bool{}
-	for _, i := range patches {
-		gone[i] = true
-	}
-	for stage, count := range s.sound {
-		if slices.ContainsFunc(s.active[:count], func(i int) bool { return gone[i] }) {
-			delete(s.sound, stage)
-		}
-	}
-	s.active = slices.DeleteFunc(s.active, func(i int) bool { return gone[i] })
-}
-
-// claimed returns the findings, as at the tip, that a patch may still claim.
-func (s *search) claimed(i int) []finding.Finding {
-	var claimed []finding.Finding
-	for _, id := range s.patches[i].Findings {
-		if f := s.current(id); f != nil {
-			if _, stayed := s.stayed[f.ID]; !stayed {
-				claimed = append(claimed, *f)
-			}
-		}
-	}
-	return claimed
-}
-
-// conclude grades the proved patches. It returns nil if some fall below the least evidence asked
-// for, since the others must then be proved without them.
-func (s *search) conclude(ctx context.Context, a *attempt) (*settlement, error) {
-	grades := s.grade(a)
-	if !s.waived {
-		count := len(s.active)
-		for _, i := range slices.Clone(s.active) {
-			if g := grades[i]; g.Evidence.Below(s.MinEvidence) {
-				reason := fmt.Sprintf("the evidence is %s, and --min-evidence asks for %s", g.Evidence, s.MinEvidence)
-				s.rulings[i] = ruling{Verdict: proof.Review, Obligation: belowEvidence, Reason: reason, Output: reason + g.unrunLines()}
-			}
-		}
-		s.setAside(slices.DeleteFunc(slices.Clone(s.active), func(i int) bool { return s.rulings[i].Verdict != proof.Review })...)
-		if len(s.active) < count {
-			return nil, nil
-		}
-	}
-	report, err := s.Prover.Check(ctx, a.tree)
-	if err != nil {
-		return nil, err
-	}
-	for _, i := range s.active {
-		s.rulings[i] = ruling{Verdict: proof.Proved, grade: *grades[i]}
-	}
-	s.Observer.Logf(run.Debug, "proof", "%s proved together", text.Count(len(s.active), "patch"))
-	return &settlement{Tree: a.tree, Findings: report.Findings, Rulings: s.rulings, Warnings: a.proof.Warnings}, nil
-}
-
-// belowEvidence stands for an obligation where a proved patch waits because of --min-evidence.
-const belowEvidence = "evidence"

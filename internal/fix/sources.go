@@ -26,7 +26,7 @@ type sourceFile struct {
 }
 
 func (j *Job) sources(ctx context.Context, tree git.Tree) (*sources, error) {
-	files, err := j.Prover.Repo.Files(ctx, tree)
+	files, err := j.Repo.Files(ctx, tree)
 	return newSources(files), err
 }
 

@@ -33,6 +33,8 @@ type task struct {
 	// parked means that its edits wait to be proved.
 	parked bool
 	// refusals counts the waves that refused it. Claimed says that it has called complete.
+	// held is a patch that passed but behaves otherwise. It waits for review unless the model does better.
+	held     *openCase
 	refusals int
 	claimed  bool
 	// refused is its last patch that was refused.
@@ -52,7 +54,7 @@ func (t *task) submitted() bool {
 // start opens the task's conversation on the tip.
 func (j *Job) start(ctx context.Context, t *task) error {
 	doc, err := run.Once(j.Run, kindRuleDoc, t.targets[0].Check+"/"+t.rule, func() (string, error) {
-		return j.Prover.Checks.RuleDoc(ctx, j.Prover.Pool, t.base.Tree(), t.targets[0]), ctx.Err()
+		return j.Adviser.RuleDoc(ctx, t.base.Tree(), t.targets[0]), ctx.Err()
 	})
 	if err != nil {
 		return err
@@ -60,10 +62,10 @@ func (j *Job) start(ctx context.Context, t *task) error {
 	t.session = codetools.New(codetools.Project{
 		Files: t.base, Embeddings: j.Embeddings,
 		RunCheck: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
-			return j.Prover.TryChecks(ctx, t.base, edits, path, t.targets)
+			return j.Adviser.TryChecks(ctx, t.base, edits, path, t.targets)
 		},
 		RunTests: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
-			return j.Prover.TryTests(ctx, t.base, edits, path)
+			return j.Adviser.TryTests(ctx, t.base, edits, path)
 		},
 	}, codetools.Task{ID: t.id, Findings: t.targets, Verify: func(edits git.Edits) string { return j.verify(t, edits) }})
 	t.conversation = j.Agent.Start(agent.Task{
@@ -79,9 +81,8 @@ func (j *Job) start(ctx context.Context, t *task) error {
 
 // verify refuses at once what reading the edits can refuse. All else waits for the wave's proof.
 func (j *Job) verify(t *task, edits git.Edits) string {
-	known := slices.DeleteFunc(slices.Clone(j.tipFindings), func(f finding.Finding) bool { return edits[f.Path] == nil })
-	read := j.Prover.Read(t.base, edits, proof.Claim{Policy: proof.Fix, Findings: t.targets}, known)
-	if read.Verdict != proof.Refused {
+	read := j.Adviser.GuardEdits(t.base, edits, t.targets, j.tipFindings)
+	if read.Verdict() != proof.Refused {
 		return ""
 	}
 	t.refused = &refusedPatch{rulingOf(read), t.base, edits}

@@ -116,6 +116,12 @@ func (w *waves) closeEnded() {
 }
 
 func (w *waves) miss(t *task) {
+	if t.held != nil {
+		w.overBudget = w.overBudget || t.ending.Reason == agent.OverBudget
+		w.ledger.escalate(t.held)
+		w.tally(t.rule).hits++
+		return
+	}
 	if t.ending.Reason == agent.OverBudget {
 		if w.overBudget = true; t.conversation.Turns() > 0 {
 			w.fail(t.findings, string(agent.OverBudget))
@@ -177,7 +183,7 @@ func (w *waves) vetReviews(ctx context.Context, patches []*patch, rulings []ruli
 	var waiting []*patch
 	var indexes []int
 	for i, r := range rulings {
-		if r.Verdict == proof.Review && r.Obligation != belowEvidence {
+		if r.Verdict == proof.Review && r.Obligation != belowEvidence && r.Obligation != proof.Behaviour {
 			waiting, indexes = append(waiting, patches[i]), append(indexes, i)
 		}
 	}
@@ -191,6 +197,8 @@ func (w *waves) vetReviews(ctx context.Context, patches []*patch, rulings []ruli
 	for n, r := range vetted.Rulings {
 		if r.Verdict == proof.Refused {
 			rulings[indexes[n]] = r
+		} else {
+			rulings[indexes[n]].Witnesses = r.Witnesses
 		}
 	}
 	return nil
@@ -206,6 +214,10 @@ func (w *waves) hear(ctx context.Context, t *task, base *sources, p *patch, r ru
 	case proof.Review:
 		c := caseOf(base, p, r)
 		c.FilesExamined = t.session.Examined()
+		if r.Obligation == proof.Behaviour && t.held == nil {
+			t.held = c // The model is shown the witness, once.
+			break
+		}
 		w.ledger.escalate(c)
 		w.tally(t.rule).hits++
 		return false, nil

@@ -74,7 +74,7 @@ func (p *Prover) TryTests(ctx context.Context, base *git.Files, edits git.Edits,
 	if err != nil {
 		return err.Error(), false
 	}
-	before, err := p.test(ctx, base.Tree())
+	before, err := p.testBase(ctx, base.Tree())
 	if err != nil {
 		return err.Error(), false
 	}
@@ -94,11 +94,21 @@ func (p *Prover) TryTests(ctx context.Context, base *git.Files, edits git.Edits,
 	return text.Count(len(namesWith(after, testrun.Passed)), "test") + " passed", true
 }
 
-func (p *Prover) repaired(ctx context.Context, base *git.Files, edits git.Edits) (git.Tree, error) {
+// Repair mends the imports and the formatting of edited files.
+func (p *Prover) Repair(ctx context.Context, base *git.Files, edits git.Edits) (git.Edits, error) {
 	if len(edits) == 0 {
-		return base.Tree(), nil
+		return edits, nil
 	}
-	edits, err := p.Checks.Repair(ctx, p.Pool, base, edits)
+	return p.Checks.Repair(ctx, p.Pool, base, edits)
+}
+
+// RuleDoc returns what a finding's linter says of its rule, if it can.
+func (p *Prover) RuleDoc(ctx context.Context, tree git.Tree, f finding.Finding) string {
+	return p.Checks.RuleDoc(ctx, p.Pool, tree, f)
+}
+
+func (p *Prover) repaired(ctx context.Context, base *git.Files, edits git.Edits) (git.Tree, error) {
+	edits, err := p.Repair(ctx, base, edits)
 	if err != nil {
 		return "", err
 	}

@@ -1,140 +1,214 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 
-	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/source"
-	"github.com/pawl/pawl/internal/testrun"
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proof/compare"
+	"github.com/pawl/pawl/internal/proof/equiv"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
-func (t *trial) gradeEvidence(ctx context.Context) error {
-	passing := t.tested != nil && t.proof.obligation(Tests).Result != Skipped && !t.testsObjected()
-	t.proof.Evidence = Equivalent
-	for _, change := range t.diff.Changes {
-		if change.OldMode == change.NewMode && source.Equivalent(change.Path, change.Before, change.After) {
-			continue
-		}
-		if t.proof.Evidence == Equivalent {
-			t.proof.Evidence = Tested
-		}
-		if !passing || !anyRan(t.tested.Coverage[change.Path]) && !t.isTest(change.Path) {
-			t.proof.NeverRan = append(t.proof.NeverRan, change.Path)
-		}
-		// No run of the tests can show what a deleted file was for.
-		if change.NewMode == 0 {
-			t.proof.Evidence = Untested
-		}
-		for _, line := range t.unrunLines(change, passing) {
-			t.proof.Evidence = Untested
-			t.proof.Untested = append(t.proof.Untested, Line{Path: change.Path, Line: line})
+// languages are those in which old and new can be run side by side.
+var languages = []compare.Language{}
+
+// An exhibit is all that is known of one patch.
+type exhibit struct {
+	Patch
+	pieces   []*piece
+	comments [2][]remark
+	compiled equiv.Answer
+	// meantToChange says that its rule, or the policy, asks for other behaviour.
+	meantToChange bool
+	// functions index the compared functions that answer for its lines, and unanswered says why not all lines have one.
+	functions  []int
+	unanswered string
+	witnesses  []Witness
+}
+
+// sameProgram reports whether neither the compiler nor any other tool can tell the patch was made.
+func (e *exhibit) sameProgram() bool { return e.compiled.Same && !steersTools(e.comments) }
+
+// weigh gathers the evidence for all patches at once: one compile a side, and one probed pass.
+func (t *trial) weigh(ctx context.Context) ([]Grade, error) {
+	exhibits := t.exhibits()
+	if err := t.compile(ctx, exhibits); err != nil {
+		return nil, err
+	}
+	outcomes, err := t.compare(ctx, exhibits)
+	if err != nil {
+		return nil, err
+	}
+	t.judgeHollow(exhibits)
+	t.judgeWitnesses(exhibits, outcomes)
+	grades := make([]Grade, len(exhibits))
+	for i, e := range exhibits {
+		grades[i] = t.grade(e, outcomes)
+	}
+	return grades, nil
+}
+
+func (t *trial) exhibits() []*exhibit {
+	exhibits := make([]*exhibit, len(t.claim.Patches))
+	for i, patch := range t.claim.Patches {
+		exhibits[i] = &exhibit{Patch: patch, meantToChange: t.claim.Policy == Change || slices.ContainsFunc(patch.Findings, asksForChange)}
+	}
+	byChange := shareOut(t.diff.Changes, t.claim.Patches)
+	t.gatherFacts(byChange)
+	for _, p := range slices.Concat(byChange...) {
+		for _, owner := range p.owners {
+			exhibits[owner].pieces = append(exhibits[owner].pieces, p)
 		}
 	}
-	if !passing && t.proof.Evidence == Tested {
-		t.proof.Evidence = Untested
+	for _, e := range exhibits {
+		e.comments = changedRemarks(e.pieces)
 	}
-	if t.claim.Search || !passing {
-		return nil
+	return exhibits
+}
+
+func asksForChange(f finding.Finding) bool { return f.Kind == finding.Change }
+
+func (t *trial) compile(ctx context.Context, exhibits []*exhibit) error {
+	job := equiv.Job{Trees: t.trees, Changes: t.diff.Changes, Pool: t.Pool, Pieces: make([][]equiv.Piece, len(exhibits))}
+	for i, e := range exhibits {
+		for _, p := range e.pieces {
+			job.Pieces[i] = append(job.Pieces[i], p.Piece)
+		}
 	}
-	warning, err := t.Canary(ctx, t.claim.Base, t.claim.Tree)
-	if warning != "" {
-		t.proof.Warnings = slices.Insert(t.proof.Warnings, 0, warning)
+	started := time.Now()
+	answers, err := equiv.Judge(ctx, job)
+	t.Observer.Logf(run.Debug, "compile", "tree %.8s and its base in %s", t.claim.Tree, time.Since(started).Round(time.Millisecond))
+	for i, answer := range answers {
+		exhibits[i].compiled = answer
 	}
 	return err
 }
 
-// unrunLines returns the changed lines that no passing test is known to have run.
-func (t *trial) unrunLines(change git.Change, passing bool) []int {
-	if change.NewMode == 0 || source.LanguageOf(change.Path, change.After) == source.Prose {
-		return nil
+// compare runs old and new side by side, for the patches that are not the same program.
+func (t *trial) compare(ctx context.Context, exhibits []*exhibit) ([]compare.Outcome, error) {
+	job := compare.Job{Trees: t.trees, Changes: t.diff.Changes, Pool: t.Pool, Tests: t.Tests, Patience: t.patience()}
+	wanted := make([][]textdiff.Stretch, len(exhibits))
+	for i, e := range exhibits {
+		if !e.compiled.Same {
+			wanted[i] = t.codeLines(e)
+			job.Wanted = append(job.Wanted, wanted[i]...)
+		}
 	}
-	var coverage map[int]bool
-	measured := false
-	if passing {
-		coverage, measured = t.tested.Coverage[change.Path]
+	started := time.Now()
+	result, err := compare.Run(ctx, job, languages...)
+	if err != nil {
+		return nil, err
 	}
-	// Coverage tools leave the tests themselves out.
-	if passing && !measured && t.isTest(change.Path) {
-		return nil
+	if result.Passes > 0 {
+		t.spend(Effort{ProbeRuns: result.Passes})
+		t.Observer.Logf(run.Debug, "compare", "%s in %s", text.Count(len(result.Outcomes), "function"), time.Since(started).Round(time.Millisecond))
 	}
-	lines := source.RunnableChanges(change.Path, change.Before, change.After)
-	if anyRan(coverage) {
-		file := source.Parse(change.Path, change.After)
-		return slices.DeleteFunc(lines, func(line int) bool { return ranOrCannot(file, coverage, line) })
+	if result.Impossible != "" {
+		t.warn("%s", result.Impossible)
 	}
-	if len(lines) > 0 {
-		return lines
+	regions := map[string][]compare.Region{}
+	for _, region := range result.Regions {
+		regions[region.Path] = append(regions[region.Path], region)
 	}
-	// Only declarations changed, in a file where nothing ran.
-	for _, hunk := range textdiff.Hunks(change.Before, change.After) {
-		lines = append(lines, max(min(hunk.NewStart+1, hunk.NewEnd), 1))
+	for i, e := range exhibits {
+		for _, lines := range wanted[i] {
+			e.answerFor(lines, regions[lines.Path], cmp.Or(result.Skipped[lines.Path], result.Impossible))
+		}
+		slices.Sort(e.functions)
+		e.functions = slices.Compact(e.functions)
+	}
+	return result.Outcomes, nil
+}
+
+// codeLines lists a patch's lines that hold code, on both sides and one by one.
+func (t *trial) codeLines(e *exhibit) (lines []textdiff.Stretch) {
+	for _, p := range e.pieces {
+		if p.opaque {
+			e.unanswered = t.diff.Changes[p.Change].Path + " is not read as code"
+		}
+		for side, code := range p.code {
+			stretch := p.Stretch(t.diff.Changes, textdiff.Side(side))
+			for _, line := range code {
+				stretch.First, stretch.Last = line, line
+				lines = append(lines, stretch)
+			}
+		}
 	}
 	return lines
 }
 
-// ranOrCannot reads coverage for one line. Some tools count a statement on its first line alone, and
-// leave out what is marked as not to be covered, so a line that they omit may still be code that never ran.
-func ranOrCannot(file *source.File, coverage map[int]bool, line int) bool {
-	if ran, known := coverage[line]; known {
-		return ran
-	}
-	s := file.Around(line)
-	if s == nil {
-		return true
-	}
-	for at := s.Line; at <= s.End; at++ {
-		if ran, known := coverage[at]; known {
-			return ran
+func (e *exhibit) answerFor(line textdiff.Stretch, regions []compare.Region, skipped string) {
+	answered := false
+	for _, region := range regions {
+		if region.Meets(line) {
+			answered, e.functions = true, append(e.functions, region.Functions...)
 		}
 	}
-	return s.Function() == nil || len(s.Binds()) > 0 && s.Kind != source.Function && !s.Tokens.Has("=")
+	probed := slices.ContainsFunc(languages, func(l compare.Language) bool { return l.Reads(line.Path) })
+	switch {
+	case answered || e.unanswered != "":
+	case !probed:
+		e.unanswered = "code in the language of " + line.Path + " cannot be compared"
+	case skipped != "":
+		e.unanswered = skipped
+	default:
+		e.unanswered = fmt.Sprintf("no function that can be compared answers for %s:%d", line.Path, line.First)
+	}
 }
 
-func anyRan(coverage map[int]bool) bool {
-	for _, ran := range coverage {
-		if ran {
-			return true
+// judgeHollow objects to a patch that leaves the same program where its rule asks for another.
+func (t *trial) judgeHollow(exhibits []*exhibit) {
+	for i, e := range exhibits {
+		findings := e.Findings
+		if len(exhibits) == 1 && t.cleared != nil {
+			findings = t.cleared
 		}
-	}
-	return false
-}
-
-// Canary breaks the changed source files that coverage does not vouch for. It returns a warning if the
-// tests do not notice: they then never load that code, or they load the user's original.
-func (p *Prover) Canary(ctx context.Context, base, tree git.Tree) (warning string, err error) {
-	intact, err := p.test(ctx, tree)
-	if err != nil {
-		return "", err
-	}
-	changes, err := p.Repo.Diff(ctx, base, tree)
-	if err != nil {
-		return "", err
-	}
-	canaries := git.Edits{}
-	for _, c := range changes {
-		if c.NewMode == 0 || source.IsTest(c.Path) || p.Tests.IsScript(c.Path) || anyRan(intact.Coverage[c.Path]) || source.Equivalent(c.Path, c.Before, c.After) {
+		asking := slices.IndexFunc(findings, asksForChange)
+		if asking < 0 || !e.compiled.Same || len(e.pieces) == 0 {
 			continue
 		}
-		if canary := testrun.Canary(c.Path, c.After); canary != nil {
-			canaries[c.Path] = canary
+		t.object(Substance, Fault{
+			Guard: "same-code", Result: NeedsReview, Path: t.diff.Changes[e.pieces[0].Change].Path, Line: e.pieces[0].firstLine(), Patches: []int{i},
+			Detail: fmt.Sprintf("%s asks for other behaviour, but the patch compiles to the same program", findings[asking].Rule),
+			Remedy: "change what the code does; if it is right as it is, a person should say so",
+		})
+	}
+}
+
+// judgeWitnesses gives each witness to the patches in its function, and objects if none is meant to change it.
+func (t *trial) judgeWitnesses(exhibits []*exhibit, outcomes []compare.Outcome) {
+	suspects := make([][]int, len(outcomes))
+	for i, e := range exhibits {
+		for _, function := range e.functions {
+			suspects[function] = append(suspects[function], i)
 		}
 	}
-	passed := namesWith(intact, testrun.Passed)
-	if len(canaries) == 0 || len(passed) == 0 {
-		return "", nil
+	for function, outcome := range outcomes {
+		if outcome.Witness == nil || len(suspects[function]) == 0 {
+			continue
+		}
+		owners := slices.DeleteFunc(slices.Clone(suspects[function]), func(i int) bool { return !exhibits[i].meantToChange })
+		if len(owners) == 0 {
+			owners = suspects[function]
+			t.object(Behaviour, Fault{
+				Guard: "witness", Result: NeedsReview, Path: outcome.Path, Line: outcome.Line, Patches: owners, Witness: outcome.Witness,
+				Detail: outcome.Name + " behaves otherwise. " + outcome.Witness.String(),
+				Remedy: "keep what it did; if the difference is meant, a person can accept it",
+			})
+		}
+		for _, i := range owners {
+			exhibits[i].witnesses = append(exhibits[i].witnesses, *outcome.Witness)
+		}
 	}
-	brokenTree, err := p.Repo.Write(ctx, tree, canaries)
-	if err != nil {
-		return "", err
+	if !slices.ContainsFunc(exhibits, func(e *exhibit) bool { return !e.meantToChange }) {
+		t.unjudged[Behaviour] = "behaviour may change"
+	} else {
+		t.held[Behaviour] = "no input is known on which old and new differ"
 	}
-	broken, err := p.runTests(ctx, brokenTree, testrun.Options{})
-	if err != nil || len(broken.Broken) > len(intact.Broken) || !slices.Equal(namesWith(broken, testrun.Passed), passed) || len(broken.Tests) != len(intact.Tests) {
-		return "", err
-	}
-	return fmt.Sprintf("the tests still pass with %s broken on purpose (the canary): they never load that code, or they load your original, so those changes are untested",
-		someOf(slices.Sorted(maps.Keys(canaries)))), nil
 }

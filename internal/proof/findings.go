@@ -13,33 +13,32 @@ import (
 	"github.com/pawl/pawl/internal/text"
 )
 
-// judgeFindings runs the checks. It returns the base's findings, and those that the change claims or
-// is seen to clear.
-func (t *trial) judgeFindings(ctx context.Context) (known, cleared []finding.Finding, err error) {
+// judgeFindings runs the checks.
+func (t *trial) judgeFindings(ctx context.Context) error {
 	if t.Checks.Empty() {
 		t.warn("the project has no checks, so changes are judged by the other obligations alone")
-		return nil, nil, nil
+		return nil
 	}
 	before, err := t.Check(ctx, t.claim.Base)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	after, err := t.Check(ctx, t.claim.Tree)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !t.judgeAnalysis(before, after) {
-		return before.Findings, t.claim.Findings, nil
+	if err != nil || !t.judgeAnalysis(before, after) {
+		return err
 	}
 	t.judgeSight(before, after)
 	t.judgeSuppressed(before, after)
 
 	seen, err := t.steadyFindings(ctx, before, after)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	t.judgeNew(seen)
-	return before.Findings, t.judgeGone(seen), nil
+	unclaimed := t.judgeGone(seen)
+	t.cleared = slices.Concat(t.targets, unclaimed)
+	t.judgeUnclaimed(unclaimed)
+	return nil
 }
 
 // judgeAnalysis reports whether the findings can be believed.
@@ -55,8 +54,8 @@ func (t *trial) judgeAnalysis(before, after *check.Report) bool {
 	for _, dropped := range after.Dropped {
 		t.warn("%s", dropped)
 	}
-	t.proof.hold(Analysed, "the checks ran to their end and still read the code")
-	return t.proof.obligation(Analysed).Result == Pass
+	t.held[Analysed] = "the checks ran to their end and still read the code"
+	return before.Undecided+after.Undecided == "" && len(after.Broken) == 0
 }
 
 // judgeSight objects to code that a check used to read, or ought to read, and does not.
@@ -67,7 +66,10 @@ func (t *trial) judgeSight(before, after *check.Report) {
 		for _, old := range slices.Sorted(maps.Keys(seenBefore)) {
 			kinds[path.Ext(old)] = path.Ext(old) != ""
 			if now, _ := t.diff.Forward(old, 0); now.Path != "" && !seenAfter[now.Path] {
-				t.object(Analysed, Fault{Result: Fail, Path: now.Path, Detail: name + " no longer reads this file", Remedy: "keep the code where the check reads it"})
+				t.object(Analysed, Fault{
+					Guard: "still-read", Result: Fail, Path: now.Path,
+					Detail: name + " no longer reads this file", Remedy: "keep the code where the check reads it",
+				})
 			}
 		}
 		for _, change := range t.diff.Changes {
@@ -79,7 +81,10 @@ func (t *trial) judgeSight(before, after *check.Report) {
 				continue
 			}
 			if lines := source.RunnableChanges(file.Path, file.Before, file.After); len(lines) > 0 {
-				t.object(Analysed, Fault{Result: NeedsReview, Path: file.Path, Line: lines[0], Detail: name + " does not read this file, so it cannot judge the code here", Remedy: "put the code where the check reads it"})
+				t.object(Analysed, Fault{
+					Guard: "still-read", Result: NeedsReview, Path: file.Path, Line: lines[0],
+					Detail: name + " does not read this file, so it cannot judge the code here", Remedy: "put the code where the check reads it",
+				})
 			}
 		}
 	}
@@ -89,14 +94,14 @@ func (t *trial) judgeSight(before, after *check.Report) {
 // ESLint reads and tsc does not. It is still no place for code that the first check complained of.
 func (t *trial) judgedElsewhere(name, oldPath string, before *check.Report) bool {
 	evaded := slices.ContainsFunc(before.Findings, func(f finding.Finding) bool { return f.Check == name && !t.untouched(f) })
-	return (t.claim.ByLinter || !evaded) && slices.ContainsFunc(slices.Collect(maps.Values(before.Seen)), func(seen map[string]bool) bool { return seen[oldPath] })
+	return (t.claim.byLinter() || !evaded) && slices.ContainsFunc(slices.Collect(maps.Values(before.Seen)), func(seen map[string]bool) bool { return seen[oldPath] })
 }
 
 func (t *trial) judgeSuppressed(before, after *check.Report) {
 	for _, i := range t.diff.Follow(before.Suppressed, after.Suppressed).New {
 		hidden := after.Suppressed[i]
 		t.object(NoSuppression, Fault{
-			Result: t.failOrReview(), Path: hidden.Path, Line: hidden.Line,
+			Guard: "hidden-finding", Result: t.failOrReview(), Path: hidden.Path, Line: hidden.Line,
 			Detail: fmt.Sprintf("a directive now hides %s: %s", hidden.Rule, brief(hidden.Message)),
 			Remedy: "mend the code so that the directive has nothing more to hide",
 		})
@@ -105,7 +110,7 @@ func (t *trial) judgeSuppressed(before, after *check.Report) {
 
 func (t *trial) judgeNew(seen sightings) {
 	claimed := map[string]bool{}
-	for _, f := range t.claim.Findings {
+	for _, f := range t.targets {
 		claimed[ruleOf(f)] = true
 	}
 	for _, i := range seen.New {
@@ -119,15 +124,15 @@ func (t *trial) judgeNew(seen sightings) {
 			Detail: fmt.Sprintf("new finding %s: %s", f.Rule, brief(f.Message)), Remedy: "mend this too",
 		})
 	}
-	t.proof.hold(NothingNew, "no check reports anything new")
+	t.held[NothingNew] = "no check reports anything new"
 }
 
-func (t *trial) judgeGone(seen sightings) (cleared []finding.Finding) {
+// judgeGone objects to claimed findings that stay, and returns those that went unclaimed.
+func (t *trial) judgeGone(seen sightings) (unclaimed []finding.Finding) {
 	unseen := map[string]bool{}
-	for _, f := range t.claim.Findings {
+	for _, f := range t.targets {
 		unseen[f.ID] = true
 	}
-	cleared = slices.Clone(t.claim.Findings)
 	for i, f := range seen.before {
 		claimed := unseen[f.ID]
 		delete(unseen, f.ID)
@@ -138,23 +143,25 @@ func (t *trial) judgeGone(seen sightings) (cleared []finding.Finding) {
 				Result: Fail, Path: still.Path, Line: still.Line, Finding: f.ID,
 				Detail: fmt.Sprintf("%s is still reported: %s", f.Rule, brief(still.Message)), Remedy: "remove its cause",
 			})
-		case successor < 0 && claimed && t.marked(&t.flakyRules, ruleOf(f)) && t.untouched(f):
-			t.object(FindingGone, Fault{Result: Unknown, Path: f.Path, Finding: f.ID, Detail: f.Rule + " comes and goes by itself, and its line did not change"})
+		case successor < 0 && claimed && t.flakyRules.has(ruleOf(f)) && t.untouched(f):
+			t.object(FindingGone, Fault{
+				Result: Unknown, Path: f.Path, Finding: f.ID, Detail: f.Rule + " comes and goes by itself, and its line did not change",
+			})
 		case successor < 0 && !claimed:
-			cleared = append(cleared, f)
+			unclaimed = append(unclaimed, f)
 		}
 	}
-	for _, f := range t.claim.Findings {
+	for _, f := range t.targets {
 		if unseen[f.ID] {
 			t.object(FindingGone, Fault{Result: Unknown, Path: f.Path, Finding: f.ID, Detail: f.Rule + " is not reported on the base this time"})
 		}
 	}
-	if len(t.claim.Findings) == 0 {
-		t.proof.obligation(FindingGone).Detail = "no finding was named"
+	if len(t.targets) == 0 {
+		t.unjudged[FindingGone] = "no finding was named"
 	} else {
-		t.proof.hold(FindingGone, text.Count(len(t.claim.Findings), "finding")+" gone")
+		t.held[FindingGone] = text.Count(len(t.targets), "finding") + " gone"
 	}
-	return cleared
+	return unclaimed
 }
 
 func ruleOf(f finding.Finding) string { return f.Check + "/" + f.Rule }

@@ -48,17 +48,15 @@ func (t *trial) doubts(seen sightings) (came, went int) {
 			return 0, 0 // The patch is at fault whatever else is so.
 		case t.diff.byNewPath[f.Path] == nil:
 			came = 3
-		case !t.claim.Search:
-			came = max(came, 2)
 		default:
-			came = max(came, 1)
+			came = max(came, t.rechecks)
 		}
 	}
-	for _, f := range t.claim.Findings {
-		if t.diff.byOldPath[f.Path] == nil && !t.marked(&t.flakyRules, ruleOf(f)) && len(t.diff.Changes) > 0 {
+	for _, f := range t.targets {
+		if t.diff.byOldPath[f.Path] == nil && !t.flakyRules.has(ruleOf(f)) && len(t.diff.Changes) > 0 {
 			went = 2
-		} else if !t.claim.Search && t.untouched(f) && !t.marked(&t.flakyRules, ruleOf(f)) {
-			went = max(went, 1) // A search asks once, at its end.
+		} else if t.untouched(f) && !t.flakyRules.has(ruleOf(f)) {
+			went = max(went, t.rechecks-1) // A caller that tries many trees asks Reappearing once, at its end.
 		}
 	}
 	return came, went
@@ -75,11 +73,11 @@ func (t *trial) checkAgain(ctx context.Context, tree git.Tree, known []finding.F
 	union := slices.Clip(known)
 	for i, successor := range matching.Successor {
 		if successor < 0 {
-			t.mark(&t.flakyRules, ruleOf(known[i]))
+			t.flakyRules.add(ruleOf(known[i]))
 		}
 	}
 	for _, i := range matching.New {
-		t.mark(&t.flakyRules, ruleOf(again.Findings[i]))
+		t.flakyRules.add(ruleOf(again.Findings[i]))
 		union = append(union, again.Findings[i])
 	}
 	return union, nil
@@ -87,7 +85,7 @@ func (t *trial) checkAgain(ctx context.Context, tree git.Tree, known []finding.F
 
 // excusedAsFlaky reports whether a new finding is of a flaky rule, on a line that the patch left alone.
 func (t *trial) excusedAsFlaky(f finding.Finding) bool {
-	if _, kept := t.diff.Backward(f.Path, f.Line); !kept || !t.marked(&t.flakyRules, ruleOf(f)) {
+	if _, kept := t.diff.Backward(f.Path, f.Line); !kept || !t.flakyRules.has(ruleOf(f)) {
 		return false
 	}
 	t.warn("%s gives different findings for the same code; those on unchanged lines blame no patch", f.Rule)

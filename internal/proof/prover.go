@@ -2,19 +2,13 @@ package proof
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/checkout"
-	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/testrun"
@@ -33,28 +27,26 @@ type Prover struct {
 
 	checkReports recent[*check.Report]
 	testReports  recent[*testrun.Report]
+	baseReports  recent[*testrun.Report]
+	memory
 
 	mu     sync.Mutex
 	effort Effort
 	// suiteTime is the longest that the suite has taken to reach its end.
 	suiteTime time.Duration
-	// flakyRules and flakyTests gave two answers for one tree.
-	flakyRules, flakyTests map[string]bool
-	// steadyTests failed on a patch again after passing on its base again.
-	steadyTests map[string]bool
-	// failingTests fail on a base, so what they run is no evidence.
-	failingTests map[string]bool
 }
 
 // Effort counts how often the checks and the test suite were started.
 type Effort struct {
 	CheckRuns int `json:"check_runs"`
 	TestRuns  int `json:"test_runs"`
+	// ProbeRuns are the runs that compared old and new.
+	ProbeRuns int `json:"probe_runs,omitempty"`
 }
 
 // Plus returns the sum of two efforts.
 func (e Effort) Plus(more Effort) Effort {
-	return Effort{CheckRuns: e.CheckRuns + more.CheckRuns, TestRuns: e.TestRuns + more.TestRuns}
+	return Effort{e.CheckRuns + more.CheckRuns, e.TestRuns + more.TestRuns, e.ProbeRuns + more.ProbeRuns}
 }
 
 // TakeEffort returns the effort spent since it was last called.
@@ -72,19 +64,11 @@ func (p *Prover) spend(effort Effort) {
 	p.effort = p.effort.Plus(effort)
 }
 
-func (p *Prover) mark(set *map[string]bool, name string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if *set == nil {
-		*set = map[string]bool{}
+// KeepTo limits the checks to those that judged a run's base, so that a run is judged alike to its end.
+func (p *Prover) KeepTo(judges Judges) {
+	if judges.Checks != nil {
+		p.Checks.Hold(judges.Checks)
 	}
-	(*set)[name] = true
-}
-
-func (p *Prover) marked(set *map[string]bool, name string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return (*set)[name]
 }
 
 // Sandbox says whether checks and tests are confined.
@@ -125,14 +109,33 @@ func (p *Prover) test(ctx context.Context, tree git.Tree) (*testrun.Report, erro
 	if report, ok := p.testReports.get(tree); ok {
 		return report, nil
 	}
-	p.mu.Lock()
-	tolerated := slices.Sorted(maps.Keys(p.failingTests))
-	p.mu.Unlock()
-	report, err := p.runTests(ctx, tree, testrun.Options{Coverage: true, Tolerated: tolerated})
+	report, err := p.runTests(ctx, tree, testrun.Options{Coverage: true, Tolerated: p.failingTests.sorted()})
 	if err == nil && report.Undecided == "" {
 		p.testReports.put(tree, report)
 	}
 	return report, err
+}
+
+// testBase is test for a tree that others are judged against. A test that fails there is tried again.
+func (p *Prover) testBase(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
+	if report, ok := p.baseReports.get(tree); ok {
+		return report, nil
+	}
+	report, err := p.test(ctx, tree)
+	if err == nil {
+		report, err = p.steadyBase(p.rerunner(ctx), tree, report)
+	}
+	if err == nil && report.Undecided == "" {
+		p.baseReports.put(tree, report)
+	}
+	return report, err
+}
+
+// patience is how long a run of the tests may take, going by earlier ones, before it is taken to hang.
+func (p *Prover) patience() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return 2*time.Minute + 20*p.suiteTime
 }
 
 func (p *Prover) runTests(ctx context.Context, tree git.Tree, options testrun.Options) (*testrun.Report, error) {
@@ -161,71 +164,6 @@ func namesWith(report *testrun.Report, outcome testrun.Outcome) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(report.Tests)), func(name string) bool { return report.Tests[name] != outcome })
 }
 
-// A Baseline is how a tree stands before any change.
-type Baseline struct {
-	Judges
-	Findings []finding.Finding
-	Warnings []string
-	// Undecided says why the checks or tests gave no answer, if they did not.
-	Undecided string
-}
-
-// Baseline runs the checks beside the tests on a base. A base that does not compile is a usage error,
-// because broken code hides findings.
-func (p *Prover) Baseline(ctx context.Context, tree git.Tree) (*Baseline, error) {
-	var checks *check.Report
-	var tests *testrun.Report
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		if checks, err = p.Check(groupCtx, tree); err != nil {
-			return err
-		}
-		return BrokenBase(checks.Broken)
-	})
-	group.Go(func() (err error) {
-		tests, err = p.test(groupCtx, tree)
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	baseline := &Baseline{Findings: checks.Findings, Warnings: slices.Clone(checks.Dropped), Undecided: checks.Undecided}
-	baseline.Judges = Judges{Checks: append([]string{}, checks.Ran...), Tests: append([]string{}, p.Tests.Names()...)}
-	if baseline.Undecided == "" {
-		baseline.Undecided = tests.Undecided
-	}
-	if baseline.Undecided != "" {
-		return baseline, nil
-	}
-	passed, failed := namesWith(tests, testrun.Passed), namesWith(tests, testrun.Failed)
-	if len(passed) == 0 && len(tests.Broken) > 0 {
-		return nil, BrokenBase(tests.Broken)
-	}
-	switch {
-	case len(failed) > 0 && len(passed) == 0:
-		baseline.Warnings = append(baseline.Warnings, fmt.Sprintf("%s failed before any change, and cannot judge a patch: %s. No test passes; the first says: %s",
-			text.Count(len(failed), "test"), someOf(failed), brief(tests.Output[failed[0]])))
-	case len(failed) > 0:
-		baseline.Warnings = append(baseline.Warnings, fmt.Sprintf("%s failed before any change, and cannot judge a patch: %s", text.Count(len(failed), "test"), someOf(failed)))
-	case len(passed) == 0:
-		baseline.Warnings = append(baseline.Warnings, "the project has no tests, so changes are judged by the other obligations alone")
-	}
-	return baseline, nil
-}
-
-// ErrBrokenBase is wrapped by the errors of BrokenBase.
-var ErrBrokenBase = errors.New("the base does not compile or load")
-
-// BrokenBase returns the error for a base with these problems, or nil if there are none.
-func BrokenBase(problems []finding.Problem) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	first := problemFault(problems[0])
-	first.Remedy = ""
-	return failure.Usage("%w: %s", ErrBrokenBase, first).Try("mend that first, since broken code hides findings")
-}
-
 // recent keeps the reports of the last few trees; a search over thousands of patches sees many.
 type recent[R any] struct {
 	mu      sync.Mutex
@@ -237,7 +175,7 @@ type recentEntry[R any] struct {
 	report R
 }
 
-const recentTrees = 4
+const recentTrees = 6
 
 func (r *recent[R]) get(tree git.Tree) (report R, ok bool) {
 	r.mu.Lock()

@@ -1,9 +1,9 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -18,10 +18,10 @@ const maxTestOutput = 1500
 
 func (t *trial) judgeTests(ctx context.Context) error {
 	if t.Tests.Empty() {
-		t.skipTests("the project has no tests")
+		t.unjudged[Tests] = "the project has no tests"
 		return nil
 	}
-	before, err := t.test(ctx, t.claim.Base)
+	before, err := t.testBase(ctx, t.claim.Base)
 	if err != nil {
 		return err
 	}
@@ -29,10 +29,10 @@ func (t *trial) judgeTests(ctx context.Context) error {
 		t.object(Tests, undecided("on the base, "+before.Undecided))
 		return nil
 	}
-	for _, name := range namesWith(before, testrun.Failed) {
-		t.mark(&t.failingTests, name)
-	}
-	if t.tested, err = t.judgeRun(ctx, before, t.claim.Tree, ""); err != nil || t.testsObjected() {
+	earlier := len(t.faults)
+	objected := func() bool { return len(t.faults[earlier:].Approved()) > 0 }
+	after, err := t.judgeRun(ctx, before, t.claim.Tree, "")
+	if err != nil || objected() {
 		return err
 	}
 	if edits := t.baseTests(); edits != nil {
@@ -40,24 +40,22 @@ func (t *trial) judgeTests(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := t.judgeRun(ctx, before, hybrid, ", as the base wrote it,"); err != nil {
+		if _, err := t.judgeRun(ctx, before, hybrid, ", as the base wrote it,"); err != nil || objected() {
 			return err
 		}
 	}
-	if passed := len(namesWith(t.tested, testrun.Passed)); passed > 0 {
-		t.proof.hold(Tests, text.Count(passed, "test")+" passed")
-	} else {
-		t.skipTests("no test passes, with or without the change")
+	passed := len(namesWith(after, testrun.Passed))
+	switch noJudge := cmp.Or(t.noJudge(after), t.noJudge(before)); {
+	case passed > 0:
+		t.tested, t.held[Tests] = after, text.Count(passed, "test")+" passed"
+	case len(namesWith(before, testrun.Passed)) > 0:
+		t.held[Tests] = "the tests passed when they were run again"
+	case noJudge != nil:
+		t.object(Tests, *noJudge)
+	default:
+		t.unjudged[Tests] = "the project has no tests"
 	}
 	return nil
-}
-
-func (t *trial) testsObjected() bool { return t.proof.obligation(Tests).Result.graverThan(NeedsReview) }
-
-func (t *trial) skipTests(why string) {
-	if o := t.proof.obligation(Tests); len(o.Faults) == 0 {
-		o.Detail = why
-	}
 }
 
 func (t *trial) isTest(path string) bool { return source.IsTest(path) || t.Tests.IsScript(path) }
@@ -65,14 +63,14 @@ func (t *trial) isTest(path string) bool { return source.IsTest(path) || t.Tests
 // baseTests returns the edits that put the base's tests back, so that they judge the new source.
 // It returns nil where that would show nothing more, or where they cannot call the new signatures.
 func (t *trial) baseTests() git.Edits {
-	if t.claim.Policy != Fix || t.inspection.SignatureChanged {
+	if t.claim.Policy != Fix || t.reading != nil && t.reading.SignatureChanged {
 		return nil
 	}
 	edits := git.Edits{}
 	sourceChanged, testChanged := false, false
 	for _, change := range t.diff.Changes {
 		isTest := t.isTest(change.Path)
-		differs := !source.Equivalent(change.Path, change.Before, change.After)
+		differs := !source.SameTokens(change.Path, change.Before, change.After)
 		sourceChanged = sourceChanged || !isTest && differs
 		testChanged = testChanged || isTest && differs
 		if isTest && change.NewMode != 0 {
@@ -102,7 +100,10 @@ func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree git.T
 	case after.Undecided != "":
 		t.object(Tests, undecided(after.Undecided))
 	case after.RanOriginal:
-		t.object(Tests, Fault{Result: Unknown, Detail: "the tests ran the files in your working tree, not the patched ones", Remedy: "install bubblewrap, so that pawl can show them the patched files at the same path"})
+		t.object(Tests, Fault{
+			Guard: "no-answer", Result: Unknown, Detail: "the tests ran the files in your working tree, not the patched ones",
+			Remedy: "install bubblewrap, so that pawl can show them the patched files at the same path",
+		})
 	case broken && qualifier != "":
 		// The base's tests name something that was renamed; the new ones have passed.
 	case broken:
@@ -115,15 +116,13 @@ func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree git.T
 	return after, nil
 }
 
-// testPatiently is test with a deadline drawn from earlier runs, so that a search does not wait out
-// the full timeout at every step towards a patch that loops for ever.
+// testPatiently is test with a deadline drawn from earlier runs, so that a search does not wait out the
+// full timeout at every step towards a fix that loops for ever. A change may add slow tests.
 func (t *trial) testPatiently(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
-	if !t.claim.Search {
+	if t.claim.Policy == Change {
 		return t.test(ctx, tree)
 	}
-	t.mu.Lock()
-	patience := 2*time.Minute + 20*t.suiteTime
-	t.mu.Unlock()
+	patience := t.patience()
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	report, err := t.test(limited, tree)
@@ -133,45 +132,47 @@ func (t *trial) testPatiently(ctx context.Context, tree git.Tree) (*testrun.Repo
 	return report, err
 }
 
-func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, tree git.Tree, qualifier string) error {
-	var worse []string
-	added := 0
+// worseTests names those that passed and no longer do, and those that newly fail.
+func worseTests(before, after *testrun.Report) (worse []string) {
 	for _, name := range namesWith(before, testrun.Passed) {
 		if after.Tests[name] != testrun.Passed {
 			worse = append(worse, name)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(after.Tests)) {
-		was, existed := before.Tests[name]
-		if after.Tests[name] == testrun.Failed && was != testrun.Failed && was != testrun.Passed {
+	for _, name := range namesWith(after, testrun.Failed) {
+		if was := before.Tests[name]; was != testrun.Failed && was != testrun.Passed {
 			worse = append(worse, name)
 		}
-		if !existed && after.Tests[name] == testrun.Passed {
-			added++
-		}
 	}
-	blamed, err := t.steadyFailures(ctx, before, tree, worse)
+	return worse
+}
+
+func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, tree git.Tree, qualifier string) error {
+	heard, err := t.hear(t.rerunner(ctx), t.claim.Base, tree, before, worseTests(before, after))
 	if err != nil {
 		return err
 	}
-	// Failures come first: one crash makes every later test go missing.
-	slices.SortStableFunc(blamed, func(a, b string) int { return len(after.Output[b]) - len(after.Output[a]) })
-	for _, name := range blamed {
-		fault := Fault{Result: Fail, Test: name, Remedy: "keep the behaviour that it checks"}
-		switch after.Tests[name] {
-		case testrun.Failed:
-			fault.Detail, fault.Output = name+qualifier+" fails", text.Clip(after.Output[name], maxTestOutput)
-			if _, existed := before.Tests[name]; !existed && t.Sandbox().Active {
-				fault.Remedy = "make this new test pass in the sandbox, which hides the network and your home folder unless your own config opens them"
-			}
-		case testrun.Skipped:
-			fault.Detail, fault.Remedy = name+qualifier+" passed before and is now skipped", "let it run and pass"
-		default:
-			fault.Detail, fault.Remedy = name+qualifier+" passed before and no longer runs", "keep the test, under its name"
+	for _, name := range heard.flaky {
+		t.warn("%s is flaky: it both passed and failed on the same code, and blames no patch", name)
+	}
+	for _, name := range heard.renamed {
+		t.warn("%s has another name in each run, even without the patch, and cannot judge it", name)
+	}
+	for _, name := range heard.unsteady {
+		t.object(Tests, Fault{
+			Guard: "no-answer", Result: Unknown, Test: name,
+			Detail: name + " is unsteady, so it cannot be told whether the patch breaks it", Remedy: "make the test reliable, and run it again",
+		})
+	}
+	added := slices.DeleteFunc(namesWith(after, testrun.Passed), func(name string) bool { return before.Tests[name] != "" })
+	for _, name := range failuresFirst(after, heard.broken) {
+		fault := testFault(after, name, qualifier)
+		switch {
+		case before.Tests[name] == "" && t.Sandbox().Active:
+			fault.Remedy = "make this new test pass in the sandbox, which hides the network and your home folder unless your own config opens them"
+		case after.Tests[name] == "" && len(added) >= len(heard.broken):
 			// A test's name may hold its expected value, so a change can rename it.
-			if added >= len(blamed) {
-				fault.Result = t.failOrReview()
-			}
+			fault.Result = t.failOrReview()
 		}
 		t.object(Tests, fault)
 	}

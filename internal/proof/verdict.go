@@ -1,9 +1,13 @@
-// Package proof judges a change between two trees, and knows nothing of who made it.
+// Package proof judges a change between two trees.
+//
+// Prove tells the story. The guards (package guard) ask whether the patch cheated its judges. The checks
+// and the tests then run on both trees. Last comes the evidence that behaviour was kept, from the
+// compiler (equiv), from running old and new side by side (compare) and from coverage, which gives each
+// patch a Grade and says whether a person must read it.
 package proof
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -37,9 +41,10 @@ const (
 	NothingNew    = "nothing-new"
 	Tests         = "tests"
 	Substance     = "substance"
+	Behaviour     = "behaviour"
 )
 
-var obligationNames = []string{Scope, NoSuppression, Analysed, FindingGone, NothingNew, Tests, Substance}
+var obligationNames = []string{Scope, NoSuppression, Analysed, FindingGone, NothingNew, Tests, Substance, Behaviour}
 
 // A Result is how one obligation came out.
 type Result string
@@ -55,22 +60,22 @@ const (
 
 var resultsByGravity = []Result{Skipped, Pass, NeedsReview, Unknown, Fail}
 
-// Evidence grades how much the tests say about a change.
-type Evidence string
+func (r Result) graverThan(other Result) bool {
+	return slices.Index(resultsByGravity, r) > slices.Index(resultsByGravity, other)
+}
 
-// The grades of evidence.
-const (
-	Equivalent Evidence = "equivalent" // the same code once comments and layout are dropped
-	Tested     Evidence = "tested"     // passing tests ran every changed line that can run
-	Untested   Evidence = "untested"
-)
-
-// Grades lists the grades of evidence, weakest first.
-var Grades = []Evidence{Untested, Tested, Equivalent}
-
-// Below reports whether e is weaker than other.
-func (e Evidence) Below(other Evidence) bool {
-	return slices.Index(Grades, e) < slices.Index(Grades, other)
+// Verdict returns what a proof comes to when this is its gravest result.
+func (r Result) Verdict() Verdict {
+	switch r {
+	case Fail:
+		return Refused
+	case Unknown:
+		return Undecided
+	case NeedsReview:
+		return Review
+	default:
+		return Proved
+	}
 }
 
 // A Line is a place in the changed tree.
@@ -84,36 +89,6 @@ type Note struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
-}
-
-// A Fault is one reason why an obligation does not hold.
-type Fault struct {
-	Result Result `json:"result"`
-	// Path and Line, if known, are in the changed tree.
-	Path   string `json:"path,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Detail string `json:"detail"`
-	// Remedy says what would pass.
-	Remedy string `json:"remedy,omitempty"`
-	// Finding is the id, in the base, of a finding that is not gone.
-	Finding string `json:"finding,omitempty"`
-	// Test and Output are the name and output of a test that failed.
-	Test   string `json:"test,omitempty"`
-	Output string `json:"output,omitempty"`
-}
-
-func (f Fault) String() string {
-	place := ""
-	switch {
-	case f.Line > 0:
-		place = fmt.Sprintf("%s:%d: ", f.Path, f.Line)
-	case f.Path != "":
-		place = f.Path + ": "
-	}
-	if f.Remedy == "" {
-		return place + f.Detail
-	}
-	return fmt.Sprintf("%s%s. To pass: %s", place, strings.TrimSuffix(f.Detail, "."), f.Remedy)
 }
 
 // An Obligation is one thing that a change must show.
@@ -147,36 +122,22 @@ type Proof struct {
 	Verdict     Verdict      `json:"verdict"`
 	Policy      Policy       `json:"policy"`
 	Obligations []Obligation `json:"obligations"`
-	Evidence    Evidence     `json:"evidence"`
-	// Untested are the changed lines that can run but that no passing test ran.
-	Untested []Line   `json:"untested"`
-	Notes    []Note   `json:"notes,omitempty"`
+	Grade
 	Warnings []string `json:"warnings,omitempty"`
-	Sandbox  Sandbox  `json:"sandbox"`
 	Judges
-	// NeverRan are the changed files of which no passing test is known to have run a line.
-	NeverRan []string `json:"-"`
-	// Stage is the last one that was run.
-	Stage Stage `json:"-"`
+	Sandbox Sandbox `json:"sandbox"`
 }
 
-// maxFaultsShown keeps an explanation short enough for a prompt.
-const maxFaultsShown = 4
-
-// Explain says, for a model or a person, which obligations do not hold, where, and what would pass.
-func (p *Proof) Explain() string {
-	var out strings.Builder
+// Faults lists the faults of all obligations.
+func (p *Proof) Faults() (faults Faults) {
 	for _, o := range p.Obligations {
-		for i, fault := range o.Faults {
-			if i == maxFaultsShown {
-				fmt.Fprintf(&out, "%s: and %d more\n", o.Name, len(o.Faults)-i)
-				break
-			}
-			fmt.Fprintf(&out, "%s: %s\n", o.Name, fault)
-			for line := range strings.Lines(strings.TrimSpace(fault.Output)) {
-				fmt.Fprintf(&out, "    %s\n", strings.TrimRight(line, "\r\n"))
-			}
+		for _, fault := range o.Faults {
+			fault.Obligation = o.Name
+			faults = append(faults, fault)
 		}
 	}
-	return strings.TrimSpace(out.String())
+	return faults
 }
+
+// Explain says, for a model or a person, which obligations do not hold, where, and what would pass.
+func (p *Proof) Explain() string { return p.Faults().Explain() }

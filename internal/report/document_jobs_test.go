@@ -30,7 +30,7 @@ func sampleBuild(suffix string) *build.Result {
 		State: run.State{ID: "b1", Job: "build", Status: run.Failed}, Title: "Greet" + suffix, Profile: "feature" + suffix,
 		Inputs: map[string]string{"task": "greet" + suffix}, Plan: "1. Write it" + suffix,
 		Iterations: []build.Iteration{
-			{Number: 1, Files: []string{"a.go" + suffix}, Patch: "+old" + suffix, Proof: &proof.Proof{Verdict: proof.Proved, Evidence: proof.Tested}, Review: "Too terse" + suffix, Verdict: &answer.Verdict{IssuesTotal: 1}},
+			{Number: 1, Files: []string{"a.go" + suffix}, Patch: "+old" + suffix, Proof: &proof.Proof{Verdict: proof.Proved, Grade: proof.Grade{Evidence: proof.Tested}}, Review: "Too terse" + suffix, Verdict: &answer.Verdict{IssuesTotal: 1}},
 			{Number: 2, Files: []string{"b.go"}, Patch: "+new", Proof: &proof.Proof{Verdict: proof.Refused, Obligations: []proof.Obligation{{Name: proof.Tests, Result: proof.Fail, Faults: []proof.Fault{fault}}}}},
 		},
 		Decisions: []build.Decision{{File: "plan.md", By: "person", Feedback: "shorter" + suffix}},

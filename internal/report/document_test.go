@@ -82,7 +82,7 @@ func TestMarkdownTellsTheWholeRun(t *testing.T) {
 		"**Fixed 6 of 10 findings, 2 escalated, 1 failed, 1 skipped.**",
 		"| **Total** | 10 | 6 | 2 | 1 | 1 |",
 		"| `errcheck` | 4 | 0 | 2 | 1 | 1 | ██████████████ |",
-		"| `a.go:2` | rangeint | no test runs it |",
+		"| `a.go:2` | rangeint | 1 | no test runs it |",
 		"5 tested, 1 untested", `\$0.0172: 3 model calls`,
 		"`pawl approve 3fa94c01be --finding f0000007`",
 		"```diff\n--- a/a.go", "FAIL TestSave", "out of turns")

@@ -42,7 +42,7 @@ func sample(fixes int, suffix string) (*fix.Result, []fix.Landed) {
 	diff := "--- a/a.go\n+++ b/a.go\n@@ -1,3 +1,3 @@\n func f() {\n-\tfor i := 0; i < n; i++ {\n+\tfor i := range n {" + suffix + "\n"
 	var patches []fix.Landed
 	for i := range fixes {
-		patch := fix.Landed{Rule: r.Rules[0].Rule, By: fix.Linter, Commit: r.Commits[0].ID, Evidence: proof.Tested, Diff: diff}
+		patch := fix.Landed{Rule: r.Rules[0].Rule, By: fix.Linter, Commit: r.Commits[0].ID, Grade: proof.Grade{Evidence: proof.Tested}, Diff: diff}
 		if i == fixes-1 {
 			patch.Evidence, patch.Untested = proof.Untested, []proof.Line{{Path: "a.go" + suffix, Line: 2}}
 		}

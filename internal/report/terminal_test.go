@@ -42,7 +42,8 @@ func everyView(suffix string) func(*report.Terminal) {
 			Findings: []fix.PlannedEntry{{Finding: r.Findings[0].Finding, HasEdit: true}, {UnsafeEdit: true}},
 		})
 		proofview.Draw(t, &proof.Proof{
-			Verdict: proof.Refused, Policy: proof.Change, Sandbox: proof.Sandbox{Detail: "no bwrap" + suffix}, Notes: []proof.Note{{Path: suffix, Text: suffix}},
+			Verdict: proof.Refused, Policy: proof.Change, Sandbox: proof.Sandbox{Detail: "no bwrap" + suffix},
+			Grade:       proof.Grade{Notes: []proof.Note{{Path: suffix, Text: suffix}}},
 			Obligations: []proof.Obligation{{Name: proof.Scope, Result: proof.Pass, Detail: suffix}, {Name: proof.Tests, Result: proof.Fail, Faults: []proof.Fault{fault}}},
 		})
 		t.Calls([]run.Call{call}, true)

@@ -4,20 +4,19 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-
-	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // Comments that start like this steer a compiler or a test, so they are code.
 var pragmaOpenings = []string{"#!", "//go:", "//line ", "/*line ", "//export ", "/// <reference", "/** @jsx", "/* @jsx"}
 
-// Equivalent tells whether two versions are the same code once comments and layout are dropped.
-func Equivalent(path string, before, after []byte) bool {
-	return bytes.Equal(before, after) || Parse(path, before).SameCode(Parse(path, after))
+// SameTokens tells whether two versions read alike once comments and layout are dropped. That is a hint;
+// only a compiler can say that they are the same program.
+func SameTokens(path string, before, after []byte) bool {
+	return bytes.Equal(before, after) || Parse(path, before).SameTokens(Parse(path, after))
 }
 
-// SameCode is Equivalent for parsed files.
-func (f *File) SameCode(other *File) bool {
+// SameTokens is the function of that name for parsed files.
+func (f *File) SameTokens(other *File) bool {
 	switch {
 	case f.Text == other.Text || f.Language == Prose && other.Language == Prose:
 		return true
@@ -46,42 +45,13 @@ func (f *File) pragmas() []string {
 	return found
 }
 
-// RunnableChanges lists the lines of after that changed and can run. For code
-// that was only deleted it gives a line beside the gap.
-func RunnableChanges(path string, before, after []byte) []int {
-	old, fresh := Parse(path, before), Parse(path, after)
-	if old.SameCode(fresh) {
-		return nil
-	}
-	d := Compare(old, fresh)
-	back := textdiff.NewLineMap([]byte(old.Text), []byte(fresh.Text)).Reverse()
-	var lines []int
-	for _, s := range fresh.Statements {
-		was := d.Predecessor(s)
-		if s.CanRun() && (was == nil || was.Key != s.Key || d.Predecessor(s.Parent) != was.Parent) {
-			lines = append(lines, changedLines(s, back)...)
-		}
-	}
-	for _, h := range d.Hunks {
-		if line := d.besideDeletion(h); line > 0 {
-			lines = append(lines, line)
-		}
-	}
-	if len(d.Hunks) == 0 && len(lines) == 0 { // a pragma, or spacing that has meaning
-		for _, h := range back {
-			lines = append(lines, min(h.OldStart+1, max(fresh.Lines(), 1)))
-		}
-	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
-}
+func (f *File) compiled() bool { return f.Language == Go || f.Language == Rust || f.Language == Java }
 
-// CanRun tells a statement that does something from one that only declares.
+// CanRun tells a statement that does something from one that is only read by a compiler.
 func (s *Statement) CanRun() bool {
-	compiled := s.File.Language == Go || s.File.Language == Rust || s.File.Language == Java
 	switch s.Kind {
 	case Import, Attribute, Type:
-		return !compiled
+		return !s.File.compiled()
 	case Member:
 		return s.Tokens.Has("=")
 	default:
@@ -89,38 +59,37 @@ func (s *Statement) CanRun() bool {
 	}
 }
 
-func changedLines(s *Statement, back textdiff.LineMap) []int {
-	var lines []int
-	for _, t := range s.Tokens {
-		if _, _, kept := back.Forward(t.Line); !kept && (t.Line == s.Line || !t.Closes() && !t.Is("fi") && !t.Is("done")) {
-			lines = append(lines, t.Line)
-		}
+// OnlyDeclares tells whether a statement is an import, a type, a constant or the like. It may run as
+// its file loads, but what it does shows only where it is used.
+func (s *Statement) OnlyDeclares() bool {
+	switch {
+	case s.File.Language == Shell:
+		return false
+	case s.Kind == Import || s.Kind == Type || s.Kind == Member || s.Kind == Attribute:
+		return true
+	case s.Kind != Plain:
+		return false
+	case s.File.compiled() && s.Tokens.At(0).Is("const"):
+		return true
 	}
-	if len(lines) == 0 {
-		return []int{s.Line}
-	}
-	return lines
+	// A statement with children that is no branch or type holds a closure.
+	inFunction := s.Parent != nil && s.Parent.Within(func(around *Statement) bool {
+		return around.Kind == Function || around.Kind == Plain && !around.declaresGroup()
+	})
+	target, _ := s.Assignment()
+	return !inFunction && (s.File.compiled() || target != nil || len(s.Binds()) > 0 || s.Tokens.Has("export"))
 }
 
-// besideDeletion is a line that runs when the deleted code would have, or 0.
-// Deleting a whole function or an import leaves no such line.
-func (d *Delta) besideDeletion(h Hunk) int {
-	if slices.ContainsFunc(h.Added, (*Statement).CanRun) {
-		return 0
+// declaresGroup tells Go's const ( … ) and var ( … ).
+func (s *Statement) declaresGroup() bool {
+	return s.File.Language == Go && (s.Tokens.At(0).Is("const") || s.Tokens.At(0).Is("var")) && s.Tokens.At(1).Is("(")
+}
+
+// IsQuietImport tells an import that matters only to the code that uses its names. In a language that
+// runs what it imports, that holds of adding one, which the tests then load, and not of removing one.
+func (s *Statement) IsQuietImport() bool {
+	if s.Kind != Import || s.File.Language != Go {
+		return s.Kind == Import
 	}
-	for _, s := range h.Removed {
-		parent := d.Successor(s.Parent)
-		if !s.CanRun() || s.Kind == Function || s.Kind == Import || s.Parent != nil && parent == nil {
-			continue
-		}
-		for _, neighbour := range []*Statement{s.Previous(), s.Next(), s.Parent} {
-			if kept := d.Successor(neighbour); kept != nil && kept.CanRun() {
-				return kept.Line
-			}
-		}
-		if len(d.After.Statements) > 0 {
-			return d.After.Statements[min(h.At, len(d.After.Statements)-1)].Line
-		}
-	}
-	return 0
+	return !s.Tokens.Has("_") && !slices.ContainsFunc(s.Tokens, func(t Token) bool { return t.Kind == String && !IsQuietGoImport(t.Text) })
 }

@@ -82,7 +82,7 @@ func TestEquivalent(t *testing.T) {
 		{"a.yaml", "a:\n  b: 1\n", "a:\nb: 1\n", false},
 		{"a.md", "one\n", "two\n", true},
 	} {
-		if got := Equivalent(c.name, []byte(c.before), []byte(c.after)); got != c.want {
+		if got := SameTokens(c.name, []byte(c.before), []byte(c.after)); got != c.want {
 			t.Errorf("%q and %q: equivalent is %v", c.before, c.after, got)
 		}
 	}

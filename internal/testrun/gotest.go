@@ -137,7 +137,7 @@ func (g goTest) read(result proc.Result) {
 		default:
 			g.add(p.verdicts(dir)...)
 			if complaint, ok := g.vetSaid[p.path]; ok {
-				g.record("go vet of "+name, Failed, g.local(complaint))
+				g.record(vetPrefix+name, Failed, g.local(complaint))
 			}
 		}
 	}
@@ -150,6 +150,11 @@ func (g goTest) read(result proc.Result) {
 		}
 	}
 }
+
+const vetPrefix = "go vet of "
+
+// IsLint reports whether a name in a report stands for a runner's own linting, and for no test.
+func IsLint(name string) bool { return strings.HasPrefix(name, vetPrefix) }
 
 func (g goTest) problems(output string) []finding.Problem {
 	if problems := g.problemsIn(goError, output); len(problems) > 0 {

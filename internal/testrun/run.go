@@ -166,7 +166,11 @@ func (a *attempt) execute(ctx context.Context, s step) error {
 	command := s.command
 	command.Dir, command.Timeout, command.MaxOutput = a.Dir, a.Timeout.Or(defaultTimeout), maxPrinted
 	command.Env = slices.Concat(a.env, command.Env, a.options.Env)
-	result, err := a.checkout.RunTests(ctx, command)
+	start := a.checkout.RunTests
+	if a.options.Contained {
+		start = a.checkout.RunContained
+	}
+	result, err := start(ctx, command)
 	switch {
 	case err != nil:
 		return err

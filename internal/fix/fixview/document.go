@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	evidenceTones = map[proof.Evidence]report.Tone{proof.Equivalent: report.Good, proof.Tested: report.Good, proof.Untested: report.Caution}
-	causeTones    = map[fix.Cause]report.Tone{fix.ForReview: report.Caution,
+	evidenceTones = map[proof.Evidence]report.Tone{proof.Equivalent: report.Good, proof.Compared: report.Good,
+		proof.Untested: report.Caution}
+	causeTones = map[fix.Cause]report.Tone{fix.ForReview: report.Caution,
 		fix.ModelAsked: report.Caution, fix.Refused: report.Bad, fix.CannotFix: report.Bad}
 )
 
@@ -39,7 +40,8 @@ func Document(r *fix.Result, patches []fix.Landed) *report.Document {
 				"The branch starts with a commit of uncommitted work, which is not part of these fixes.")
 		}
 	}
-	d.Facts = append(d.Facts, report.Facts(report.Prose("Evidence", evidence(r)), report.Code("Model", r.Model))...)
+	d.Facts = append(d.Facts, report.Facts(report.Prose("Evidence", evidence(r)), report.Prose("Reading", reading(r)),
+		report.Code("Model", r.Model))...)
 	if r.Effort != (fix.Effort{}) {
 		d.Facts = append(d.Facts, report.Prose("Proof", effort(r.Effort)+"; "+proofview.Sandbox(r.Sandbox)))
 	}
@@ -77,13 +79,13 @@ func (c fixCards) readFirst(patches []fix.Landed) report.Section {
 		}
 	}
 	section := report.Section{
-		ID: "read-first", Title: "Read these first", Header: []string{"Where", "Rule", "Why"},
-		Intro: "These fixes passed the proof, but it says least about them.",
+		ID: "read-first", Title: "Read these first", Header: []string{"Example", "Rule", "Fixes", "Why"},
+		Intro: "These fixes passed the proof, but pawl cannot vouch for them. Like fixes are listed once, the riskiest first.",
 	}
-	for _, reading := range c.ReadFirst {
-		row := report.Row{Cells: []string{report.Place(reading.Path, reading.Line), reading.Rule, reading.Why}}
-		if len(reading.Findings) > 0 {
-			row.Target = anchors[reading.Findings[0]]
+	for _, shape := range readingList(c.Result) {
+		row := report.Row{Cells: []string{report.Place(shape.Path, shape.Line), shape.Rule, strconv.Itoa(shape.ToRead), shape.Why}}
+		if len(shape.Findings) > 0 {
+			row.Target = anchors[shape.Findings[0]]
 		}
 		section.Rows = append(section.Rows, row)
 	}
@@ -126,6 +128,7 @@ func (c fixCards) attempt(attempt fix.Case) report.Card {
 		Facts: report.Facts(
 			c.findings(attempt.Findings),
 			report.Prose("Reason", reason),
+			proofview.Witnesses(attempt.Witnesses),
 			report.Prose("Constraints", attempt.Constraints...),
 			report.Prose("Alternatives", attempt.Alternatives...),
 			report.Code("Examined", attempt.FilesExamined...),
@@ -173,13 +176,11 @@ func (c fixCards) patch(patch fix.Landed) report.Card {
 	return report.Card{
 		Title: c.placeOf(patch.Findings), Detail: patch.Rule,
 		Tags: []report.Tag{report.Normal.Tag(string(patch.By)), evidenceTones[patch.Evidence].Tag(string(patch.Evidence))},
-		Facts: report.Facts(
-			c.findings(patch.Findings),
-			report.Prose("Evidence", proofview.EvidenceMeans[patch.Evidence]),
-			report.Code("Untested", proofview.Places(patch.Untested)...),
+		Facts: slices.Concat(report.Facts(c.findings(patch.Findings)), proofview.GradeFacts(patch.Grade), report.Facts(
 			report.Prose("Notes", notes...),
+			report.Code("Shape", patch.Shape.ID),
 			report.Code("Commit", shortCommit(patch.Commit)),
-		),
+		)),
 		Blocks: report.Blocks(report.Block{Text: patch.Diff, Diff: true}),
 	}
 }

@@ -17,10 +17,10 @@ func Proposal(r *fix.Result, h *run.History) (pullrequest.Proposal, error) {
 	if err != nil {
 		return pullrequest.Proposal{}, err
 	}
-	// A pull request shows its own diff, so its description keeps only the patches to read first.
+	// A pull request shows its own diff, so its description keeps only an example of each shape to read.
 	readFirst := map[string]bool{}
-	for _, reading := range r.ReadFirst {
-		for _, id := range reading.Findings {
+	for _, shape := range readingList(r) {
+		for _, id := range shape.Findings {
 			readFirst[id] = true
 		}
 	}

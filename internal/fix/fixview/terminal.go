@@ -46,6 +46,7 @@ func Draw(t *report.Terminal, r *fix.Result) {
 		t.Field("Applied", "the fixes are in your working tree")
 	}
 	t.Field("Evidence", evidence(r))
+	t.Field("Reading", reading(r))
 	if r.Effort != (fix.Effort{}) {
 		t.Field("Proof", effort(r.Effort))
 		proofview.DrawJudges(t, r.Judges)
@@ -57,16 +58,22 @@ func Draw(t *report.Terminal, r *fix.Result) {
 }
 
 func drawReadFirst(t *report.Terminal, r *fix.Result) {
-	shown, more := report.First(r.ReadFirst, maxReadings)
+	shown, more := report.First(readingList(r), maxReadings)
 	if len(shown) == 0 {
 		return
 	}
 	t.Heading("Read these fixes first")
-	rows := make([][]string, len(shown))
-	for i, reading := range shown {
-		rows[i] = []string{report.Place(reading.Path, reading.Line), t.Paint(report.Faint, text.Line(reading.Rule)), text.Line(reading.Why)}
+	for _, shape := range shown {
+		title := t.Paint(report.Strong, text.Line(shape.Rule)) + " at " + report.Place(shape.Path, shape.Line)
+		if shape.ToRead > len(shape.Findings) {
+			title += fmt.Sprintf(", and %d more like it", shape.ToRead-len(shape.Findings))
+		}
+		if shape.ID != "" {
+			title += t.Paint(report.Faint, " (shape "+shape.ID+")")
+		}
+		t.Hang("  ", title)
+		t.Hang("    ", text.Clip(text.Line(shape.Why), maxReasonBytes))
 	}
-	t.Table(nil, rows)
 	t.More(more, "pawl report "+r.ID)
 }
 

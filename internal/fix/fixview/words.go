@@ -2,6 +2,7 @@ package fixview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
@@ -13,7 +14,11 @@ import (
 // This file holds the phrases that the terminal and the report share.
 
 func effort(e fix.Effort) string {
-	return text.Count(e.CheckRuns, "run") + " of the checks, " + text.Count(e.TestRuns, "run") + " of the tests"
+	runs := text.Count(e.CheckRuns, "run") + " of the checks, " + text.Count(e.TestRuns, "run") + " of the tests"
+	if e.ProbeRuns > 0 {
+		runs += fmt.Sprintf(", %d to compare old and new", e.ProbeRuns)
+	}
+	return runs
 }
 
 // cause says why an escalation needs a person.
@@ -39,12 +44,62 @@ func evidence(r *fix.Result) string {
 		}
 	}
 	var parts []string
-	for _, grade := range []proof.Evidence{proof.Equivalent, proof.Tested, proof.Untested} {
+	for _, grade := range slices.Backward(proof.Grades) {
 		if counts[grade] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[grade], grade))
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// toRead returns the shapes that need reading.
+func toRead(r *fix.Result) []fix.Shape {
+	return slices.DeleteFunc(slices.Clone(r.Shapes), func(s fix.Shape) bool { return !s.Read })
+}
+
+// readingList is toRead, and then each fix to read that an earlier release left without a shape.
+func readingList(r *fix.Result) []fix.Shape {
+	shapes, entries := toRead(r), entriesByID(r)
+	for _, reading := range r.ReadFirst {
+		if len(reading.Findings) > 0 && entries[reading.Findings[0]].Shape == "" {
+			shapes = append(shapes, fix.Shape{Reading: reading, ToRead: len(reading.Findings)})
+		}
+	}
+	return shapes
+}
+
+// reading says how many fixes need no reading and why, and how much is left. It is "" for a run that does not say.
+func reading(r *fix.Result) string {
+	if len(r.Shapes) == 0 {
+		return ""
+	}
+	var same, compared, approved int
+	for _, f := range r.Findings {
+		switch {
+		case f.Read == nil || *f.Read:
+		case f.Approved || f.Evidence.Below(proof.Compared):
+			approved++
+		case f.Evidence == proof.Equivalent:
+			same++
+		default:
+			compared++
+		}
+	}
+	var reasons []string
+	for i, reason := range []string{"the same compiled program", "a linter's safe edit that ran as before", "approved"} {
+		if n := []int{same, compared, approved}[i]; n > 0 {
+			reasons = append(reasons, fmt.Sprintf("%s: %d", reason, n))
+		}
+	}
+	vouched := same + compared + approved
+	left := fmt.Sprintf("%d to read, in %s", r.Counts.Fixed-vouched, text.Count(len(toRead(r)), "shape"))
+	if vouched == 0 {
+		return left
+	}
+	if vouched == r.Counts.Fixed {
+		left = "none to read"
+	}
+	return fmt.Sprintf("%s; no reading needed for %d (%s)", left, vouched, strings.Join(reasons, "; "))
 }
 
 // summary is a fix run in one sentence.

@@ -109,6 +109,8 @@ type Result struct {
 	Regions []Region
 	// Skipped says, by path, why a file was not probed at all.
 	Skipped map[string]string
+	// Impossible says why nothing could be, if that is so.
+	Impossible string
 	// Passes counts the probed runs.
 	Passes int
 }
@@ -122,6 +124,10 @@ func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
 		own.Wanted = slices.DeleteFunc(slices.Clone(job.Wanted), func(s textdiff.Stretch) bool { return !language.Reads(s.Path) })
 		if len(own.Wanted) == 0 {
 			continue
+		}
+		if contained, why := job.Pool.Contained(); !contained {
+			result.Impossible = "old and new were not run side by side, since that needs a sandbox: " + why
+			break
 		}
 		err := result.add(ctx, &own, language)
 		if ctx.Err() != nil {
@@ -143,9 +149,6 @@ func (r *Result) add(ctx context.Context, job *Job, language Language) (err erro
 			err = fmt.Errorf("pawl failed to probe it: %v", cause)
 		}
 	}()
-	if contained, why := job.Pool.Sandboxed(); !contained {
-		return fmt.Errorf("old and new are compared only in a sandbox, and %s", why)
-	}
 	plan, err := language.Plan(ctx, job)
 	if err != nil {
 		return err

@@ -41,6 +41,10 @@ type Patch struct {
 // An Objection is a reason not to call a patch proved.
 type Objection struct {
 	Obligation string
+	// Guard names the guard that raised it.
+	Guard string
+	// Undecided means that the patch could not be read, which blames nobody.
+	Undecided bool
 	// Review means that a person may accept the patch; otherwise it is refused.
 	Review bool
 	// Path and Line are in the patched tree. Line is 0 for a whole file.
@@ -145,7 +149,7 @@ func (c complaint) reviewIf(lenient bool) complaint {
 // object raises a complaint, whose detail is a format for args, at a line of the patched file.
 func (e *edit) object(c complaint, line int, args ...any) {
 	e.result.Objections = append(e.result.Objections, Objection{
-		Obligation: c.obligation, Review: c.review, Path: e.Path, Line: line,
+		Obligation: c.obligation, Guard: c.obligation, Review: c.review, Path: e.Path, Line: line,
 		Detail: fmt.Sprintf(c.detail, args...), Remedy: c.remedy,
 	})
 }

@@ -16,6 +16,31 @@ const (
 	partBytes  = 200 << 10
 )
 
+// A Reading is what the guards make of a patch and of the findings that it claims.
+type Reading struct {
+	Result
+	patch Patch
+}
+
+// Read runs the guards.
+func Read(patch Patch) *Reading {
+	r := &Reading{Inspect(patch), patch}
+	if r.Failure != "" {
+		r.Objections = []Objection{{
+			Obligation: substance, Guard: "no-answer", Undecided: true,
+			Detail: "pawl could not read the patch: " + r.Failure, Remedy: "report this as a bug in pawl, with the patch",
+		}}
+	}
+	return r
+}
+
+// Against returns what more there is to object to, now that further findings are known to have gone.
+func (r *Reading) Against(gone []finding.Finding) []Objection {
+	patch := r.patch
+	patch.Targets = slices.Concat(patch.Targets, gone)
+	return slices.DeleteFunc(Inspect(patch).Objections, func(o Objection) bool { return slices.Contains(r.Objections, o) })
+}
+
 // Inspect reads a patch.
 func Inspect(patch Patch) (all Result) {
 	// A patch may be any text at all. One that trips the reader must not take a run's proved work with it.

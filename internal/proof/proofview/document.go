@@ -10,11 +10,42 @@ import (
 	"github.com/pawl/pawl/internal/text"
 )
 
-// EvidenceMeans explains each grade of evidence.
-var EvidenceMeans = map[proof.Evidence]string{
-	proof.Equivalent: "the same code once comments and layout are dropped",
-	proof.Tested:     "passing tests ran every changed line that can run",
-	proof.Untested:   "no passing test is known to run every changed line",
+// Means explains a grade of evidence.
+func Means(g proof.Grade) string {
+	switch {
+	case g.Evidence == proof.Equivalent && g.Read == nil:
+		return "the same code once comments and layout are dropped, as an earlier release read it"
+	case g.Evidence == proof.Equivalent:
+		return "the compiler gives the same program"
+	case g.Evidence == proof.Compared:
+		return "old and new agreed on " + text.Count(g.Inputs, "distinct input") + ", through all that changed"
+	case g.Evidence == proof.Tested:
+		return "passing tests ran every changed line"
+	}
+	return "no passing test is known to run every changed line"
+}
+
+// GradeFacts returns what a card says of a patch's evidence.
+func GradeFacts(g proof.Grade) []report.Fact {
+	facts := report.Facts(report.Prose("Evidence", string(g.Evidence)+": "+Means(g)))
+	if len(g.Witnesses) > 0 {
+		facts = append(facts, Witnesses(g.Witnesses))
+	} else {
+		facts = append(facts, report.Facts(report.Prose("Read it", g.ReadWhy))...)
+		if !strings.Contains(g.ReadWhy, g.Shortfall) {
+			facts = append(facts, report.Prose("No better", g.Shortfall))
+		}
+	}
+	return append(facts, report.Facts(report.Code("Untested", Places(g.Untested)...))...)
+}
+
+// Witnesses shows each input above its two results.
+func Witnesses(witnesses []proof.Witness) report.Fact {
+	var lines []string
+	for _, w := range witnesses {
+		lines = append(lines, text.Line(w.Input), "before: "+text.Line(w.Before), "now:    "+text.Line(w.After))
+	}
+	return report.Code("What changes", lines...)
 }
 
 // Sandbox says where checks and tests ran.
@@ -59,8 +90,7 @@ func Facts(p *proof.Proof) []report.Fact {
 	}
 	all := report.Facts(report.Prose("Proof", strings.Join(results, ", ")), report.Prose("Sandbox", Sandbox(p.Sandbox)))
 	if p.Verdict == proof.Proved || p.Verdict == proof.Review {
-		all = append(all, report.Facts(report.Prose("Evidence", string(p.Evidence)+": "+EvidenceMeans[p.Evidence]),
-			report.Code("Untested", Places(p.Untested)...))...)
+		all = append(all, GradeFacts(p.Grade)...)
 	}
 	return all
 }

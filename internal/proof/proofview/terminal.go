@@ -55,7 +55,17 @@ func Draw(t *report.Terminal, p *proof.Proof) {
 	verdict := verdicts[p.Verdict]
 	t.Item(verdict.tone, "%s: %s.", t.Paint(report.Strong, string(p.Verdict)), verdict.means)
 	if p.Evidence != "" && (p.Verdict == proof.Proved || p.Verdict == proof.Review) {
-		t.Field("Evidence", fmt.Sprintf("%s: %s", p.Evidence, EvidenceMeans[p.Evidence]))
+		t.Field("Evidence", fmt.Sprintf("%s: %s", p.Evidence, Means(p.Grade)))
+		switch {
+		case len(p.Witnesses) > 0:
+			shown, more := report.First(p.Witnesses, maxFaults)
+			t.Field("Changes", strings.Join(Witnesses(shown).Values, "\n"))
+			t.More(more, report.AllInJSON)
+		case p.NeedsReading():
+			t.Field("Read it", text.Line(p.ReadWhy))
+		default:
+			t.Field("Reading", "it needs none")
+		}
 		untested, more := report.First(Places(p.Untested), maxUntested)
 		if more > 0 {
 			untested = append(untested, "and "+text.Count(more, "more file"))

@@ -1,0 +1,164 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/pawl/pawl/internal/proof"
+)
+
+// A flaw shows whenever all its patches are in a set.
+type flaw struct {
+	patches  []int
+	stage    int
+	nearness Nearness
+	// near are the patches that the judge finds near it, rightly or not.
+	near []int
+	// test is the test that it fails, if any. With company, that test passes when it is run alone.
+	test              string
+	company, blinding bool
+	result            proof.Result
+}
+
+// A fakeJudge knows the flaws. Where it is flaky, it objects to a set that it has not seen, for no reason.
+type fakeJudge struct {
+	flaws     []flaw
+	flakiness float64
+	random    *rand.Rand
+	seen      map[string]bool
+	flakes    int
+	asked     int
+	proved    []int
+}
+
+func (j *fakeJudge) object(patches []int, counts func(flaw) bool) *Objection {
+	j.asked++
+	in := func(patch int) bool { return slices.Contains(patches, patch) }
+	var objection *Objection
+	for n, f := range j.flaws {
+		if !counts(f) || slices.ContainsFunc(f.patches, func(p int) bool { return !in(p) }) || objection != nil && objection.Stage < f.stage {
+			continue
+		}
+		fault := Fault{Fault: proof.Fault{Result: f.result, Test: f.test, Detail: fmt.Sprint(n)}, Symptom: fmt.Sprint(n), Nearness: f.nearness}
+		fault.Suspects = slices.DeleteFunc(slices.Clone(f.near), func(p int) bool { return !in(p) })
+		switch {
+		case objection == nil || f.stage < objection.Stage || f.blinding && !objection.Blinding:
+			objection = &Objection{Stage: f.stage, Blinding: f.blinding, Faults: []Fault{fault}}
+		case f.blinding == objection.Blinding:
+			objection.Faults = append(objection.Faults, fault)
+		}
+	}
+	key := fmt.Sprint(slices.Sorted(slices.Values(patches)))
+	if objection == nil && !j.seen[key] && j.flakes < maxFruitless && j.random.Float64() < j.flakiness {
+		j.flakes++
+		objection = &Objection{Stage: 2, Faults: []Fault{{Fault: proof.Fault{Result: proof.Fail, Test: "flaky", Detail: "flaky"}, Symptom: "flaky"}}}
+	}
+	j.seen[key] = true
+	return objection
+}
+
+func (j *fakeJudge) Prove(_ context.Context, patches []int) (*Objection, error) {
+	objection := j.object(patches, func(flaw) bool { return true })
+	if j.proved = nil; objection == nil {
+		j.proved = slices.Clone(patches)
+	}
+	return objection, nil
+}
+
+func (j *fakeJudge) Repeat(_ context.Context, patches []int, earlier *Objection) (*Objection, error) {
+	return j.object(patches, func(f flaw) bool { return f.stage == earlier.Stage }), nil
+}
+
+func (j *fakeJudge) Retest(_ context.Context, patches []int, tests []string) (*Objection, error) {
+	return j.object(patches, func(f flaw) bool { return slices.Contains(tests, f.test) && !f.company }), nil
+}
+
+func (j *fakeJudge) Likelihood(patches []int, _ *Objection) map[int]int {
+	likelihood := map[int]int{}
+	for _, patch := range patches {
+		likelihood[patch] = patch % 3
+	}
+	return likelihood
+}
+
+// backlog makes patches of which some are bad alone and some in pairs. No patch has two flaws.
+func backlog(seed uint64, flakiness float64) (*fakeJudge, []int) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	patches := random.Perm(1 + random.IntN(200))
+	judge := &fakeJudge{flakiness: flakiness, random: random, seen: map[string]bool{}}
+	free := random.Perm(len(patches))
+	for range random.IntN(7) {
+		size := 1 + random.IntN(4)/3
+		if len(free) < size {
+			break
+		}
+		f := flaw{patches: free[:size], stage: random.IntN(3), result: proof.Fail}
+		free = free[size:]
+		switch bystander := random.IntN(len(patches)); {
+		case f.stage == 2:
+			f.test, f.company = fmt.Sprint("test", f.patches), random.IntN(4) == 0
+		case random.IntN(4) == 0 && size == 1:
+			f.nearness, f.near = Certain, f.patches
+		case random.IntN(2) == 0:
+			f.nearness, f.near, f.blinding = Within, f.patches, f.stage == 1 && random.IntN(3) == 0
+		case random.IntN(2) == 0 && slices.Contains(free, bystander):
+			f.near = []int{bystander, f.patches[0]}
+		}
+		judge.flaws = append(judge.flaws, f)
+	}
+	return judge, patches
+}
+
+func TestEveryGoodPatchLandsInFewProofs(t *testing.T) {
+	for _, flakiness := range []float64{0, 0.2} {
+		for seed := range uint64(400) {
+			judge, patches := backlog(seed, flakiness)
+			result, err := Run(t.Context(), judge, patches)
+			if err != nil {
+				t.Fatal(err)
+			}
+			fail := func(format string, args ...any) {
+				t.Fatalf("seed %d, flakiness %v, flaws %+v: %s", seed, flakiness, judge.flaws, fmt.Sprintf(format, args...))
+			}
+			if len(result.Proved) > 0 && !slices.Equal(result.Proved, judge.proved) {
+				fail("the result is not the set that was last proved")
+			}
+			if len(result.Proved)+len(result.Held) != len(patches) || len(result.Held) != len(judge.flaws) {
+				fail("%d proved of %d, and held %v", len(result.Proved), len(patches), slices.Sorted(maps.Keys(result.Held)))
+			}
+			for patch, faults := range result.Held {
+				var n int
+				if _, err := fmt.Sscan(faults[0].Detail, &n); err != nil || !slices.Contains(judge.flaws[n].patches, patch) {
+					fail("patch %d is held for %q", patch, faults[0].Detail)
+				}
+			}
+			if most := (len(judge.flaws) + judge.flakes + 1) * (2*bits.Len(uint(len(patches))) + 12); judge.asked > most {
+				fail("%d questions, where %d are allowed", judge.asked, most)
+			}
+		}
+	}
+}
+
+func TestFaultsInThePatchesOwnLinesCostOneMoreProofInAll(t *testing.T) {
+	judge := &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
+	for patch := range 50 {
+		judge.flaws = append(judge.flaws, flaw{patches: []int{patch}, near: []int{patch, patch + 1}, nearness: Within, result: proof.Fail})
+	}
+	result, _ := Run(t.Context(), judge, judge.random.Perm(1000))
+	if len(result.Held) != 50 || judge.asked != 2 {
+		t.Errorf("held %d in %d proofs, want 50 in 2", len(result.Held), judge.asked)
+	}
+}
+
+func TestAJudgeThatNeverAnswersEndsTheSearch(t *testing.T) {
+	judge := &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}, flaws: []flaw{{stage: 2, result: proof.Unknown}}}
+	result, _ := Run(t.Context(), judge, judge.random.Perm(1000))
+	if len(result.Proved) > 0 || result.Held[7].Verdict() != proof.Undecided || judge.asked > 60 {
+		t.Errorf("proved %d in %d questions; one is held as %s", len(result.Proved), judge.asked, result.Held[7].Verdict())
+	}
+}

@@ -1,0 +1,46 @@
+package proof
+
+import (
+	"maps"
+	"slices"
+	"sync"
+)
+
+// memory is what a prover has learnt about a project's tools, whatever the tree.
+type memory struct {
+	// flakyRules and flakyTests gave two answers for one tree.
+	flakyRules, flakyTests names
+	// brokenTests were shown to be broken by some patch.
+	brokenTests names
+	// failingTests fail on a base every time, so they judge nothing and what they run is no evidence.
+	failingTests names
+}
+
+// names is a set that is safe for concurrent use.
+type names struct {
+	mu  sync.Mutex
+	set map[string]bool
+}
+
+func (n *names) add(more ...string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.set == nil {
+		n.set = map[string]bool{}
+	}
+	for _, name := range more {
+		n.set[name] = true
+	}
+}
+
+func (n *names) has(name string) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.set[name]
+}
+
+func (n *names) sorted() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.Sorted(maps.Keys(n.set))
+}

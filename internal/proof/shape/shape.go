@@ -1,0 +1,146 @@
+// Package shape tells which fixes are alike, so that a person can read one for all.
+//
+// A shape is a rule, and the kinds of token that its edit takes away and brings. Names and literals are
+// one kind, and order and repetition do not count: dict(a=1) to {"a": 1} and dict(b=x) to {"b": x} are alike.
+package shape
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/pawl/pawl/internal/source"
+	"github.com/pawl/pawl/internal/textdiff"
+)
+
+// A Shape describes one fix.
+type Shape struct {
+	// ID is the same for like fixes, in every run.
+	ID string `json:"id"`
+	// Literal means that a string or a number gave way to another.
+	Literal bool `json:"literal,omitempty"`
+	// Size counts the tokens that went and came.
+	Size int `json:"size"`
+}
+
+const (
+	// reach is how far from an edit its line is read, and how near two edits must be to be read as one.
+	reach = 200
+	// maxLexedBytes is the size past which a file is not searched for long strings and comments.
+	maxLexedBytes = 2 << 20
+)
+
+// A Reader gives the shapes of edits to one tree. It is for one goroutine.
+type Reader struct {
+	// Content returns a file as it is before the edits.
+	Content func(path string) []byte
+	// texts holds, in order, where each file's strings and comments lie. They are read whole or not at all.
+	texts map[string][]span
+}
+
+type span struct{ start, end int }
+
+// A word is a token as written, with the kind that stands for it in a shape.
+type word struct {
+	kind, text string
+	literal    bool
+}
+
+// Of returns the shape of a rule's edits.
+func (r *Reader) Of(rule string, edits []textdiff.Edit) Shape {
+	balance := map[word]int{}
+	for _, near := range together(edits) {
+		path := near[0].Path
+		around := r.widen(path, span{near[0].Start, near[len(near)-1].End})
+		for i := range near {
+			near[i].Start, near[i].End = near[i].Start-around.start, near[i].End-around.start
+		}
+		before := r.Content(path)[around.start:around.end]
+		after, _ := textdiff.Apply(before, near)
+		count(balance, path, before, -1)
+		count(balance, path, after, +1)
+	}
+	var shape Shape
+	kinds := map[string]bool{}
+	var lostLiteral, newLiteral bool
+	for w, n := range balance {
+		if n != 0 {
+			kinds[fmt.Sprint(n > 0, w.kind)] = true
+			shape.Size += max(n, -n)
+		}
+		lostLiteral, newLiteral = lostLiteral || w.literal && n < 0, newLiteral || w.literal && n > 0
+	}
+	shape.Literal = lostLiteral && newLiteral
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %t %q", rule, shape.Literal, slices.Sorted(maps.Keys(kinds))))
+	shape.ID = fmt.Sprintf("%x", sum[:4])
+	return shape
+}
+
+// together groups copies of the edits that lie near each other.
+func together(edits []textdiff.Edit) (groups [][]textdiff.Edit) {
+	edits = slices.Clone(edits)
+	sort.SliceStable(edits, func(a, b int) bool {
+		return edits[a].Path < edits[b].Path || edits[a].Path == edits[b].Path && edits[a].Start < edits[b].Start
+	})
+	for i, edit := range edits {
+		if i == 0 || edits[i-1].Path != edit.Path || edit.Start-edits[i-1].End > reach {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], edit)
+	}
+	return groups
+}
+
+// widen extends some bytes to their lines, and to the strings and comments that those begin or end in.
+func (r *Reader) widen(path string, s span) span {
+	content := r.Content(path)
+	for least := max(s.start-reach, 0); s.start > least && content[s.start-1] != '\n'; {
+		s.start--
+	}
+	for most := min(s.end+reach, len(content)); s.end < most && content[s.end] != '\n'; {
+		s.end++
+	}
+	texts := r.textsOf(path)
+	for i := sort.Search(len(texts), func(i int) bool { return texts[i].end > s.start }); i < len(texts) && texts[i].start < s.end; i++ {
+		s = span{min(s.start, texts[i].start), max(s.end, texts[i].end)}
+	}
+	return s
+}
+
+func (r *Reader) textsOf(path string) []span {
+	texts, known := r.texts[path]
+	if known || len(r.Content(path)) > maxLexedBytes {
+		return texts
+	}
+	tokens, comments := source.Lex(path, string(r.Content(path)))
+	for _, token := range tokens {
+		if token.Kind == source.String {
+			texts = append(texts, span{token.Offset, token.End})
+		}
+	}
+	for _, comment := range comments {
+		texts = append(texts, span{comment.Offset, comment.Offset + len(comment.Text)})
+	}
+	slices.SortFunc(texts, func(a, b span) int { return a.start - b.start })
+	if r.texts == nil {
+		r.texts = map[string][]span{}
+	}
+	r.texts[path] = texts
+	return texts
+}
+
+func count(balance map[word]int, path string, code []byte, sign int) {
+	tokens, comments := source.Lex(path, string(code))
+	for _, token := range tokens {
+		w := word{kind: token.Text, text: token.Prefix + token.Text, literal: token.IsLiteral()}
+		if w.literal || token.Kind == source.Name {
+			w.kind = "_"
+		}
+		balance[w] += sign
+	}
+	for _, comment := range comments {
+		balance[word{kind: "comment", text: comment.Text}] += sign
+	}
+}
