@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/pawl/pawl/internal/cli"
+	"github.com/pawl/pawl/internal/failure"
 
 	// Only this package imports these, so that the rest builds and tests quickly.
 	_ "github.com/pawl/pawl/internal/providers/agentcli"
@@ -28,8 +29,23 @@ func Main() {
 		// pawl mostly waits for other programs, so it can spare time to stay small.
 		debug.SetGCPercent(gcPercent)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	code := cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	stop()
-	os.Exit(code)
+	os.Exit(cli.Run(interruptible(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// interruptible returns a context that the first signal ends, so that work can stop in order. A Ctrl-C after
+// that ends pawl at once, whatever it is doing. Runs survive that as they do a kill, and children die with pawl.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		cancel()
+		for next := range signals {
+			if next == os.Interrupt {
+				os.Exit(failure.ExitInterrupted)
+			}
+		}
+	}()
+	return ctx
 }

@@ -20,6 +20,8 @@ type App struct {
 	User     config.User
 	Observer run.Observer
 	Asker    run.Asker
+	// ForAgent says that the working tree is a model's work, so none of it runs unconfined without the user's consent.
+	ForAgent bool
 	// Started is when the user gave the command. An answer is to the run as it stood then.
 	Started time.Time
 }

@@ -67,6 +67,9 @@ func (a *App) buildSettings(ctx context.Context, options BuildOptions) (settings
 		return settings, "", err
 	}
 	defer project.Close()
+	if err := a.admit(project, true); err != nil {
+		return settings, "", err
+	}
 	dir, defaults := project.Repo.Dir, project.Config.Build
 	chosen, err := a.findProfile(dir, options.Profile, defaults.Profile)
 	if err != nil {
@@ -163,6 +166,9 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 			return err
 		}
 		defer project.Close()
+		if err := project.Pool.RequireConsent(); err != nil {
+			return err
+		}
 		var opened []*providers.Model
 		defer func() {
 			for _, model := range opened {
@@ -183,6 +189,9 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 			Repo: project.Repo, Observer: a.Observer, Embeddings: embeddings,
 			Prove: func(ctx context.Context, tree git.Tree) (*proof.Proof, error) {
 				return project.Prover.Prove(ctx, proof.Claim{Base: settings.Snapshot.Tree, Tree: tree, Policy: proof.Change})
+			},
+			Breakage: func(ctx context.Context, base, tree git.Tree) (string, error) {
+				return project.Prover.Breakage(ctx, proof.Claim{Base: base, Tree: tree, Policy: proof.Change})
 			},
 			RunCheck: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
 				return project.Prover.TryChecks(ctx, project.Base, edits, path, nil)

@@ -2,14 +2,13 @@ package app
 
 import (
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/check/preset"
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/run"
@@ -30,7 +29,7 @@ type CheckOptions struct {
 
 // Check runs the project's checks on a copy of the working tree.
 func (a *App) Check(ctx context.Context, options CheckOptions) (*check.Result, error) {
-	project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: options.Sandbox})
+	project, err := a.OpenProject(ctx, ProjectOptions{Sandbox: options.Sandbox, AllFiles: true})
 	if err != nil {
 		return nil, err
 	}
@@ -163,16 +162,7 @@ func settleBaseline(project *Project, findings []finding.Finding, covered func(c
 
 // replaceFile writes a file whole or not at all, and never through a symlink.
 func replaceFile(name string, content []byte) error {
-	temporary, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*")
-	if err == nil {
-		defer os.Remove(temporary.Name())
-		_, err = temporary.Write(content)
-		err = errors.Join(err, temporary.Chmod(0o644), temporary.Close())
-	}
-	if err == nil {
-		err = os.Rename(temporary.Name(), name)
-	}
-	if err != nil {
+	if err := disk.WriteFile(name, content, 0o644); err != nil {
 		return failure.Usage("cannot write %s: %w", filepath.Base(name), err).Try("make the project's folder writable")
 	}
 	return nil

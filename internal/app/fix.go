@@ -54,6 +54,9 @@ func (a *App) Fix(ctx context.Context, options FixOptions) (*fix.Result, error) 
 		return nil, err
 	}
 	defer project.Close()
+	if err := a.admit(project, settings.Model != providers.None); err != nil {
+		return nil, err
+	}
 	model, err := a.readyModel(ctx, settings.Model, settings.PricedBudget(), options.SkipValidation)
 	if err != nil {
 		return nil, err
@@ -175,6 +178,9 @@ func (a *App) reopenFix(ctx context.Context, r *run.Run, do func(*fix.Job) error
 		return err
 	}
 	defer project.Close()
+	if err := project.Pool.RequireConsent(); err != nil && settings.Model != providers.None {
+		return err
+	}
 	var model *providers.Model
 	if r.Replaying() == nil && !fix.Finished(r.History) {
 		if model, err = a.openModel(settings.Model); err != nil {

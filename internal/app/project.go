@@ -11,9 +11,12 @@ import (
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/config"
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/sandbox"
 	"github.com/pawl/pawl/internal/testrun"
 )
 
@@ -26,6 +29,9 @@ type ProjectOptions struct {
 	Config   *config.Project
 	// Base is the revision whose config, checks and tests judge. The default is the snapshot.
 	Base string
+	// AllFiles has the snapshot take private files too, for work that reaches no model and no branch.
+	// A Base implies it, as any file may be part of the patch.
+	AllFiles bool
 }
 
 // A Project is a repository with the parts that judge changes to it.
@@ -43,12 +49,19 @@ type Project struct {
 
 // OpenProject opens the project around the app's folder. The caller must close it.
 func (a *App) OpenProject(ctx context.Context, options ProjectOptions) (*Project, error) {
+	options.AllFiles = options.AllFiles || options.Base != ""
+	if options.Dir != "" && !holdsRepository(ctx, options.Dir) {
+		return nil, failure.Usage("the run's project is no longer at %s", options.Dir).Try("if you have moved it, run this again from its new folder")
+	}
 	if options.Dir != "" {
 		return a.openProjectAt(ctx, options.Dir, options)
 	}
 	top, err := git.TopLevel(ctx, a.Dir)
 	if err != nil {
 		return nil, err
+	}
+	if !disk.Exists(a.Store.ProjectDir(git.IDOf(top))) {
+		a.followMove(ctx)
 	}
 	// A package of a workspace has a manifest of its own, but its linter's config lies further up.
 	dirs := projectDirs(a.Dir, top)
@@ -90,16 +103,13 @@ func projectDirs(dir, top string) []string {
 }
 
 func (a *App) openProjectAt(ctx context.Context, dir string, options ProjectOptions) (*Project, error) {
-	repo, err := git.Open(ctx, dir)
+	repo, err := a.openRepo(ctx, dir, options.AllFiles)
 	if err != nil {
 		return nil, err
 	}
 	p := &Project{Repo: repo}
 	if err = p.load(ctx, options, a.User); err == nil {
-		p.Pool, err = checkout.NewPool(ctx, repo, checkout.PoolOptions{
-			Dir: a.Store.ProjectDir(repo.ID()), Sandbox: options.Sandbox, Network: a.User.Sandbox.Network, Env: a.User.Sandbox.Env,
-			Paths: a.User.Sandbox.Paths,
-		})
+		p.Pool, err = a.openPool(ctx, p, options.Sandbox)
 	}
 	if err != nil {
 		repo.Close()
@@ -110,10 +120,46 @@ func (a *App) openProjectAt(ctx context.Context, dir string, options ProjectOpti
 	return p, nil
 }
 
+func (a *App) openPool(ctx context.Context, p *Project, mode string) (*checkout.Pool, error) {
+	user := a.User.Sandbox
+	if mode == "" || mode == "auto" {
+		mode = user.Mode
+	}
+	pool, err := checkout.NewPool(ctx, p.Repo, checkout.PoolOptions{
+		Dir: a.Store.ProjectDir(p.Repo.ID()), Sandbox: mode, Network: user.Network, Env: user.Env, Paths: user.Paths,
+		Limits:  sandbox.Limits{MemoryBytes: int64(user.MemoryMB) << 20, Processes: user.Processes, TmpBytes: int64(user.TmpMB) << 20},
+		LeftOut: p.Snapshot.LeftOut,
+	})
+	if err == nil && a.ForAgent {
+		if err = pool.RequireConsent(); err != nil {
+			pool.Close()
+		}
+	}
+	return pool, err
+}
+
+// admit is for a project that a run is about to be made of. It fails if a model's code would run
+// unconfined without the user's consent.
+func (a *App) admit(p *Project, withModel bool) error {
+	if notice := p.Snapshot.LeftOutNotice(); notice != "" {
+		a.Observer.Logf(run.Warning, "git", "%s", notice)
+	}
+	if withModel {
+		return p.Pool.RequireConsent()
+	}
+	return nil
+}
+
 func (p *Project) load(ctx context.Context, options ProjectOptions, user config.User) (err error) {
-	if options.Snapshot != nil {
+	switch {
+	case options.Snapshot != nil:
 		p.Snapshot = *options.Snapshot
-	} else if p.Snapshot, err = p.Repo.Snapshot(ctx); err != nil {
+	case options.AllFiles:
+		p.Snapshot, err = p.Repo.SnapshotAll(ctx)
+	default:
+		p.Snapshot, err = p.Repo.Snapshot(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	var base git.Tree
@@ -170,7 +216,7 @@ func (a *App) ProjectPaths(project *Project, typed []string) ([]string, error) {
 		}
 		relative = filepath.ToSlash(relative)
 		if relative != "." && project.Base.Mode(relative) == 0 && !project.Base.IsDir(relative) {
-			return nil, failure.Usage("the project has no file or folder %s", name).Try("check its spelling, and that git does not ignore it")
+			return nil, failure.Usage("the project has no file or folder %s", name).Try("check its spelling, and that git tracks it or, if it is source, does not ignore it")
 		}
 		paths = append(paths, relative)
 	}

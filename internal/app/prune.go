@@ -35,20 +35,27 @@ type Pruned struct {
 // Prune removes old runs with their refs, and the checkouts and caches of projects that are not in use.
 // It never removes a live or damaged run, a branch, or what people have rejected.
 func (a *App) Prune(ctx context.Context, options PruneOptions) (*Pruned, error) {
-	states, err := a.Store.List()
+	store := a.Store
+	store.Release = func(state run.State) error { return forgetRefs(context.WithoutCancel(ctx), state) }
+	if !options.DryRun {
+		a.followMove(ctx)
+	}
+	states, err := store.List()
 	if err != nil {
 		return nil, err
 	}
 	pruned := &Pruned{DryRun: options.DryRun, Runs: []string{}, Kept: len(states), Warnings: []string{}}
 	for _, state := range states {
 		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
 		case state.Status == run.Damaged:
 			pruned.Warnings = append(pruned.Warnings, state.LastError)
 			continue
 		case state.Status == run.Running, time.Since(state.Updated) < options.OlderThan, !options.Unfinished && a.unfinished(state):
 			continue
 		case !options.DryRun:
-			if err := a.removeRun(ctx, state); errors.Is(err, run.ErrBusy) {
+			if err := store.Remove(state.ID); errors.Is(err, run.ErrBusy) {
 				continue
 			} else if err != nil {
 				return nil, err
@@ -57,11 +64,11 @@ func (a *App) Prune(ctx context.Context, options PruneOptions) (*Pruned, error) 
 		pruned.Runs, pruned.Kept = append(pruned.Runs, state.ID), pruned.Kept-1
 	}
 	if !options.DryRun {
-		if err := a.Store.Sweep(); err != nil {
+		if err := store.Sweep(); err != nil {
 			return nil, err
 		}
 	}
-	return pruned, a.pruneCheckouts(pruned)
+	return pruned, a.pruneCheckouts(ctx, pruned)
 }
 
 // unfinished reports whether a run can be resumed, or holds a patch that waits for review.
@@ -75,10 +82,9 @@ func (a *App) unfinished(state run.State) bool {
 	})
 }
 
-// removeRun removes the run before its refs, so that no run is ever left without its trees.
-func (a *App) removeRun(ctx context.Context, state run.State) error {
-	if err := a.Store.Remove(state.ID); err != nil || state.Project == "" {
-		return err
+func forgetRefs(ctx context.Context, state run.State) error {
+	if state.Project == "" {
+		return nil
 	}
 	if repo, err := git.Open(ctx, state.Project); err == nil { // A repository that is gone has no refs.
 		defer repo.Close()
@@ -87,15 +93,20 @@ func (a *App) removeRun(ctx context.Context, state run.State) error {
 	return nil
 }
 
-func (a *App) pruneCheckouts(pruned *Pruned) error {
+func (a *App) pruneCheckouts(ctx context.Context, pruned *Pruned) error {
 	parent := a.Store.ProjectDir("")
 	projects, _ := os.ReadDir(parent) // There may be none yet.
 	for _, project := range projects {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		dir := filepath.Join(parent, project.Name())
 		if pruned.DryRun {
 			pruned.FreedBytes += checkout.DiskUse(dir)
 			continue
 		}
+		git.ExpireStore(filepath.Join(dir, runObjects))
+		git.ExpireStore(filepath.Join(dir, judgedObjects))
 		freed, _, err := checkout.Prune(dir)
 		if err != nil {
 			return err

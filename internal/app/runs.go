@@ -48,7 +48,7 @@ func (a *App) Log(prefix string) (*Log, error) {
 // Resume carries on a run that failed, was interrupted or waits. A run that is done stays as it is.
 // A budget other than zero replaces the run's own.
 func (a *App) Resume(ctx context.Context, prefix string, budget float64) (run.View, error) {
-	r, j, err := a.openUnaborted(prefix)
+	r, j, err := a.openUnaborted(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (a *App) Resume(ctx context.Context, prefix string, budget float64) (run.Vi
 
 // Answer records a person's decision and carries the run on.
 func (a *App) Answer(ctx context.Context, prefix string, answer Answer) (run.View, error) {
-	r, j, err := a.openUnaborted(prefix)
+	r, j, err := a.openUnaborted(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,8 @@ func (a *App) Answer(ctx context.Context, prefix string, answer Answer) (run.Vie
 	return view, err
 }
 
-func (a *App) openUnaborted(prefix string) (*run.Run, job, error) {
+func (a *App) openUnaborted(ctx context.Context, prefix string) (*run.Run, job, error) {
+	a.locate(ctx, prefix)
 	r, err := a.Store.Open(prefix)
 	if err != nil {
 		return nil, job{}, err
@@ -131,6 +132,7 @@ type Replay struct {
 
 // Replay reruns a run on its recorded replies. It calls no model and leaves the run as it is.
 func (a *App) Replay(ctx context.Context, prefix string) (*Replay, error) {
+	a.locate(ctx, prefix)
 	h, err := a.Store.Read(prefix)
 	if err != nil {
 		return nil, err

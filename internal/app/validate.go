@@ -119,6 +119,8 @@ func (a *App) tryProject(ctx context.Context, sandbox string) []Trial {
 	}
 	if sandboxed, why := project.Pool.Sandboxed(); !sandboxed {
 		err = failure.Usage("checks and tests run without a sandbox: %s", why).Try("%s", project.Pool.SandboxRemedy())
+	} else if why != "" {
+		err = failure.Usage("%s", why).Try("%s", project.Pool.SandboxRemedy())
 	}
 	return append(trials, judge("sandbox", "bubblewrap", "checks and tests run inside it", err))
 }

@@ -20,6 +20,8 @@ type Parts struct {
 	Repo *git.Repo
 	// Prove judges a tree against the snapshot, under the change policy.
 	Prove func(context.Context, git.Tree) (*proof.Proof, error)
+	// Breakage says what the checks and tests hold against the proved code, on files that the user has changed since.
+	Breakage func(ctx context.Context, base, tree git.Tree) (string, error)
 	// RunCheck and RunTests serve a model's tools. They take edits to the snapshot.
 	RunCheck, RunTests codetools.Runner
 	// Repair mends the imports and formatting of what a model did with tools.

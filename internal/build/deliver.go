@@ -42,10 +42,21 @@ func (j *job) deliver(ctx context.Context) (err error) {
 	default:
 		j.Ended = run.Done
 		if isLive && j.settings.Apply {
-			err = j.Repo.Apply(ctx, j.settings.Snapshot.Tree, j.code())
+			err = j.apply(ctx)
 		}
 	}
 	return err
+}
+
+func (j *job) apply(ctx context.Context) error {
+	err := j.Repo.Apply(ctx, git.Delivery{
+		From: j.settings.Snapshot, Before: j.settings.Snapshot.Tree, After: j.code(), Prove: j.Breakage,
+		Writing: func() error { return j.run.WritingFiles(true) },
+	})
+	if err != nil {
+		return fmt.Errorf("the code is on the branch %s, but not in your files: %w", j.Branch, err)
+	}
+	return j.run.WritingFiles(false)
 }
 
 func (j *job) commit(ctx context.Context) (string, error) {

@@ -85,6 +85,9 @@ func View(h *run.History) (*Result, error) {
 	}
 	if s.Branch != "" {
 		r.Branch, r.Applied = &s.Branch, settings.Apply && s.Ended == run.Done
+		if notice := settings.Snapshot.UncommittedNotice(); notice != "" {
+			r.Warnings = append(r.Warnings, notice)
+		}
 	}
 	if r.Plan, err = storedText(h, s.Plan); err != nil {
 		return nil, err

@@ -108,7 +108,7 @@ func (p *Pool) bringIn(kind sandbox.Kind, source, name string) sandbox.Mount {
 }
 
 func (p *Pool) objectMounts() (mounts []sandbox.Mount) {
-	for i, dir := range []string{filepath.Join(p.repo.CommonDir, "objects")} {
+	for i, dir := range p.repo.ObjectDirs() {
 		mounts = append(mounts, p.bringIn(sandbox.ReadOnly, dir, "objects-"+strconv.Itoa(i)))
 	}
 	return mounts

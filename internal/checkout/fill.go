@@ -109,18 +109,22 @@ func (f *filler) fillBlob(name string, e git.Entry) error {
 	if e.Mode != git.ModeFile {
 		source = fmt.Sprintf("%s %o", e.ID, e.Mode)
 	}
+	inRepo := filepath.ToSlash(strings.TrimPrefix(f.root+name, f.top)[1:])
+	if f.repo.Smudges(inRepo, e) {
+		source += " smudged"
+	}
 	return f.ensure(name, source, func(target string) (time.Time, error) {
 		content, modified := f.usersCopy(name, e)
-		if content == nil {
+		if content == nil || f.repo.Smudges(inRepo, e) {
 			var err error
-			if content, err = f.repo.Blob(e.ID); err != nil {
+			if content, err = f.repo.Content(inRepo, e); err != nil {
 				return modified, err
 			}
 		}
 		if e.Mode == git.ModeSymlink {
 			return modified, symlink(string(content), target)
 		}
-		if large := f.repo.LargeFile(content); large != "" {
+		if large := f.repo.LargeFile(e.ID, content); large != "" {
 			return modified, disk.CopyFile(large, target, fs.FileMode(e.Mode).Perm())
 		}
 		return modified, os.WriteFile(target, content, fs.FileMode(e.Mode).Perm())

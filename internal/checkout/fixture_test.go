@@ -1,6 +1,7 @@
 package checkout_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,4 +111,23 @@ func wantError(t testing.TB, err error, part string) {
 	if err == nil || !strings.Contains(err.Error(), part) {
 		t.Errorf("got error %v, want one with %q", err, part)
 	}
+}
+
+func wantFiles(t testing.TB, got, want files) {
+	t.Helper()
+	if !maps.Equal(got, want) {
+		t.Errorf("files = %q, want %q", got, want)
+	}
+}
+
+func onDisk(t testing.TB, dir string) files {
+	t.Helper()
+	all := files{}
+	check(t, filepath.WalkDir(dir, func(name string, d os.DirEntry, err error) error {
+		if rel := filepath.ToSlash(must(filepath.Rel(dir, name))); err == nil && !d.IsDir() && !strings.HasPrefix(rel, ".git") {
+			all[rel] = read(t, name)
+		}
+		return err
+	}))
+	return all
 }

@@ -27,6 +27,8 @@ type PoolOptions struct {
 	Env     []string // NAME to pass a variable on, or NAME=value
 	Paths   []string // more to show: absolute paths, or globs of the project's ignored files
 	Limits  sandbox.Limits
+	// LeftOut are untracked files that no tree holds. Checkouts get of them what they get of ignored files.
+	LeftOut []string
 }
 
 const (
@@ -61,6 +63,9 @@ type Pool struct {
 func NewPool(ctx context.Context, repo *git.Repo, options PoolOptions) (*Pool, error) {
 	if !slices.Contains([]string{"", "auto", "require", "off"}, options.Sandbox) {
 		return nil, failure.Usage("unknown sandbox mode %q", options.Sandbox).Try("use auto, require or off")
+	}
+	if l := options.Limits; min(l.MemoryBytes, int64(l.Processes), l.TmpBytes) < 0 {
+		return nil, failure.Usage("a limit of the sandbox is negative").Try("correct it under sandbox in your config")
 	}
 	p := &Pool{repo: repo, options: options, vacancies: make(chan struct{}, maxCheckouts), trusted: map[git.Tree]bool{}}
 	if err := p.openDir(ctx); err != nil {
@@ -100,6 +105,9 @@ func (p *Pool) survey(ctx context.Context) error {
 	}
 	if err := p.untracked.survey(ctx, p.repo.Top, false); err != nil {
 		return err
+	}
+	for _, name := range p.options.LeftOut {
+		p.untracked.consider(p.repo.Top, filepath.Join(p.repo.Dir, name), true, new(maxIgnoredFiles))
 	}
 	if p.untracked.hasGo {
 		p.golang = findGo(ctx, p.repo.Dir)

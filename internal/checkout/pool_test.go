@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
@@ -139,4 +141,25 @@ func BenchmarkNextTask(b *testing.B) {
 	}
 	b.ReportMetric(first.Seconds(), "s/first")
 	b.ReportMetric(b.Elapsed().Seconds()/float64(patch)/first.Seconds(), "next/first")
+}
+
+// Whatever the edits, a reused checkout comes to hold the tree's files and no others.
+func TestACheckoutFollowsAnyEdits(t *testing.T) {
+	t.Parallel()
+	repo, tree := open(t, testkit.Repo(t, nil))
+	pool := newPool(t, repo, checkout.PoolOptions{Sandbox: "off"})
+	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", `q"\ é`, "line\nbreak"})
+	edits := rapid.MapOfN(names, rapid.SampledFrom([][]byte{nil, {}, []byte("1"), []byte("2")}), 1, 4)
+	for seed := range 40 {
+		if next, err := repo.Write(t.Context(), tree, edits.Example(seed)); err == nil {
+			tree = next
+		}
+		c, want := must(pool.Borrow(t.Context(), tree)), files{}
+		for _, name := range c.Files.Paths() {
+			want[name] = string(must(c.Files.Read(name)))
+		}
+		wantFiles(t, onDisk(t, c.Dir), want)
+		testkit.Write(t, c.Dir, files{"litter/x": "left by a test"})
+		c.Release()
+	}
 }

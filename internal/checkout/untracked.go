@@ -23,16 +23,10 @@ var (
 	generatedFolders = strings.Fields(`*.egg-info dist gen generated __generated__ .svelte-kit`)
 	// packageOutputs are generated folders if the package.json beside them mentions them.
 	packageOutputs = strings.Fields(`lib build out esm cjs types`)
-	settingsFiles  = strings.Fields(`
-		pawl.yaml .pawl-baseline.json .golangci.* staticcheck.conf go.work go.work.sum go.sum
-		ruff.toml .ruff.toml mypy.ini .mypy.ini pytest.ini .python-version .tool-versions .nvmrc
-		eslint.config.* .eslintrc* .eslintignore .prettierrc* .prettierignore .editorconfig tsconfig*.json
-		package-lock.json .pnp.* .shellcheckrc clippy.toml .clippy.toml Cargo.lock .semgrep.y*ml sgconfig.yml`)
 	generatedFiles = strings.Fields(`
 		*.pb.* *_pb2.py* *_pb2_grpc.py* *_pb.js *_pb.ts *.gen.* *.generated.* *_gen.go _version.py *.d.ts
 		*.so *.dylib *.pyd *.node *.wasm`)
-	sourceExtensions = strings.Fields(`.go .rs .py .pyi .js .mjs .cjs .jsx .ts .tsx .java .c .h`)
-	generatedHeader  = regexp.MustCompile(`(?i)code generated|generated (by|from|file)|@generated|auto-?generated`)
+	generatedHeader = regexp.MustCompile(`(?i)code generated|generated (by|from|file)|@generated|auto-?generated`)
 
 	unneededFolders = strings.Fields(`.* __pycache__ target build out coverage htmlcov tmp logs`)
 )
@@ -130,7 +124,7 @@ func (u *untracked) consider(top, name string, listed bool, budget *int) {
 		u.addFile(name)
 	case sandbox.IsSecret(base):
 	case inDependencies || matchesAny(generatedFiles, base) || isGeneratedSource(name),
-		listed && (matchesAny(settingsFiles, base) || isCompiledIn(base)):
+		listed && (git.HasSettingsName(base) || strings.HasPrefix(base, ".pnp.") || isCompiledIn(base)):
 		u.addFile(name)
 	}
 }
@@ -185,7 +179,7 @@ func isCompiledIn(base string) bool {
 }
 
 func isGeneratedSource(name string) bool {
-	if !slices.Contains(sourceExtensions, filepath.Ext(name)) {
+	if !git.HasSourceName(name) {
 		return false
 	}
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {

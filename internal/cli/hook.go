@@ -71,12 +71,13 @@ func (s *session) answerHook(ctx context.Context, sandbox string) error {
 		return err
 	}
 	reply, err := hook.Hook{
-		Dir: s.app.Dir, StateDir: filepath.Join(s.app.Store.Home, "hooks"),
+		Dir: s.app.Dir, StateDir: filepath.Join(s.app.Store.Home, "hooks"), Look: s.app.Look,
 		Prove: func(ctx context.Context, dir, base string) (*proof.Proof, error) {
 			there, err := app.New(dir)
 			if err != nil {
 				return nil, err
 			}
+			there.ForAgent = true
 			return there.Prove(ctx, app.ProveOptions{Base: base, Sandbox: sandbox})
 		},
 	}.Handle(ctx, payload)

@@ -44,13 +44,19 @@ func (p *Price) check() error {
 	return nil
 }
 
-// Sandbox loosens what checks and tests may reach.
+// Sandbox says what checks and tests may reach and use.
 type Sandbox struct {
-	Network bool `json:"network,omitempty"`
+	// Mode stands in for --sandbox auto.
+	Mode    string `json:"mode,omitempty"`
+	Network bool   `json:"network,omitempty"`
 	// Env names the variables that pass into the sandbox.
 	Env List `json:"env,omitempty"`
 	// Paths names more that commands may read: absolute paths, or globs of files that git ignores.
 	Paths List `json:"paths,omitempty"`
+	// The limits of one command, with all that it starts.
+	MemoryMB  int `json:"memory_mb,omitempty"`
+	Processes int `json:"processes,omitempty"`
+	TmpMB     int `json:"tmp_mb,omitempty"`
 }
 
 // A Provider configures a model provider under a name.

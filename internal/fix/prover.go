@@ -19,6 +19,7 @@ type Prover interface {
 	// Whether a change holds.
 	Begin(ctx context.Context, claim proof.Claim) (proof.Trial, error)
 	Retest(ctx context.Context, tree git.Tree, tests []string) (proof.Faults, error)
+	Breakage(ctx context.Context, claim proof.Claim) (string, error)
 
 	// Whether the checks and tests saw it.
 	Reappearing(ctx context.Context, tree git.Tree, diff *proof.Diff, before []finding.Finding) (map[string]bool, error)

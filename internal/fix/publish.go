@@ -9,6 +9,8 @@ import (
 
 	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -21,11 +23,20 @@ func (j *Job) publish(ctx context.Context) error {
 		return err
 	}
 	l := j.ledger
+	if notice := j.Snapshot.UncommittedNotice(); notice != "" && l.Commit != "" {
+		l.warn(notice)
+	}
 	if !j.Apply || l.Commit == "" || j.Run.Has(kindApplied, l.Commit) {
 		return nil
 	}
-	err := j.Repo.Apply(ctx, l.OntoTree, l.Tip)
+	err := j.Repo.Apply(ctx, git.Delivery{
+		From: j.Snapshot, Before: l.OntoTree, After: l.Tip, Prove: j.proveMerged,
+		Writing: func() error { return j.Run.WritingFiles(true) },
+	})
 	if err == nil {
+		if err := j.Run.WritingFiles(false); err != nil {
+			return err
+		}
 		return j.Run.Append(kindApplied, l.Commit, true)
 	}
 	err = fmt.Errorf("the fixes are on the branch %s, but not in your files: %w", j.branch(), err)
@@ -35,6 +46,14 @@ func (j *Job) publish(ctx context.Context) error {
 	// Only the user can settle a conflict, and the run must not wait for that.
 	j.declined = append(j.declined, err)
 	return j.Run.Append(kindApplied, l.Commit, false)
+}
+
+// proveMerged asks the checks and tests about the fixes, on the user's files as they are now.
+func (j *Job) proveMerged(ctx context.Context, base, tree git.Tree) (objection string, err error) {
+	j.enter("proof", "Proving the fixes on your files as they are now", 0)
+	objection, err = j.Prover.Breakage(ctx, proof.Claim{Base: base, Tree: tree, Policy: proof.Fix})
+	j.ledger.Effort = j.ledger.Effort.Plus(j.Prover.TakeEffort())
+	return objection, err
 }
 
 // applied reports whether every commit so far has reached the user's files.

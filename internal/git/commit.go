@@ -4,34 +4,51 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/pawl/pawl/internal/failure"
+	"github.com/pawl/pawl/internal/proc"
 )
 
-// Commit makes an unsigned commit of tree and returns its id. No ref moves.
+// signingTimeout leaves a person time to type a passphrase or touch a key.
+const signingTimeout = 2 * time.Minute
+
+// signingVariables lead gpg and ssh-keygen to the user's agent, and to a way of asking them.
+var signingVariables = strings.Fields(`
+	GNUPGHOME GPG_TTY GPG_AGENT_INFO SSH_ASKPASS SSH_ASKPASS_REQUIRE TERM DISPLAY WAYLAND_DISPLAY XAUTHORITY
+	XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS`)
+
+// Commit makes a commit of tree and returns its id. No ref moves. It is signed if commit.gpgsign says so.
 // The author is the user, or pawl if git does not know who the user is.
 func (r *Repo) Commit(ctx context.Context, tree Tree, parent, message string) (string, error) {
-	call := gitCall{dir: r.Top, stdin: []byte(strings.ReplaceAll(message, "\x00", ""))}
-	call.args = []string{"commit-tree", "--no-gpg-sign", string(tree)}
+	call := gitCall{args: []string{"commit-tree", string(tree)}, stdin: []byte(strings.ReplaceAll(message, "\x00", ""))}
 	if parent != "" {
 		call.args = append(call.args, "-p", parent)
 	}
-	asUser := call
-	asUser.args = append([]string{"-c", "user.useConfigOnly=true"}, call.args...)
-	out, err := runGit(ctx, asUser)
-	if err != nil {
-		for _, role := range []string{"AUTHOR", "COMMITTER"} {
-			call.env = append(call.env, "GIT_"+role+"_NAME=pawl", "GIT_"+role+"_EMAIL=pawl@localhost")
-		}
-		out, err = runGit(ctx, call)
+	if _, err := r.Git(ctx, nil, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"); err != nil {
+		call.env = []string{"GIT_COMMITTER_NAME=pawl", "GIT_COMMITTER_EMAIL=pawl@localhost"}
+	}
+	if _, err := r.Git(ctx, nil, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"); err != nil {
+		call.env = append(call.env, "GIT_AUTHOR_NAME=pawl", "GIT_AUTHOR_EMAIL=pawl@localhost")
+	}
+	sign, _ := r.gitLine(ctx, "config", "--type=bool", "commit.gpgsign") // It exits 1 if that is not set.
+	if sign == "true" {
+		call.args, call.timeout = append(call.args, "--gpg-sign"), signingTimeout
+		call.env = append(call.env, proc.ScrubbedEnv(signingVariables...)...)
+	}
+	out, err := r.run(ctx, call)
+	if err != nil && sign == "true" && ctx.Err() == nil {
+		return "", failure.Usage("cannot sign a commit, as commit.gpgsign asks: %w", err).
+			Try("unlock your key in its agent, or turn that setting off; then resume the run")
 	}
 	return strings.TrimSpace(string(out)), err
 }
 
 // Keep points refs/pawl/RUN/name at an object, so that git's collector spares it.
 func (r *Repo) Keep(ctx context.Context, runID, name, object string) error {
-	return r.updateRef(ctx, "refs/pawl/"+runID+"/"+name, object)
+	return r.pointRef(ctx, object, "refs/pawl/"+runID+"/"+name, object)
 }
 
 // Forget drops every ref that Keep made for a run.
@@ -40,8 +57,18 @@ func (r *Repo) Forget(ctx context.Context, runID string) error {
 	if err != nil || len(deletions) == 0 {
 		return err
 	}
-	_, err = r.Git(ctx, deletions, "update-ref", "--stdin")
-	return err
+	return r.updateRefs(ctx, deletions, "--stdin")
+}
+
+// Runs lists the runs for which Keep has made refs.
+func (r *Repo) Runs(ctx context.Context) ([]string, error) {
+	out, err := r.Git(ctx, nil, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/pawl/")
+	var ids []string
+	for ref := range strings.Lines(string(out)) {
+		id, _, _ := strings.Cut(ref, "/")
+		ids = append(ids, id)
+	}
+	return slices.Compact(ids), err
 }
 
 // Branch returns the commit at a branch's tip, or "" if there is no such branch.
@@ -100,7 +127,7 @@ func (r *Repo) SetBranch(ctx context.Context, name, commit, old string) error {
 		return failure.Usage("the branch %q has moved since pawl wrote it", name).
 			Try("put it back at %.12s, or start a new run", old)
 	}
-	if err := r.updateRef(ctx, "-m", "pawl", "refs/heads/"+name, commit, old); err != nil {
+	if err := r.pointRef(ctx, commit, "-m", "pawl", "refs/heads/"+name, commit, old); err != nil {
 		return fmt.Errorf("cannot write the branch %q: %w", name, err)
 	}
 	return nil
@@ -118,13 +145,4 @@ func (r *Repo) CheckMovable(ctx context.Context, name string) error {
 func checkedOut(name string, tip branchTip) error {
 	return failure.Usage("the branch %q is checked out in %s", name, filepath.Clean(tip.worktree)).
 		Try("switch to another branch there, then run this again")
-}
-
-// updateRef is not interrupted: killed halfway, git would leave a lock file.
-func (r *Repo) updateRef(ctx context.Context, args ...string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	_, err := r.Git(context.WithoutCancel(ctx), nil, append([]string{"update-ref"}, args...)...)
-	return err
 }

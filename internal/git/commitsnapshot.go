@@ -1,6 +1,11 @@
 package git
 
-import "context"
+import (
+	"context"
+	"strings"
+
+	"github.com/pawl/pawl/internal/text"
+)
 
 const uncommittedMessage = `Uncommitted work, as pawl found it
 
@@ -14,5 +19,9 @@ func (r *Repo) CommitSnapshot(ctx context.Context, snapshot Snapshot) (string, e
 	if snapshot.Tree == snapshot.HeadTree {
 		return snapshot.Head, nil
 	}
-	return r.Commit(ctx, snapshot.Tree, snapshot.Head, uncommittedMessage)
+	var files strings.Builder
+	for _, name := range snapshot.Uncommitted {
+		files.WriteString("\n  " + text.Line(name))
+	}
+	return r.Commit(ctx, snapshot.Tree, snapshot.Head, uncommittedMessage+files.String()+"\n")
 }

@@ -32,26 +32,16 @@ func (r *Repo) Diff(ctx context.Context, before, after Tree) ([]Change, error) {
 	changes := make([]Change, len(found))
 	for i, c := range found {
 		change := Change{Path: r.fromProject(c.path), OldPath: r.fromProject(c.oldPath), OldMode: c.before.Mode, NewMode: c.after.Mode}
-		if change.Before, err = r.content(c.before); err != nil {
+		if change.Before, err = r.Content(c.oldPath, c.before); err != nil {
 			return nil, err
 		}
-		if change.After, err = r.content(c.after); err != nil {
+		if change.After, err = r.Content(c.path, c.after); err != nil {
 			return nil, err
 		}
 		changes[i] = change
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, nil
-}
-
-func (r *Repo) content(e Entry) ([]byte, error) {
-	switch e.Mode {
-	case 0:
-		return nil, nil
-	case ModeSubmodule:
-		return []byte(e.ID), nil
-	}
-	return r.objects.blob(e.ID)
 }
 
 func (r *Repo) changedEntries(ctx context.Context, before, after Tree) ([]entryChange, error) {
@@ -63,7 +53,13 @@ func (r *Repo) changedEntries(ctx context.Context, before, after Tree) ([]entryC
 	if err != nil {
 		return nil, err
 	}
-	return compareFolders(nil, "", old, current), nil
+	changes := compareFolders(nil, "", old, current)
+	return changes, r.learnFilters(ctx, func() (names []string) {
+		for _, c := range changes {
+			names = append(names, c.path)
+		}
+		return names
+	})
 }
 
 func compareFolders(changes []entryChange, prefix string, before, after *Folder) []entryChange {

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,10 +14,10 @@ import (
 // concurrent use. Its methods also take paths such as "../go.work", which lie
 // outside the project but inside the repository.
 type Files struct {
-	objects *objectStore
-	tree    Tree
-	root    *Folder
-	prefix  string
+	repo   *Repo
+	tree   Tree
+	root   *Folder
+	prefix string
 
 	listed sync.Once
 	paths  []string
@@ -28,7 +29,10 @@ func (r *Repo) Files(ctx context.Context, tree Tree) (*Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Files{objects: r.objects, tree: tree, root: root, prefix: r.prefix}, nil
+	return &Files{repo: r, tree: tree, root: root, prefix: r.prefix}, r.learnFilters(ctx, func() (names []string) {
+		root.walk("", func(name string, _ Entry) { names = append(names, name) })
+		return names
+	})
 }
 
 // Tree returns the tree that f shows.
@@ -58,7 +62,10 @@ func (f *Files) Read(name string) ([]byte, error) {
 	if !e.IsBlob() {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
-	return f.objects.blob(e.ID)
+	if large, ok := f.repo.standIns.Load(e.ID); ok {
+		return os.ReadFile(large.(string))
+	}
+	return f.repo.Content(path.Join(f.prefix, name), e)
 }
 
 // Mode returns the git mode of a file, symlink or submodule, and 0 for anything else.
@@ -87,7 +94,11 @@ func (f *Files) Size(name string) int64 {
 	if !e.IsBlob() {
 		return 0
 	}
-	size, _ := f.objects.size(e.ID)
+	if f.repo.Smudges(path.Join(f.prefix, name), e) {
+		content, _ := f.Read(name)
+		return int64(len(content))
+	}
+	size, _ := f.repo.objects.size(e.ID)
 	return size
 }
 
@@ -155,6 +166,3 @@ func (f *Files) Root() *Folder { return f.root }
 func FolderAround(name string, inner *Folder) *Folder {
 	return &Folder{entries: []Entry{{Name: name, Mode: modeFolder, Sub: inner}}}
 }
-
-// Blob returns the content of the object with an id.
-func (r *Repo) Blob(id string) ([]byte, error) { return r.objects.blob(id) }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -34,11 +35,23 @@ var gitVariables = []string{
 var remoteCommands = []string{"push", "fetch", "ls-remote", "clone"}
 
 type gitCall struct {
-	dir   string
-	args  []string
-	env   []string
-	stdin []byte
+	dir     string
+	args    []string
+	env     []string
+	stdin   []byte
+	timeout time.Duration // 0 for the usual
 }
+
+// verb is git's subcommand, which follows any settings.
+func (c gitCall) verb() string {
+	args := c.args
+	for len(args) > 2 && args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
+}
+
+func (c gitCall) isRemote() bool { return slices.Contains(remoteCommands, c.verb()) }
 
 func (c gitCall) command() proc.Command {
 	args := []string{"git"}
@@ -46,10 +59,9 @@ func (c gitCall) command() proc.Command {
 		args = append(args, "-c", setting)
 	}
 	env := proc.ScrubbedEnv()
-	remote := slices.ContainsFunc(c.args, func(arg string) bool { return slices.Contains(remoteCommands, arg) })
 	for _, pair := range os.Environ() {
 		wanted := slices.ContainsFunc(gitVariables, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
-		if wanted || remote && !strings.HasPrefix(pair, "GIT_") {
+		if wanted || c.isRemote() && !strings.HasPrefix(pair, "GIT_") {
 			env = append(env, pair)
 		}
 	}
@@ -73,17 +85,25 @@ func (e *gitError) Error() string {
 
 func runGit(ctx context.Context, call gitCall) ([]byte, error) {
 	command := call.command()
-	command.Stdin, command.Timeout = bytes.NewReader(call.stdin), timeout
+	command.Stdin, command.Timeout = bytes.NewReader(call.stdin), cmp.Or(call.timeout, timeout)
 	result, err := proc.Run(ctx, command)
 	if err == nil && result.ExitCode != 0 {
-		err = &gitError{verb: call.args[0], code: result.ExitCode, stderr: strings.TrimSpace(string(result.Stderr))}
+		err = &gitError{verb: call.verb(), code: result.ExitCode, stderr: strings.TrimSpace(string(result.Stderr))}
 	}
 	return result.Stdout, err
 }
 
 // Git runs git at the repository's top, with hooks off, and returns its output.
 func (r *Repo) Git(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
-	return runGit(ctx, gitCall{dir: r.Top, args: args, stdin: stdin})
+	return r.run(ctx, gitCall{args: args, stdin: stdin})
+}
+
+func (r *Repo) run(ctx context.Context, call gitCall) ([]byte, error) {
+	// What is fetched belongs to the user's refs, and what is pushed has been kept.
+	if call.dir = r.Top; !call.isRemote() {
+		call.env = append(r.storeEnv(), call.env...)
+	}
+	return runGit(ctx, call)
 }
 
 func (r *Repo) gitLine(ctx context.Context, args ...string) (string, error) {

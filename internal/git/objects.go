@@ -48,10 +48,10 @@ type objectStore struct {
 	cachedBytes   int
 }
 
-func newObjectStore(dir string) *objectStore {
+func newObjectStore(dir string, env []string) *objectStore {
 	return &objectStore{
-		contents: catFile{dir: dir, flag: "--batch"},
-		headers:  catFile{dir: dir, flag: "--batch-check"},
+		contents: catFile{dir: dir, env: env, flag: "--batch"},
+		headers:  catFile{dir: dir, env: env, flag: "--batch-check"},
 		folders:  map[string]*Folder{}, blobs: map[string][]byte{}, sizes: map[string]int64{},
 	}
 }
@@ -177,6 +177,7 @@ func canonicalMode(mode uint32) uint32 {
 // A catFile is a `git cat-file` process, started when it is first needed.
 type catFile struct {
 	dir, flag string
+	env       []string
 	process   *proc.Process
 	answers   *bufio.Reader
 	closed    bool
@@ -219,7 +220,7 @@ func (c *catFile) start() error {
 		return nil
 	}
 	// The process serves every caller, so no one caller's context may end it.
-	process, err := proc.Start(context.Background(), gitCall{dir: c.dir, args: []string{"cat-file", c.flag}}.command())
+	process, err := proc.Start(context.Background(), gitCall{dir: c.dir, env: c.env, args: []string{"cat-file", c.flag}}.command())
 	if err == nil {
 		c.process, c.answers = process, bufio.NewReaderSize(process.Stdout, 64<<10)
 	}

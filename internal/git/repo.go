@@ -15,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
@@ -41,6 +42,9 @@ type Repo struct {
 	gitDir    string // this worktree's
 	CommonDir string // shared by all worktrees
 	objects   *objectStore
+	store     string // where new objects go, if not to the user's repository
+	filters   filters
+	standIns  sync.Map // from the id of a stand-in to the path of its large file
 }
 
 // TopLevel returns the top of the working tree that holds dir.
@@ -76,7 +80,7 @@ func Open(ctx context.Context, projectDir string) (*Repo, error) {
 	}
 	r := &Repo{Top: filepath.Clean(lines[0]), Dir: dir, gitDir: filepath.Clean(lines[1]), CommonDir: filepath.Clean(lines[2])}
 	r.prefix, _ = disk.Relative(r.Top, r.Dir)
-	r.objects = newObjectStore(r.Top)
+	r.objects = newObjectStore(r.Top, nil)
 	return r, nil
 }
 
@@ -101,14 +105,17 @@ func explainOpen(dir string, err error) error {
 func (r *Repo) Close() { r.objects.close() }
 
 // ID names the project among all others on this machine, as a file name.
-func (r *Repo) ID() string {
+func (r *Repo) ID() string { return IDOf(r.Dir) }
+
+// IDOf returns the ID of a project in dir.
+func IDOf(dir string) string {
 	name := strings.Map(func(c rune) rune {
 		if c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' {
 			return c
 		}
 		return '-'
-	}, filepath.Base(r.Dir))
-	sum := sha256.Sum256([]byte(r.Dir))
+	}, filepath.Base(dir))
+	sum := sha256.Sum256([]byte(dir))
 	return fmt.Sprintf("%.32s-%x", name, sum[:6])
 }
 

@@ -31,6 +31,10 @@ func (r *Repo) Write(ctx context.Context, base Tree, edits Edits) (Tree, error) 
 		edited[r.FromTop(name)] = content
 	}
 
+	if err := r.learnFilters(ctx, func() []string { return slices.Collect(maps.Keys(edited)) }); err != nil {
+		return "", err
+	}
+
 	var deletions, writes bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(edited)) {
 		content, old := edited[name], root.find(name)
@@ -43,8 +47,18 @@ func (r *Repo) Write(ctx context.Context, base Tree, edits Edits) (Tree, error) 
 		if problem := obstacle(root, edited, name); problem != "" {
 			return "", fmt.Errorf("cannot write %q: %s", r.fromProject(name), problem)
 		}
+		// A new file is in the user's form, whatever its kind.
+		cleaned := r.Smudges(name, old) || !old.IsBlob() && r.hasFilter(name)
 		if !old.IsBlob() {
 			old.Mode = ModeFile
+		}
+		if cleaned {
+			id, err := r.clean(ctx, name, content)
+			if err != nil {
+				return "", err
+			}
+			fmt.Fprintf(&writes, "M %o %s %s\n", old.Mode, id, quotePath(name))
+			continue
 		}
 		fmt.Fprintf(&writes, "M %o inline %s\ndata %d\n%s\n", old.Mode, quotePath(name), len(content), content)
 	}

@@ -21,6 +21,7 @@ type History struct {
 	records []record
 	latest  map[recordName]int
 	state   State
+	writing bool // the user's files may hold a part of a change
 	// What the priced calls cost, and the tokens of the others.
 	dollars        float64
 	unpricedTokens int
@@ -56,8 +57,13 @@ func (h *History) fold(r record) error {
 	_, repeated := h.latest[recordName{r.Kind, r.Key}]
 	h.latest[recordName{r.Kind, r.Key}] = len(h.records)
 	h.records = append(h.records, r)
+	if r.Kind == kindMoved { // It is no progress, and does not make the run any younger.
+		return h.decode(r, &h.state.Project)
+	}
 	h.state.Updated = r.Time
 	switch r.Kind {
+	case kindWriting:
+		return h.decode(r, &h.writing)
 	case kindStart:
 		var start startRecord
 		err := h.decode(r, &start)
@@ -102,7 +108,11 @@ func (h *History) decode(r record, into any) error {
 func (h *History) State() State {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.state
+	state := h.state
+	if h.writing && state.Status != Running && state.LastError == "" {
+		state.LastError = "it stopped half way through --apply, so your files may hold only a part of the change"
+	}
+	return state
 }
 
 // Spending returns what the calls with a price cost, and the tokens of those without one.

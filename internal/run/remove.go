@@ -11,18 +11,31 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Remove deletes a run, whatever state it is in. It fails with ErrBusy while a process has it.
-func (s Store) Remove(id string) error { return remove(filepath.Join(s.runsDir(), id)) }
+// removedPrefix hides a half-removed run, which is then not listed as damaged.
+const removedPrefix = ".removed-"
 
-func remove(dir string) error {
+// Remove deletes a run, whatever state it is in. It fails with ErrBusy while a process has it.
+func (s Store) Remove(id string) error { return s.remove(filepath.Join(s.runsDir(), id)) }
+
+func (s Store) remove(dir string) error {
 	lock := flock.New(filepath.Join(dir, lockFile))
 	if free, err := lock.TryLock(); err != nil || !free {
 		return cmp.Or(err, ErrBusy)
 	}
-	// Under a hidden name, a half-removed run is not listed as damaged.
-	hidden := filepath.Join(filepath.Dir(dir), "."+filepath.Base(dir))
-	if err := errors.Join(os.Rename(dir, hidden), lock.Close()); err != nil {
+	id := strings.TrimPrefix(filepath.Base(dir), removedPrefix)
+	hidden := filepath.Join(filepath.Dir(dir), removedPrefix+id)
+	var err error
+	if dir != hidden {
+		err = os.Rename(dir, hidden)
+	}
+	if err := errors.Join(err, lock.Close()); err != nil {
 		return err
+	}
+	if h, _, err := readHistory(hidden); err == nil && s.Release != nil { // Without a journal, it was released already or never began.
+		h.state.ID = id
+		if err := s.Release(h.state); err != nil {
+			return err
+		}
 	}
 	return os.RemoveAll(hidden)
 }
@@ -34,11 +47,14 @@ func (s Store) Sweep() error {
 		for _, entry := range entries {
 			info, err := entry.Info()
 			leftover := parent == s.replaysDir() || strings.HasPrefix(entry.Name(), ".")
-			// A run that is being made has no lock yet.
-			if err != nil || !leftover || !info.IsDir() || time.Since(info.ModTime()) < time.Minute {
+			if err != nil || !leftover || !info.IsDir() {
 				continue
 			}
-			if err := remove(filepath.Join(parent, entry.Name())); err != nil && !errors.Is(err, ErrBusy) {
+			// A run that is being made has no lock yet.
+			if time.Since(info.ModTime()) < time.Minute && !strings.HasPrefix(entry.Name(), removedPrefix) {
+				continue
+			}
+			if err := s.remove(filepath.Join(parent, entry.Name())); err != nil && !errors.Is(err, ErrBusy) {
 				return err
 			}
 		}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/pawl/pawl/internal/disk"
 )
 
 // A Run is a History that this process alone may add to. It is safe for concurrent use.
@@ -92,6 +94,9 @@ func (r *Run) SetStatus(status Status, next string, lastError error) error {
 	return r.Append(kindStatus, "", entry)
 }
 
+// Move records that the run's project is in another folder now.
+func (r *Run) Move(project string) error { return r.Append(kindMoved, "", project) }
+
 // AddUsage counts one model call's usage, once for each key however often it is told.
 func (r *Run) AddUsage(key string, usage Usage) error {
 	if r.Has(kindUsage, key) {
@@ -116,23 +121,11 @@ func (r *Run) WriteFile(name string, content []byte) (string, error) {
 }
 
 // WriteAtomically replaces a private file whole or not at all, making its folder if need be.
-func WriteAtomically(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".writing-")
-	if err != nil {
-		return err
-	}
-	_, err = temporary.Write(content)
-	if err = errors.Join(err, temporary.Sync(), temporary.Close()); err == nil {
-		err = os.Rename(temporary.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temporary.Name()))
-	}
-	return nil
-}
+func WriteAtomically(path string, content []byte) error { return disk.WriteFile(path, content, 0o600) }
+
+// WritingFiles records that the user's files are being written, or that this is done.
+// Should the run stop in between, its state says so.
+func (r *Run) WritingFiles(underWay bool) error { return r.Append(kindWriting, "", underWay) }
 
 // Replaying returns the run whose recorded replies this one must use, or nil in a live run.
 func (r *Run) Replaying() *History { return r.original }

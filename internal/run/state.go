@@ -98,6 +98,8 @@ const (
 	kindSettings = "settings"
 	kindStatus   = "status"
 	kindUsage    = "usage"
+	kindWriting  = "writing-files"
+	kindMoved    = "moved"
 )
 
 type startRecord struct {

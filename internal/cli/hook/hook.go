@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/proofview"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -20,6 +23,7 @@ const (
 	maxBlocks       = 5
 	maxPayloadBytes = 64 << 20
 	maxReasonBytes  = 6000
+	maxLimitBytes   = 600
 )
 
 // The events that the hook is installed for.
@@ -62,6 +66,8 @@ type Reply struct {
 type Hook struct {
 	// Dir stands in for an event that names no folder, and StateDir is where turns are remembered.
 	Dir, StateDir string
+	// Look takes a snapshot of the working tree of dir.
+	Look func(ctx context.Context, dir string) (git.Snapshot, error)
 	// Prove judges the working tree of dir against a tree, or against HEAD if base is "".
 	Prove func(ctx context.Context, dir, base string) (*proof.Proof, error)
 }
@@ -91,7 +97,7 @@ func (h Hook) begin(ctx context.Context, payload Payload, t *turn) error {
 	if !t.Open {
 		t.Dir, t.Base = h.projectDir(ctx, payload), ""
 		// A folder that git cannot read is reported when the agent stops, not at each prompt too.
-		if snapshot, err := snapshot(ctx, t.Dir); err == nil {
+		if snapshot, err := h.Look(ctx, t.Dir); err == nil {
 			t.Base, t.Open = string(snapshot.Tree), true
 		}
 	}
@@ -104,7 +110,7 @@ func (h Hook) stop(ctx context.Context, payload Payload, t *turn) (Reply, error)
 	if t.Base != "" {
 		dir = t.Dir
 	}
-	now, err := snapshot(ctx, dir)
+	now, err := h.Look(ctx, dir)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -117,7 +123,7 @@ func (h Hook) stop(ctx context.Context, payload Payload, t *turn) (Reply, error)
 		return Reply{}, fmt.Errorf("the agent's work was not judged: %w", err)
 	}
 	why := text.Clip(text.Safe(judged.Explain()), maxReasonBytes)
-	ran := "It was judged by " + text.Line(judged.Summary())
+	ran := "It was judged by " + text.Line(judged.Summary()) + limits(judged)
 	why += "\n" + ran
 	if judged.Verdict != proof.Refused {
 		t.Blocks = 0
@@ -138,10 +144,26 @@ func (h Hook) stop(ctx context.Context, payload Payload, t *turn) (Reply, error)
 		t.Blocks, maxBlocks, why, cmp.Or(t.Base, "HEAD"))}, nil
 }
 
+// limits lists, a line each, what the verdict does not cover or rests on.
+func limits(judged *proof.Proof) string {
+	all := slices.Clone(judged.Warnings)
+	if !judged.Sandbox.Active || judged.Sandbox.Detail != "" {
+		all = append(all, proofview.Sandbox(judged.Sandbox))
+	}
+	if n := len(judged.Untested); n > 0 && judged.Verdict != proof.Refused {
+		all = append(all, fmt.Sprintf("no passing test is known to have run %s", text.Count(n, "changed line")))
+	}
+	var lines strings.Builder
+	for _, limit := range all {
+		lines.WriteString("\n- " + text.Clip(text.Line(limit), maxLimitBytes))
+	}
+	return text.Clip(lines.String(), maxReasonBytes)
+}
+
 // projectDir is where the session was started, unless the agent now works in another working tree.
 func (h Hook) projectDir(ctx context.Context, payload Payload) string {
 	cwd, project := cmp.Or(payload.Cwd, h.Dir), os.Getenv("CLAUDE_PROJECT_DIR")
-	if project == "" {
+	if project == "" || project == cwd {
 		return cwd
 	}
 	projectTop, err := git.TopLevel(ctx, project)
@@ -149,13 +171,4 @@ func (h Hook) projectDir(ctx context.Context, payload Payload) string {
 		return cwd
 	}
 	return project
-}
-
-func snapshot(ctx context.Context, dir string) (git.Snapshot, error) {
-	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		return git.Snapshot{}, err
-	}
-	defer repo.Close()
-	return repo.Snapshot(ctx)
 }

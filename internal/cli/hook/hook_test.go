@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/testkit"
 )
@@ -25,13 +26,22 @@ type agent struct {
 func newAgent(t *testing.T, verdict proof.Verdict) *agent {
 	t.Setenv("CLAUDE_PROJECT_DIR", "")
 	a := &agent{T: t, verdict: verdict}
-	a.hook = Hook{Dir: testkit.Repo(t, map[string]string{"a.txt": "a", "sub/b.txt": "b"}), StateDir: t.TempDir(), Prove: func(_ context.Context, _, base string) (*proof.Proof, error) {
+	a.hook = Hook{Dir: testkit.Repo(t, map[string]string{"a.txt": "a", "sub/b.txt": "b"}), StateDir: t.TempDir(), Look: look, Prove: func(_ context.Context, _, base string) (*proof.Proof, error) {
 		if a.bases = append(a.bases, base); a.verdict == "" {
 			return nil, errors.New("no linter")
 		}
-		return &proof.Proof{Verdict: a.verdict, Obligations: []proof.Obligation{{Name: proof.Tests, Faults: []proof.Fault{{Detail: "the cause"}}}}}, nil
+		return &proof.Proof{Verdict: a.verdict, Warnings: []string{"a limit"}, Obligations: []proof.Obligation{{Name: proof.Tests, Faults: []proof.Fault{{Detail: "the cause"}}}}}, nil
 	}}
 	return a
+}
+
+func look(ctx context.Context, dir string) (git.Snapshot, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return git.Snapshot{}, err
+	}
+	defer repo.Close()
+	return repo.SnapshotAll(ctx)
 }
 
 func (a *agent) edit() {
@@ -53,6 +63,9 @@ func TestOnlyARefusalBlocks(t *testing.T) {
 		a := newAgent(t, verdict)
 		a.edit()
 		reply := a.send(stopEvent, false)
+		if said := reply.Reason + reply.Message; !strings.Contains(said, "- a limit\n- no sandbox") {
+			t.Errorf("%s: its limits are missing from %q", verdict, said)
+		}
 		if got := [2]bool{strings.Contains(reply.Reason, "the cause"), strings.Contains(reply.Message, "the cause")}; got != want || (reply.Decision == "block") != want[0] {
 			t.Errorf("%s: %+v", verdict, reply)
 		}

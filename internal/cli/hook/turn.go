@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/disk"
 )
 
-// turnLifetime is shorter than the two weeks for which git keeps a tree that no ref names.
+// turnLifetime is shorter than the two weeks for which a tree that no ref names is kept.
 const turnLifetime = 7 * 24 * time.Hour
 
 // A turn is what the hook remembers of a session from one event to the next.
@@ -39,7 +39,7 @@ func loadTurn(dir, session string) *turn {
 func (t *turn) save() error {
 	encoded, err := json.Marshal(t)
 	if err == nil {
-		err = run.WriteAtomically(t.path, encoded)
+		err = disk.WriteFile(t.path, encoded, 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("remember the session: %w; set PAWL_HOME to a folder that you can write", err)

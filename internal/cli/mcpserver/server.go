@@ -41,7 +41,7 @@ func (s *server) begin(ctx context.Context, request *mcp.CallToolRequest) (conte
 	ctx, cancel := context.WithCancel(ctx)
 	release := context.AfterFunc(s.stopping, cancel)
 	a := *s.app
-	a.Asker, a.Observer = nil, progress(ctx, request)
+	a.Asker, a.Observer, a.ForAgent = nil, progress(ctx, request), true
 	return ctx, &a, func() {
 		release()
 		cancel()

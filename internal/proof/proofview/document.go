@@ -51,6 +51,8 @@ func Witnesses(witnesses []proof.Witness) report.Fact {
 // Sandbox says where checks and tests ran.
 func Sandbox(s proof.Sandbox) string {
 	switch {
+	case s.Active && s.Detail != "":
+		return "checks and tests ran in a weaker sandbox: " + text.Line(s.Detail)
 	case s.Active:
 		return "checks and tests ran in a sandbox"
 	case s.Detail == "":

@@ -98,7 +98,7 @@ func drawFaults(t *report.Terminal, o proof.Obligation) {
 
 // DrawSandbox draws the field that says where checks and tests ran.
 func DrawSandbox(t *report.Terminal, s proof.Sandbox) {
-	if s.Active {
+	if s.Active && s.Detail == "" {
 		t.Field("Sandbox", Sandbox(s))
 	} else {
 		t.Field("Sandbox", t.Paint(report.Caution, Sandbox(s)))

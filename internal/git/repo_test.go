@@ -1,37 +1,18 @@
-package checkout_test
+package git_test
 
 import (
 	"fmt"
-	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
-	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/testkit"
 )
-
-func contents(t testing.TB, repo *git.Repo, tree git.Tree) files {
-	t.Helper()
-	view, all := must(repo.Files(t.Context(), tree)), files{}
-	for _, name := range view.Paths() {
-		all[name] = string(must(view.Read(name)))
-	}
-	return all
-}
-
-func wantFiles(t testing.TB, got, want files) {
-	t.Helper()
-	if !maps.Equal(got, want) {
-		t.Errorf("files = %q, want %q", got, want)
-	}
-}
 
 func TestOpenSaysWhatIsWrong(t *testing.T) {
 	t.Parallel()
@@ -44,7 +25,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
-func TestSnapshotHoldsAllWorkAndTouchesNothing(t *testing.T) {
+func TestSnapshotAllHoldsAllWorkAndTouchesNothing(t *testing.T) {
 	t.Parallel()
 	dir := testkit.Repo(t, files{".gitignore": "*.log", "staged": "1", "deleted": "1", "assumed": "1", "skipped": "1", "sparse": "1"})
 	testkit.Git(t, dir, "update-index", "--assume-unchanged", "assumed")
@@ -94,68 +75,6 @@ func TestDiffFromAFolder(t *testing.T) {
 	equal(t, "changes", strings.Join(got, ", "), "../top>../top 0, old>new 100644, run>run 100755")
 }
 
-// Whatever the edits, the tree, the reused checkout and the user's folder come to hold the same files.
-func TestEditsArriveEverywhere(t *testing.T) {
-	t.Parallel()
-	dir := testkit.Repo(t, nil)
-	repo, tree := open(t, dir)
-	pool, want := newPool(t, repo, checkout.PoolOptions{Sandbox: "off"}), files{}
-	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "d/e", `q"\ é`, "-x", "line\nbreak"})
-	generator := rapid.MapOfN(names, rapid.SampledFrom([][]byte{nil, {}, []byte("1"), []byte("2"), []byte("\x00\r\ndone\n")}), 1, 4)
-	for seed := range 60 {
-		edits := git.Edits(generator.Example(seed))
-		next, err := repo.Write(t.Context(), tree, edits)
-		if err != nil {
-			wantError(t, err, "cannot write")
-			continue
-		}
-		for name, content := range edits {
-			if want[name] = string(content); content == nil {
-				delete(want, name)
-			}
-		}
-		checkout := must(pool.Borrow(t.Context(), next))
-		check(t, repo.Apply(t.Context(), tree, next))
-		for _, got := range []files{contents(t, repo, next), onDisk(t, checkout.Dir), onDisk(t, dir)} {
-			wantFiles(t, got, want)
-		}
-		testkit.Write(t, checkout.Dir, files{"litter/x": "left by a test"})
-		checkout.Release()
-		tree = next
-	}
-}
-
-func onDisk(t testing.TB, dir string) files {
-	t.Helper()
-	all := files{}
-	check(t, filepath.WalkDir(dir, func(name string, d os.DirEntry, err error) error {
-		if rel := filepath.ToSlash(must(filepath.Rel(dir, name))); err == nil && !d.IsDir() && !strings.HasPrefix(rel, ".git") {
-			all[rel] = read(t, name)
-		}
-		return err
-	}))
-	return all
-}
-
-func TestApplyMergesOrWritesNothing(t *testing.T) {
-	t.Parallel()
-	dir := testkit.Repo(t, files{"a": "1\n2\n3\n4\n5\n", "b": "1\n", "crlf": "1\n2\n"})
-	repo, tree := open(t, dir)
-	fixed := must(repo.Write(t.Context(), tree, git.Edits{"a": []byte("one\n2\n3\n4\n5\n"), "b": []byte("one\n"), "crlf": []byte("one\n2\n")}))
-	users := files{"a": "1\n2\n3\n4\nfive\n", "b": "mine\n", "crlf": "1\r\n2\r\n"}
-	testkit.Write(t, dir, users)
-	wantError(t, repo.Apply(t.Context(), tree, fixed), "same lines of b")
-	wantFiles(t, onDisk(t, dir), users)
-
-	testkit.Write(t, dir, files{"b": "1\n"})
-	check(t, os.Chmod(filepath.Join(dir, "b"), 0o600))
-	for range 2 {
-		check(t, repo.Apply(t.Context(), tree, fixed))
-		wantFiles(t, onDisk(t, dir), files{"a": "one\n2\n3\n4\nfive\n", "b": "one\n", "crlf": "one\r\n2\r\n"})
-	}
-	equal(t, "mode", must(os.Stat(filepath.Join(dir, "b"))).Mode(), 0o600)
-}
-
 func TestBranchesAndRefs(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -164,9 +83,8 @@ func TestBranchesAndRefs(t *testing.T) {
 	repo, tree := open(t, dir)
 	ctx := t.Context()
 	first, second := must(repo.Commit(ctx, tree, "HEAD", "one")), must(repo.Commit(ctx, tree, "HEAD", "two"))
-	equal(t, "the author, with no identity", testkit.Git(t, dir, "log", "-1", "--format=%an", first), "pawl")
-
 	check(t, repo.SetBranch(ctx, "fixes", first, ""))
+	equal(t, "the author, with no identity", testkit.Git(t, dir, "log", "-1", "--format=%an", first), "pawl")
 	check(t, repo.SetBranch(ctx, "fixes", first, ""))
 	wantError(t, repo.SetBranch(ctx, "fixes", second, ""), "exists already")
 	wantError(t, repo.SetBranch(ctx, "fixes", second, second), "has moved")
@@ -179,4 +97,77 @@ func TestBranchesAndRefs(t *testing.T) {
 	check(t, repo.Forget(ctx, "r1"))
 	refs := strings.Fields(testkit.Git(t, dir, "for-each-ref", "--format=%(refname)"))
 	equal(t, fmt.Sprint(refs), slices.Equal(refs, []string{"refs/heads/fixes", "refs/heads/main", "refs/pawl/r10/base"}), true)
+}
+
+func TestSnapshotTakesOnlyWhatMayBeShared(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Repo(t, files{"data.json": "1", "assumed.py": "1", "skipped.py": "1"})
+	testkit.Git(t, dir, "update-index", "--assume-unchanged", "assumed.py")
+	testkit.Git(t, dir, "update-index", "--skip-worktree", "skipped.py")
+	shared := files{"data.json": "22", "new.py": "", "bin/tool": "#!/bin/sh\n", "sub/ruff.toml": ""}
+	testkit.Write(t, dir, shared)
+	testkit.Write(t, dir, files{"assumed.py": "mine", "skipped.py": "mine"})
+	private := []string{".envrc", ".keys/load.sh", "deploy_key", "dump.sql", "notes.md", "tests/token.json"}
+	for _, name := range private {
+		testkit.Write(t, dir, files{name: "made-up"})
+	}
+	repo, _ := open(t, dir)
+	snapshot := must(repo.Snapshot(t.Context()))
+	shared["assumed.py"], shared["skipped.py"] = "1", "1"
+	wantFiles(t, contents(t, repo, snapshot.Tree), shared)
+	equal(t, "left out", fmt.Sprint(snapshot.LeftOut), fmt.Sprint(private))
+	equal(t, "uncommitted", fmt.Sprint(snapshot.Uncommitted), "[bin/tool data.json new.py sub/ruff.toml]")
+}
+
+func TestObjectsReachTheRepositoryOnlyWhenKept(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Repo(t, files{"a": "1"})
+	large := strings.Repeat("data", 1<<20)
+	testkit.Write(t, dir, files{"a": "2", "large.bin": large})
+	objects := testkit.Git(t, dir, "count-objects")
+	repo, tree := open(t, dir)
+	equal(t, "the large file", contents(t, repo, tree)["large.bin"] == large, true)
+	next := must(repo.Write(t.Context(), must(repo.Snapshot(t.Context())).Tree, git.Edits{"b/c": []byte("3")}))
+	commit := must(repo.Commit(t.Context(), next, "HEAD", "work"))
+	equal(t, "the user's objects", testkit.Git(t, dir, "count-objects"), objects)
+
+	testkit.Git(t, dir, "gc", "-q", "--prune=now")
+	check(t, repo.Keep(t.Context(), "r", "commit", commit))
+	testkit.Git(t, dir, "gc", "-q", "--prune=now")
+	testkit.Git(t, dir, "fsck", "--strict")
+	equal(t, "what was kept", testkit.Git(t, dir, "show", commit+":a", commit+":b/c"), "23")
+}
+
+func TestSourceIsReadAndWrittenThroughItsFilter(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Repo(t, files{".gitattributes": "sealed/* filter=seal\n"})
+	for _, way := range []string{"clean", "smudge"} {
+		testkit.Git(t, dir, "config", "filter.seal."+way, "tr a-z n-za-m")
+	}
+	testkit.Write(t, dir, files{"sealed/a.py": "one\n", "sealed/keys.yml": "one\n"})
+	testkit.Git(t, dir, "add", "-A")
+	repo, tree := open(t, dir)
+	seen := contents(t, repo, tree)
+	equal(t, "source, and what is not", seen["sealed/a.py"]+seen["sealed/keys.yml"], "one\nbar\n")
+
+	next := must(repo.Write(t.Context(), tree, git.Edits{"sealed/a.py": []byte("two\n"), "sealed/new.txt": []byte("two\n")}))
+	check(t, repo.Keep(t.Context(), "r", "tree", string(next)))
+	equal(t, "as stored", testkit.Git(t, dir, "show", string(next)+":sealed/a.py", string(next)+":sealed/new.txt"), "gjb\ngjb")
+	check(t, repo.Apply(t.Context(), delivery(tree, next)))
+	wantFiles(t, onDisk(t, filepath.Join(dir, "sealed")), files{"a.py": "two\n", "new.txt": "two\n", "keys.yml": "one\n"})
+}
+
+func TestCommitsAreSignedAsTheUserAsks(t *testing.T) {
+	testkit.Need(t, "ssh-keygen")
+	t.Parallel()
+	dir, key := testkit.Repo(t, nil), filepath.Join(t.TempDir(), "key")
+	for name, value := range (files{"gpg.format": "ssh", "user.signingkey": key, "commit.gpgsign": "yes"}) {
+		testkit.Git(t, dir, "config", name, value)
+	}
+	repo, tree := open(t, dir)
+	_, err := repo.Commit(t.Context(), tree, "HEAD", "work")
+	wantError(t, err, "cannot sign")
+	check(t, exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Run())
+	commit := must(repo.Git(t.Context(), nil, "cat-file", "commit", must(repo.Commit(t.Context(), tree, "HEAD", "work"))))
+	equal(t, "signed", strings.Contains(string(commit), "\ngpgsig"), true)
 }
