@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,9 +14,9 @@ from .invent import ANYTHING, IDENTITY, NUMBERS, UNKNOWN, Inventor, hints_of, is
 from .recipe import ARGS, FILES, GLOBALS, THEN, Node, Place, an_input, group, key, kw, lit, nodes, replace
 from .subject import Subject
 from .trial import Outcome
-from .vary import Spot, Varier, in_order, in_turn
+from .vary import Spot, Varier, in_order, in_turn, is_choice
 
-MAX_SEEDS, MAX_BASES, INVENTED = 60, 24, 12
+MAX_SEEDS, MAX_BASES, MAX_PRUNED, INVENTED = 60, 24, 12, 12
 LARGE = 16  # a number or length above this may make honest work endless
 LIGHT = 3000  # the most work that an input may take and still be varied
 ANOTHER_TIME = 400 * 86400 + 7 * 3600 + 1234.5
@@ -65,7 +66,9 @@ class Explorer:
         self._recast()
         hints = list(hints_of(self.subject.function).values())
         is_alone = self.subject.kind == "function" and not self.subject.planned["variables"] and not self.subject.planned["environment"]
-        self.exhaustive = is_alone and all(map(is_finite, hints)) and len(hints) <= 3
+        given = [[inner for inner in nodes(entry.node.kids[ARGS]) if inner.tag not in ("args", "kw")] for entry in self.entries]
+        seen_finite = any(len(values) == len(hints) for values in given) and all(is_choice(v) for values in given for v in values)
+        self.exhaustive = is_alone and len(hints) <= 3 and (all(map(is_finite, hints)) or seen_finite)
         whole = sum(not entry.outcome.cut for entry in self.entries)
         if whole < min(20, len(self.entries)):
             self.blind = self.blind or "its results go on beyond what the probe looks at"
@@ -134,13 +137,25 @@ class Explorer:
     def _start(self) -> None:
         seeds = self.calls.get(0, [])
         stride = max(1, len(seeds) // (MAX_SEEDS // 2))
-        for seed in seeds[: MAX_SEEDS // 2] + seeds[MAX_SEEDS // 2 :: stride]:
-            self.attempt(filled := self._filled(seed), int(filled != seed))
+        for i, seed in enumerate(seeds[: MAX_SEEDS // 2] + seeds[MAX_SEEDS // 2 :: stride]):
+            filled = self._filled(seed)
+            self.attempt(self._pruned(filled) if i < MAX_PRUNED else filled, int(filled != seed))
         is_typed = UNKNOWN not in list(hints_of(self.subject.signed).values())[self.subject.kind != "function" :]
         self.is_guessing = not self._bases and not is_typed
         for choice in range(3 * is_typed if self._bases else INVENTED * 3):
             if node := self._invented(choice):
                 self.attempt(node, 2)
+
+    def _pruned(self, node: Node) -> Node:
+        """Leaves out of each object's history the steps that make no difference."""
+        steps = [place for place, inner in _places(node, ()) if inner.tag == "step"][-12:]
+        seen = self.run(node, key(node), 0).seen if steps else []
+        for *place, i in reversed(steps):
+            owner = functools.reduce(lambda parent, j: parent.kids[j], place, node)
+            shorter = replace(node, tuple(place), owner.having(owner.kids[:i] + owner.kids[i + 1 :]))
+            if self.run(shorter, key(shorter), 0).seen == seen:
+                node = shorter
+        return node
 
     def _invented(self, choice: int) -> Node | None:
         subject = self.subject
@@ -183,7 +198,7 @@ class Explorer:
         limit = len(self._tried) + 150
         for entry in self._bases:  # it grows meanwhile
             wanting = [pair for site, pair in sorted(entry.outcome.operands.items()) if not {site, site + 1, site + 2} <= self.reached]
-            leaves = list(_leaves(entry.node, ()))[:12]
+            leaves = [(place, inner) for place, inner in _places(entry.node, ()) if inner.tag == "lit"][:12]
             moves = ([(place, value) for place, leaf in leaves for value in _moved(leaf, a, b)] for a, b in wanting[:8])
             for place, value in in_turn(moves):
                 if len(self._tried) >= limit:
@@ -233,12 +248,11 @@ def _is_large(node: Node) -> bool:
     return any(large(inner) for part in (ARGS, GLOBALS, THEN) for inner in nodes(node.kids[part]) if not isinstance(inner.meta, bool))
 
 
-def _leaves(node: Node, place: Place) -> Iterator[tuple[Place, Node]]:
-    if node.tag == "lit":
-        yield place, node
-    elif node.tag not in ("reduced", "code"):
+def _places(node: Node, place: Place) -> Iterator[tuple[Place, Node]]:
+    yield place, node
+    if node.tag not in ("reduced", "code"):
         for i, kid in enumerate(node.kids):
-            yield from _leaves(kid, (*place, i))
+            yield from _places(kid, (*place, i))
 
 
 def _moved(leaf: Node, a: Any, b: Any) -> list[Node]:

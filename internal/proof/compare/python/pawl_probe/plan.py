@@ -91,9 +91,28 @@ def _describe(change: Change, key: str, statements: list[ast.stmt], hidden: list
         "patterns": _first_arguments(near, {"compile", "match", "fullmatch", "search", "sub", "findall", "finditer", "split"}),
         "environment": [name for name in _first_arguments(near, {"getenv", "get", "environ"}) if name.isidentifier() and name.isupper()],
         "variables": sorted(used & change.old.variables & _shared(change)),
+        "checked": _checked_types([old.node, new.node]),
+        "drops_encoding": _encodings(change.old, old) > _encodings(change.new, new),
         "receives": _receives(old),
         "divides": any(isinstance(node, ast.Div) or last_name(node) in ("float", "sqrt") for s in statements for node in walk(s)),
     }
+
+
+def _checked_types(nodes: list[ast.AST]) -> dict[str, list[str]]:
+    """The types that isinstance asks of each name."""
+    found: dict[str, list[str]] = {}
+    for node in (inner for outer in nodes for inner in walk(outer)):
+        if isinstance(node, ast.Call) and last_name(node) == "isinstance" and len(node.args) == 2:
+            value, kinds = node.args
+            found.setdefault(ast.unparse(value), []).extend(map(ast.unparse, getattr(kinds, "elts", [kinds])))
+    return found
+
+
+def _encodings(outline: Outline, unit: Unit) -> int:
+    """The fewer of two counts tells that a file is now opened in whatever encoding the system has."""
+    calls = [node for outer in _surroundings(outline, unit) for node in walk(outer) if isinstance(node, ast.Call)]
+    opens = [node for node in calls if last_name(node) in ("open", "read_text", "write_text")]
+    return sum("encoding=" in (text := ast.unparse(node)) or "'utf" in text.lower() for node in opens)
 
 
 def _receives(unit: Unit) -> bool:

@@ -139,7 +139,7 @@ class Trial:
         HOOKS.sites, HOOKS.operands, WORLD.listening = set(), {}, True
         self.outcome.makers, HOOKS.callees = HOOKS.callees, set()
         if self.outcome.makers:
-            self.outcome.start = _clean(Renderer().items(self.arguments))
+            self.outcome.start = _clean(f"{(first := Renderer()).items(self.arguments + self.builder.given)} {first.aliases}")
         self._see("result", self._call(positional, named, "the result"))
         self.outcome.operands = dict(HOOKS.operands)
         if self.outcome.outside:

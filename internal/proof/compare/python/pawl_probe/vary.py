@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import inspect
 import random
 import typing
@@ -11,7 +12,7 @@ from typing import Any
 
 from . import files, texts
 from .encode import signature
-from .invent import IDENTITY, MAPPINGS, NONE, SHAPES, UNKNOWN, Inventor, hints_of, is_finite, is_typed_dict, members
+from .invent import IDENTITY, MAPPINGS, NONE, NUMBERS, SHAPES, UNKNOWN, Inventor, evaluate, hints_of, is_finite, is_typed_dict, members
 from .recipe import ARGS, ENV, FILES, GLOBALS, SEQUENCES, THEN, Node, Place, group, kw, lit, nodes, resolve
 from .subject import Subject
 
@@ -73,6 +74,8 @@ class Varier:
             if top and i == 0 and self.subject.kind in ("class", "constructor"):
                 continue
             yield from self._value(value, where, hint)
+            if top and parameter and members(hint) == [UNKNOWN]:
+                yield where, [self._of_checked_types([parameter.name])]
             seen = self.elsewhere.get(("kw", kid.meta) if named else i if top else None, {})
             optional = parameter is not None and parameter.default is None
             twins = [
@@ -91,6 +94,14 @@ class Varier:
                     self._added(node, start + count, parameter, hints[parameter.name], is_next=parameter in [*fixed, rest][count:][:1]),
                 )
 
+    def _of_checked_types(self, names: Iterable[str]) -> list[Node]:
+        """Code that asks what type a value has expects each type that it names, and others."""
+        asked = dict.fromkeys(text for name in names for text in self.subject.planned["checked"].get(name, ()))
+        kinds = [evaluate(text, vars(self.subject.module)) for text in asked]
+        return [example for kind in kinds for example in self.inventor.examples(kind)[:1]] + [lit(3), lit("ab"), lit(True), NUMBERS] * bool(
+            kinds
+        )
+
     def _added(self, node: Node, end: int, parameter: inspect.Parameter, hint: Any, *, is_next: bool) -> Options:
         """Fills in an argument that the call leaves out."""
         if parameter.kind == parameter.VAR_KEYWORD:
@@ -107,7 +118,9 @@ class Varier:
 
     def _value(self, node: Node, place: Place, hint: Any) -> Iterator[Spot]:
         yield place, self._options(node, hint)
-        if node.tag == "call":
+        if node.tag == "call" and node.kids[0].meta in ("datetime:date", "datetime:datetime"):
+            yield from self._moment(node, place)
+        elif node.tag == "call":
             # Making a value of another library with other arguments might do anything.
             yield from self._call(node, place, _callee(node), 1) if node.kids[0].meta != "builtins:open" else ()
         elif node.tag == "object":
@@ -125,6 +138,13 @@ class Varier:
                 if not any(map(is_typed_dict, members(hint))):
                     yield from self._value(node.kids[i].kids[0], (*place, i, 0), inner[0])
                 yield from self._value(node.kids[i].kids[1], (*place, i, 1), inner[1])
+
+    def _moment(self, node: Node, place: Place) -> Iterator[Spot]:
+        for i, edges in enumerate([(2000, 2100), (1, 2, 12), (1, 28, 29, 31), (0, 12, 23), (0, 59), (0, 59), (0, 500_000)], 1):
+            if i < len(node.kids):
+                value = node.kids[i].meta
+                near = [n + d for n in self._near + self.numbers if type(n) is int and abs(n - value) < 60 for d in (0, -1, 1)]
+                yield (*place, i), [[lit(n) for n in (value + 1, value - 1, *edges)], [lit(n) for n in near]]
 
     def _object(self, node: Node, place: Place) -> Iterator[Spot]:
         yield from self._call(node.kids[0], (*place, 0), kind := _callee(node.kids[0]), 1)
@@ -272,6 +292,8 @@ class Varier:
             options[0] += [node.having([*kids[:i], kid.having([kid.kids[0], NONE]), *kids[i + 1 :]]) for i, kid in enumerate(kids[:4])]
         elif members(inner[0]) == [UNKNOWN] and node.tag != "dict":
             options[0] += [node.having([NONE, *kids]), node.having([*kids, NONE])]
+            others = self._of_checked_types(name for name in self.subject.planned["checked"] if name not in self.subject.parameters)
+            options[0] += [node.having([*kids, other]) for other in others]
         return options
 
     def _siblings(self, kids: list[Node], hint: Any) -> list[Node]:
@@ -316,6 +338,11 @@ Item = typing.TypeVar("Item")
 
 def in_turn(sources: Iterable[Iterable[Item]]) -> Iterator[Item]:
     return (item for round_ in zip_longest(*sources) for item in round_ if item is not None)
+
+
+def is_choice(node: Node) -> bool:
+    """Whether a value is one of a few."""
+    return isinstance(node.meta, bool) or node == NONE or (node.tag == "ref" and isinstance(_resolved(node.meta), enum.Enum))
 
 
 def _linked(file: Node) -> list[Node]:

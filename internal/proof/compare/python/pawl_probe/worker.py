@@ -46,6 +46,10 @@ class Worker:
         for limit, value in {resource.RLIMIT_AS: size + MEMORY, resource.RLIMIT_FSIZE: MEMORY // 16, resource.RLIMIT_CORE: 0}.items():
             resource.setrlimit(limit, (value, value))
         self.subject = Subject(task.number, task.planned)
+        self.where = ""
+        if task.planned["drops_encoding"]:
+            WORLD.use_latin_1()
+            self.where = ", where the system's encoding is Latin-1"
         self.bench = Bench(self.subject, *((FUEL, SECONDS) if old and not task.only else (MORE_FUEL, MORE_SECONDS)))
 
     def run(self, node: Node, key: str, shift: float = 0) -> Outcome:
@@ -62,7 +66,7 @@ class Worker:
         for entry in explorer.entries:
             shown = show_input(entry.node, self.subject.name, self.subject.kind)[:MAX_SHOWN].encode(errors="backslashreplace").decode()
             marks = {"unsteady": entry.unsteady, "doubtful": explorer.is_guessing}
-            self._record(entry.node, entry.key, entry.outcome, input=shown, distance=entry.distance, **marks)
+            self._record(entry.node, entry.key, entry.outcome, input=shown + self.where, distance=entry.distance, **marks)
         self.records.append({"blind": explorer.blind, "exhaustive": explorer.exhaustive})
         inputs = {entry.key: (entry.node, entry.outcome.start) for entry in explorer.entries}
         kept = {"bare": self.subject.bare, "exhaustive": explorer.exhaustive, "inputs": inputs}

@@ -6,9 +6,11 @@ This makes trials alike and their effects visible. It is the sandbox, not this, 
 from __future__ import annotations
 
 import asyncio
+import builtins
 import datetime
 import functools
 import gc
+import io
 import logging
 import os
 import random
@@ -108,6 +110,16 @@ class World:
         vars(warnings)["showwarning"] = self._warned
         setattr(logging.Logger, "isEnabledFor", lambda logger, _: logger.name != "asyncio")  # noqa: B010
         setattr(logging.Logger, "handle", lambda _, record: self._logged(record))  # noqa: B010
+
+    def use_latin_1(self) -> None:
+        """Acts as a system whose own encoding is not UTF-8."""
+        real = io.open
+
+        def open_(file: Any, mode: str = "r", buffering: int = -1, encoding: str | None = None, *rest: Any, **named: Any) -> Any:
+            return real(file, mode, buffering, encoding or (None if "b" in mode else "latin-1"), *rest, **named)
+
+        vars(builtins)["open"] = vars(io)["open"] = open_
+        vars(io)["text_encoding"] = lambda encoding, *_: encoding
 
     def wait(self, awaitable: Awaitable[Any]) -> Any:
         assert self.loop
