@@ -25,7 +25,7 @@ from .worker import Json, Task, Worker, write_log
 from .world import WORLD
 
 # Inputs to try on each function: as many as share out, within these bounds.
-SHARED, FEWEST, MOST = 24_000, 200, 1200
+SHARED, FEWEST, MOST = 12_000, 200, 2000
 MAX_WORKERS, MAX_DEATHS = 4, 3
 PATIENCE = 60  # seconds that one input, or one import, may take before its process is ended from outside
 clock = time.monotonic

@@ -29,6 +29,7 @@ class Entry:
     distance: int
     outcome: Outcome
     unsteady: bool = False
+    turns: int = 1  # its share of the variants
     spots: list[Spot] | None = None
 
 
@@ -47,6 +48,7 @@ class Explorer:
         self._tried: set[str] = set()
         self._results: set[object] = set()
         self._overruns = 0
+        self._needed = {need["id"] for need in subject.planned["needs"] if "of the old code" in need["what"]}
         self._varier = Varier(subject, inventor, calls.get(0, [])[: MAX_SEEDS * 3])
 
     def explore(self, budget: int) -> None:
@@ -55,13 +57,14 @@ class Explorer:
             self.subject.bare = True
             self._tried.clear()
             self._start()
-        needed = {need["id"] for need in self.subject.planned["needs"] if "of the old code" in need["what"]}
         for _ in range(3):
             start = len(self._tried)
             self._singles(start + budget * 6 // 10)
             self._steer()
             self._mixes(start + budget)
-            if needed <= self.reached or self.blind:
+            if len(self.entries) < 60:  # few things can be varied, so vary the variants
+                self._bases += [entry for entry in self.entries if entry.spots is None and entry.outcome.work <= LIGHT]
+            elif self._needed <= self.reached or self.blind:
                 break
         self._recast()
         hints = list(hints_of(self.subject.function).values())
@@ -114,6 +117,8 @@ class Explorer:
         result = outcome.seen[0][1]
         sort = (result.partition("(")[0] if result.startswith("raises") else "", bool(entry.node.kids[FILES].kids), len(outcome.seen))
         is_new = not outcome.sites <= self.reached or sort not in self._results or (len(self._bases) < 3 and not entry.distance)
+        if len(self._bases) < 2 or outcome.sites & self._needed - self.reached:
+            entry.turns = 4
         if not outcome.cut:
             self.reached |= outcome.sites
         if is_new and may_vary and outcome.work <= LIGHT and (not outcome.cut or sort not in self._results):
@@ -186,8 +191,7 @@ class Explorer:
         sources: list[Iterator[tuple[Node, int]]] = []
         while len(self._tried) < limit and self._overruns <= 8:
             sources += map(self._neighbours, self._bases[len(sources) : MAX_BASES])
-            # The earliest bases are nearest to real calls, and get more turns.
-            batch = [found for i, source in enumerate(sources) for _ in range(4 if i < 3 else 1) if (found := next(source, None))]
+            batch = [found for base, source in zip(self._bases, sources) for _ in range(base.turns) if (found := next(source, None))]
             if not batch:
                 return
             for node, distance in batch:
@@ -207,10 +211,11 @@ class Explorer:
 
     def _mixes(self, limit: int) -> None:
         """Two or three changes at once."""
-        for _ in range(max(0, limit - len(self._tried)) * 3):
+        bases = [base for base in self._bases[: MAX_BASES * 2] for _ in range(base.turns)]
+        for _ in range(max(0, limit - len(self._tried)) * 3 // 2):
             if len(self._tried) >= limit or not self._bases:
                 return
-            entry = self.chance.choice(self._bases[: MAX_BASES * 2])
+            entry = self.chance.choice(bases)
             spots = self._spots(entry)
             chosen = self.chance.sample(spots, min(len(spots), self.chance.choice((2, 2, 3))))
             node, done = entry.node, list[Place]()

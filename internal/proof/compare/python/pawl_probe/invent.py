@@ -125,6 +125,13 @@ def is_typed_dict(hint: Any) -> bool:
     return isinstance(hint, type) and issubclass(hint, dict) and hasattr(hint, "__total__")
 
 
+def fields_of(kind: type) -> dict[str, Any]:
+    scope = vars(sys.modules[kind.__module__])
+    return {
+        name: evaluate(hint, scope) if isinstance(hint, (str, typing.ForwardRef)) else hint for name, hint in kind.__annotations__.items()
+    }
+
+
 class Inventor:
     classes: typing.ClassVar[dict[str, type]] = {}  # the project's, by their bare names
 
@@ -172,7 +179,7 @@ class Inventor:
 
     def _instances(self, kind: type, depth: int) -> list[Node]:
         if is_typed_dict(kind):
-            fields = {name: self.examples(hint, depth + 1) for name, hint in kind.__annotations__.items()}
+            fields = {name: self.examples(hint, depth + 1) for name, hint in fields_of(kind).items()}
             return [group("dict", (group("pair", [lit(k), v[i % len(v)]]) for k, v in fields.items() if v)) for i in range(3)]
         seen = [node for name, nodes in self.objects.items() if _is_kind(name, kind) for node in nodes[:3]][:6]
         made = []

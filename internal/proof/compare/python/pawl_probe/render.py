@@ -56,6 +56,8 @@ class Renderer:
     def __init__(self) -> None:
         self.aliases: dict[str, None] = {}
         self.waiting: list[Any] = []  # iterators that were met, and not read
+        self.functions: list[Any] = []  # changed closures that were met, and not called
+        self.floats: list[float] = []
         self.cut = False
         self._first: dict[int, tuple[str, Any]] = {}
         self._open: set[int] = set()
@@ -74,8 +76,9 @@ class Renderer:
         kind = type(value)
         if kind in ATOMS:
             return hex(value) if kind is int and value.bit_length() > 4000 else repr(value)
-        if kind is float:  # the order of a sum may change the last bit
-            return repr(float(f"{value:.15g}") + 0.0)
+        if kind is float:  # the order of a sum may change the last bits
+            self.floats.append(value + 0.0)
+            return repr(float(f"{value:.12g}") + 0.0)
         self._left -= 1
         if id(value) in self._open:
             return "..."
@@ -137,6 +140,10 @@ class Renderer:
             return str(value.label)
         if issubclass(kind, (type, types.ModuleType)):
             return str(value.__name__)
+        if _is_changed(value.func if kind is functools.partial else value):
+            WORLD.lose("it hands out a function that the probe cannot try in full")
+            self.functions.append(value)
+            return "<function>"
         if kind is functools.partial:
             return f"partial({self.items([value.func, *value.args])}, {self.text(value.keywords)})"
         if kind in (types.MethodType, types.BuiltinFunctionType, types.MethodWrapperType):
@@ -147,10 +154,8 @@ class Renderer:
             return str(value.__pawl_label__)
         if "<" not in value.__qualname__ and not value.__closure__:
             return str(value.__qualname__)
-        # Code that has not changed is told by its name and what it holds. Changed code would have to be called.
+        # Code that has not changed is told by its name and what it holds. Changed code answers for itself.
         if any(value.__code__ in _inner_code(function.__code__) for function in HOOKS.functions.values()):
-            if WORLD.number in HOOKS.functions and value.__code__ in _inner_code(HOOKS.functions[WORLD.number].__code__):
-                WORLD.lose("it hands out a function that the probe cannot call")
             return "<function>"
         return f"<function holding {self.items(cell.cell_contents for cell in value.__closure__ or () if _is_filled(cell))}>"
 
@@ -218,6 +223,11 @@ class Renderer:
             except Exception:
                 WORLD.lose(f"the probe cannot look into a {kind.__name__}")
         return f"{kind.__name__}({', '.join(parts)})"
+
+
+def _is_changed(value: Any) -> bool:
+    """Whether the function on trial made this one."""
+    return type(value) is types.FunctionType and value.__code__ in _inner_code(HOOKS.functions[WORLD.number].__code__)
 
 
 def _is_python(kind: type) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import cast
@@ -11,6 +12,7 @@ from typing import cast
 from .outline import ANNOTATIONS, BLOCKS, DEFS, Def, blocks, head, is_text, last_name, uses, walk
 
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+NEVER_RETURNS = re.compile(r"(^|_)(exit|abort|error|fail|die|raise)($|_)")
 Site = tuple[int, str]
 
 
@@ -120,6 +122,15 @@ class Marker:
         if isinstance(node, ast.Raise) and node.exc:
             node.exc = hook("passed", self.site(where), node.exc)
             return [node]
+        if (
+            isinstance(node, ast.Expr)
+            and isinstance(node.value, ast.Call)
+            and NEVER_RETURNS.search(last_name(node.value))
+            and node.value.args
+        ):
+            if not isinstance(node.value.args[-1], ast.Starred):
+                node.value.args[-1] = hook("passed", self.site(where), node.value.args[-1])
+                return [node]
         # A site comes after what it stands for, since a statement that raises has not been seen to work.
         reached = ast.Expr(hook("passed", self.site(where)))
         for name, block in blocks(node):

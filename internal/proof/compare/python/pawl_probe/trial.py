@@ -36,6 +36,7 @@ class Outcome:
     makers: set[int] = field(default_factory=set)  # the probed functions that ran while the input was made
     start: str = ""  # the arguments as those left them
     operands: dict[int, tuple[Any, Any]] = field(default_factory=dict)
+    floats: str = ""  # in full
     work: int = 0
     blind: str = ""
     stray: str = ""  # a path outside its folder that it tried to change
@@ -94,7 +95,10 @@ class Bench:
         except Refused:
             outcome.seen = [("result", "is stopped, since " + WORLD.blind)]
         if HOOKS.fuel < 0:
+            first = outcome.seen if outcome.seen and outcome.seen[0][0] == "result" else []
             outcome = endless()
+            if first:
+                outcome.seen = [*first, ("second call", "called again, does not end")]
         outcome.work, outcome.callees = self.fuel - HOOKS.fuel, HOOKS.callees
         outcome.blind, outcome.stray, outcome.read_clock = WORLD.blind, WORLD.stray, WORLD.read_clock
         HOOKS.reset(sys.maxsize)
@@ -155,6 +159,9 @@ class Trial:
         self.outcome.sites = set(HOOKS.sites)
         left = list({id(iterator): iterator for iterator in self.renderer.waiting}.values())[:20]
         self._see("rest", left and "leaves iterators with " + ", ".join(map(self.renderer.drain, left)))
+        functions = self.renderer.functions[:8]
+        self._see("functions", functions and "hands out functions that, given 3, return " + ", ".join(map(_sample, functions)))
+        self.outcome.floats = repr(self.renderer.floats) if self.renderer.floats else ""
         self._see("sharing", "; ".join(self.renderer.aliases))
 
     def _prepare(self) -> tuple[list[Any], dict[str, Any]]:
@@ -300,6 +307,16 @@ def _clean(text: str) -> str:
     if len(text) > MAX_TEXT:
         text = f"{text[: MAX_TEXT - 150]} … {text[-120:]} (#{hashlib.sha256(text.encode()).hexdigest()[:12]})"
     return text
+
+
+def _sample(function: Any) -> str:
+    for count in (1, 0, 2):
+        try:
+            return Renderer().text(function(*[3] * count))
+        except Exception as error:
+            if not isinstance(error, (TypeError, AttributeError)):
+                return type(error).__name__
+    return "nothing"
 
 
 async def _awaited(awaitable: Any) -> Any:

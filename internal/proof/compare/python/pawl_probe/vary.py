@@ -12,8 +12,22 @@ from typing import Any
 
 from . import files, texts
 from .encode import signature
-from .invent import IDENTITY, MAPPINGS, NONE, NUMBERS, SHAPES, UNKNOWN, Inventor, evaluate, hints_of, is_finite, is_typed_dict, members
-from .recipe import ARGS, ENV, FILES, GLOBALS, SEQUENCES, THEN, Node, Place, group, kw, lit, nodes, resolve
+from .invent import (
+    IDENTITY,
+    MAPPINGS,
+    NONE,
+    NUMBERS,
+    SHAPES,
+    UNKNOWN,
+    Inventor,
+    evaluate,
+    fields_of,
+    hints_of,
+    is_finite,
+    is_typed_dict,
+    members,
+)
+from .recipe import ARGS, ENV, FILES, GLOBALS, SEQUENCES, THEN, Node, Place, call, group, kw, lit, nodes, resolve
 from .subject import Subject
 
 # The options for one place, in kinds. All of the first kind are worth trying, and some of each other.
@@ -48,6 +62,9 @@ class Varier:
         skip = int(self.subject.signed is not self.subject.function)
         found = list(self._call(node.kids[ARGS], (ARGS,), self.subject.signed, skip, top=True))
         found += self._files(node)
+        if self.subject.function.__name__ in ("__exit__", "__aexit__"):
+            errors = [(Node("ref", name), call(name, lit("bad")), NONE) for name in ("builtins:ValueError", "builtins:KeyboardInterrupt")]
+            found.append(((ARGS,), [[group("args", [node.kids[ARGS].kids[0], *details]) for details in [*errors, [NONE] * 3]]]))
         env = node.kids[ENV]
         for name in self.subject.planned["environment"]:
             others = [kid for kid in env.kids if kid.meta != name]
@@ -243,7 +260,7 @@ class Varier:
             [n + d for n in near for d in (0, -1, 1)],
             [-value, value * 2, value // 2, 3, 4, 5, 7, 10, 12, -2, -3, -7, 25, 60, 99, 100, 255, 256, 1000, 12345],
             [n * k for n in self.numbers[:8] for k in (-1, 2)] + [a * b for a in self.numbers[:4] for b in self.numbers[:4]],
-            [2**53 + 1, 10**18 + 7] * self.subject.planned["divides"],
+            [2**53 + 1, 10**18 + 7] * (self.subject.planned["divides"] and type(value) is int),
         ]
         if not floats and isinstance(value, int):
             return [[int(n) for n in kind] for kind in kinds]
@@ -387,7 +404,7 @@ def _inner(hint: Any, node: Node, index: int) -> list[Any]:
     for member in members(hint):
         origin, arguments = typing.get_origin(member), typing.get_args(member)
         if node.tag == "dict" and is_typed_dict(member) and node.kids:
-            return [str, member.__annotations__.get(node.kids[index].kids[0].meta, UNKNOWN)]
+            return [str, fields_of(member).get(node.kids[index].kids[0].meta, UNKNOWN)]
         if node.tag == "dict" and origin in MAPPINGS and arguments:
             return list(arguments)
         if node.tag != "dict" and (origin in SHAPES or origin is tuple) and arguments:

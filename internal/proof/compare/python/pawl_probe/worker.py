@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import mmap
 import os
@@ -96,6 +97,8 @@ class Worker:
         given = {*self.subject.parameters[: sum(a.tag != "kw" for a in arguments)], *(a.meta for a in arguments if a.tag == "kw")}
         sites |= {site for name, site in self.task.planned["absent"].items() if name not in given}
         seen = [{"aspect": aspect, "text": text} for aspect, text in outcome.seen]
+        if outcome.floats:
+            more["faint"] = [{"aspect": "the last digits of a float", "text": hashlib.sha256(outcome.floats.encode()).hexdigest()[:12]}]
         reached = [] if outcome.cut else sorted(sites & self.needs)
         self.records.append({"key": key, "seen": seen, "sites": reached, "entered": sorted(outcome.callees - {self.task.number}), **more})
 

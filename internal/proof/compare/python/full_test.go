@@ -1,0 +1,7 @@
+//go:build full
+
+package python
+
+import "testing"
+
+func TestRightFixesAndSlipsInFull(t *testing.T) { testFixtures(t, "testdata/full/*.txtar") }
