@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +36,7 @@ type compiler interface {
 	judge(ctx context.Context, job *Job, files []*file, answers []Answer) error
 }
 
-var compilers = []compiler{goCompiler, pythonCompiler, javaScriptCompiler, shellCompiler}
+var compilers = []compiler{goCompiler, pythonCompiler, javaScriptCompiler, rustCompiler, javaCompiler, shellCompiler}
 
 // A Job is a change, shared out among patches.
 type Job struct {
@@ -136,7 +137,7 @@ func (f *file) onlyEdited() bool {
 func run(ctx context.Context, c *checkout.Checkout, command proc.Command) (proc.Result, error) {
 	command.Timeout = timeout
 	result, err := c.Run(ctx, command)
-	switch name := command.Args[0]; {
+	switch name := filepath.Base(command.Args[0]); {
 	case err != nil:
 		return result, fmt.Errorf("%s could not be started: %w", name, err)
 	case result.TimedOut:

@@ -21,7 +21,7 @@ var goCompiler = unitCompiler{extension: ".go", compile: compileGo}
 func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[string][]unit, error) {
 	byModule := map[string][]string{}
 	for _, name := range paths {
-		module := goModuleOf(c.Files, name)
+		module := nearestWith(c.Files, name, "go.mod")
 		byModule[module] = append(byModule[module], name)
 	}
 	units := map[string][]unit{}
@@ -49,18 +49,10 @@ func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[s
 	return units, nil
 }
 
-func goModuleOf(files *git.Files, name string) string {
-	dir := path.Dir(name)
-	for dir != "." && path.Base(dir) != ".." && files.Mode(path.Join(dir, "go.mod")) == 0 {
-		dir = path.Dir(dir)
-	}
-	return dir
-}
-
 // compileGoModule compiles the packages of some files without linking them, and says which files that read.
 func compileGoModule(ctx context.Context, c *checkout.Checkout, module string, paths []string) (map[string]bool, *goListing, error) {
 	var packages []string
-	args := []string{"go", "list", "-e", "-export", "-buildvcs=false", "-trimpath=false", "-gcflags=-S", "-json=Dir,GoFiles,CgoFiles,Export"}
+	args := []string{"go", "list", "-e", "-export", "-buildvcs=false", "-trimpath=false", "-gcflags=-S", "-json=Dir,GoFiles,Export"}
 	for _, name := range paths {
 		dir, _ := filepath.Rel(module, path.Dir(name))
 		packages = append(packages, "./"+filepath.ToSlash(dir))

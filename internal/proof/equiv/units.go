@@ -108,3 +108,12 @@ func touchesAny(changes []git.Change, pieces []Piece, side textdiff.Side, units 
 		return slices.ContainsFunc(units, func(u unit) bool { return lines.First <= u.last && u.first <= lines.Last })
 	})
 }
+
+// nearestWith returns the nearest folder above a file that holds a manifest, or else the project's.
+func nearestWith(files *git.Files, name, manifest string) string {
+	dir := path.Dir(name)
+	for dir != "." && path.Base(dir) != ".." && files.Mode(path.Join(dir, manifest)) == 0 {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
