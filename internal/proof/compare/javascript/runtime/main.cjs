@@ -1,0 +1,126 @@
+// Runs the subjects of one pass, from the one whose number it is given, and logs what they do.
+'use strict';
+const { appendFileSync, existsSync, readFileSync, writeFileSync } = require('node:fs');
+const { syncBuiltinESMExports } = require('node:module');
+const { join } = require('node:path');
+const { installClock } = require('./clock.cjs');
+const { Corpus } = require('./corpus.cjs');
+const { Execution } = require('./execute.cjs');
+const { installFiles } = require('./files.cjs');
+const { Modules } = require('./modules.cjs');
+const { Search } = require('./search.cjs');
+const { showInput } = require('./show.cjs');
+const { WILD } = require('./values.cjs');
+const { startWatchdog } = require('./watchdog.cjs');
+const { installWorld } = require('./world.cjs');
+
+/** An input that takes the old code more turns than this is left out. The new code gets far more before it is said not to end. */
+const OLD_TURNS = 30_000;
+const NEW_TURNS = 3_000_000;
+const MAX_ENDLESS = 5;
+/** Results that show that a value was not what the code is meant for. */
+const GARBAGE = /\bNaN\b|\[object Object\]|Invalid Date|\wundefined|undefined\w/;
+
+const folder = join(__dirname, '..');
+const readJSON = (/** @type {string} */ name) => (existsSync(join(folder, name)) ? JSON.parse(readFileSync(join(folder, name), 'utf8')) : undefined);
+/** @type {Order} */
+const order = readJSON('order.json');
+/** @type {{function: number, key: string}[] | undefined} */
+const only = readJSON('only.json');
+const modules = new Modules(order);
+const { exit } = process;
+const beat = startWatchdog();
+
+/** The log of one subject. It counts for each function that the subject answers for. */
+class Log {
+  /** @type {string[]} */
+  lines = [];
+  endless = 0;
+
+  /** @param {Subject} subject */
+  constructor(subject) {
+    this.subject = subject;
+    this.callable = order.callables[subject.callable];
+    this.needs = new Set(subject.needs);
+  }
+
+  /** @param {object} record */
+  add(record) {
+    for (const index of this.subject.functions) this.lines.push(`${JSON.stringify({ function: index, ...record })}\n`);
+  }
+
+  flush() {
+    appendFileSync(join(folder, 'probe.log'), `\n${this.lines.splice(0).join('')}`);
+  }
+
+  /** Runs an input, and logs it unless it has no key. @param {Input} input @param {string} key */
+  async run(input, key) {
+    beat();
+    modules.forget(only ? undefined : this.callable.module);
+    const outcome = await new Execution(order, modules, this.callable, input).run(order.budget ? OLD_TURNS : NEW_TURNS);
+    const { seen, faint, outside, blind } = outcome;
+    if (blind && !(outside && order.budget)) this.add({ blind });
+    if (outside && !outcome.broke) this.endless++;
+    // To fail on a value of another type is no change.
+    if (!key || (outside && order.budget) || (outcome.broke && input.doubt === WILD)) return outcome;
+    const isGarbage = input.distance > 0 && !this.subject.nan && seen.some(({ text }) => GARBAGE.test(text));
+    this.add({
+      key: `${this.subject.callable}:${key}`, seen, faint, distance: input.distance, entered: outcome.entered,
+      input: order.budget ? showInput(input, this.callable, order.callables).slice(0, 700) : '',
+      doubtful: Boolean(input.doubt) || isGarbage, sites: [...outcome.sites.keys()].filter((site) => this.needs.has(site)),
+    });
+    return outcome;
+  }
+}
+
+/** @param {Log} log @param {string} file @param {Corpus} corpus */
+async function derive(log, file, corpus) {
+  /** @type {[string, Input][]} */
+  const inputs = [];
+  const isExhaustive = await new Search(order, log.subject, corpus, async (input, key) => {
+    const outcome = await log.run(input, key);
+    if (key && !outcome.outside) inputs.push([key, input]);
+    return outcome;
+  }).explore();
+  writeFileSync(join(folder, file), JSON.stringify({ inputs, isExhaustive }));
+  return isExhaustive;
+}
+
+/** @param {Log} log @param {string} file */
+async function repeat(log, file) {
+  /** @type {{inputs: [string, Input][], isExhaustive: boolean}} */
+  const { inputs, isExhaustive } = readJSON(file) ?? { inputs: [], isExhaustive: false };
+  const wanted = only && new Set(only.map(({ key }) => key));
+  for (const [key, input] of inputs) {
+    if (wanted ? wanted.has(`${log.subject.callable}:${key}`) : log.endless < MAX_ENDLESS) await log.run(input, key);
+    if (log.lines.length > 100) log.flush();
+  }
+  if (log.endless >= MAX_ENDLESS) log.add({ blind: 'it does not end on some inputs' });
+  return isExhaustive;
+}
+
+/** @param {number} first */
+async function main(first) {
+  const corpus = order.budget ? new Corpus(folder, order.callables) : undefined;
+  installClock();
+  installFiles();
+  installWorld();
+  syncBuiltinESMExports();
+  for (const [i, subject] of [...order.subjects.entries()].slice(first)) {
+    appendFileSync(join(folder, 'begun'), '.');
+    if (only && !only.some((input) => subject.functions.includes(input.function))) continue;
+    const log = new Log(subject);
+    log.add({ began: true });
+    log.flush();
+    try {
+      modules.forget();
+      log.add({ exhaustive: corpus ? await derive(log, `${i}.inputs`, corpus) : await repeat(log, `${i}.inputs`) });
+    } catch (error) {
+      log.add({ blind: `${log.callable.module} does not run in plain Node.js: ${String(error).split('\n')[0]}` });
+    }
+    log.add({ ended: true });
+    log.flush();
+  }
+}
+
+void main(Number(process.argv[2])).finally(() => exit(0));

@@ -1,0 +1,133 @@
+// Derives the inputs of one subject on the old tree. An input that reaches something new is varied in its turn.
+'use strict';
+const { Chance, hash } = require('./chance.cjs');
+const { nearMatches } = require('./scalars.cjs');
+const { Shapes } = require('./shapes.cjs');
+const { DOUBTFUL, Values } = require('./values.cjs');
+const { Variants } = require('./vary.cjs');
+
+const MADE_UP = 40;
+/** So many of the tests' calls are varied even if they reach nothing new. */
+const PLAIN_SEEDS = 6;
+/** While a changed site has not been reached, the search may take so many times its budget. */
+const OVERTIME = 3;
+const MAX_INPUT = 60_000;
+
+/** @param {Input} input */
+const contentOf = ({ steps, files, env, names }) => JSON.stringify([steps, files, env, names]);
+
+/** @typedef {{input: Input, outcome: Outcome, queue?: (Move | (() => Input)[])[]}} Seed */
+
+class Search {
+  /** @type {Set<string>} */
+  tried = new Set();
+  /** @type {Set<number>} each site, once and more than once, by sure inputs and by doubtful ones */
+  features = new Set();
+  /** @type {Seed[]} */
+  seeds = [];
+  /** @type {Seed[]} those that reach changed code */
+  close = [];
+
+  /**
+   * @param {Order} order @param {Subject} subject @param {import('./corpus.cjs').Corpus} corpus
+   * @param {(input: Input, key: string) => Promise<Outcome>} run
+   */
+  constructor(order, subject, corpus, run) {
+    this.order = order;
+    this.subject = subject;
+    this.corpus = corpus;
+    this.run = run;
+    this.callable = order.callables[subject.callable];
+    this.chance = new Chance(`${this.callable.module} ${this.callable.name}`);
+    const strings = [...new Set([...(subject.strings ?? []), ...(subject.regexps ?? []).flatMap(nearMatches)])];
+    this.shapes = new Shapes(order, this.chance, { strings, numbers: subject.numbers ?? [] });
+    this.variants = new Variants(order, new Values(subject, this.shapes, corpus, this.chance));
+    this.unreached = new Set(subject.oldNeeds);
+    this.needs = new Set(this.unreached);
+  }
+
+  /** @param {Input} input @param {boolean} [isSeed] whatever it reaches */
+  async attempt(input, isSeed = false) {
+    const content = contentOf(input);
+    const key = hash(content);
+    if (this.tried.has(key) || content.length > MAX_INPUT) return undefined;
+    this.tried.add(key);
+    const outcome = await this.run(input, key);
+    const known = this.features.size;
+    const kind = outcome.outside ? 2 : Math.min(input.doubt ?? 0, 1);
+    for (const [site, count] of outcome.sites) {
+      const feature = site * 6 + Math.min(count - 1, 1) * 3;
+      if (!this.features.has(feature) && !(kind === 2 && this.features.has(feature + 1))) this.features.add(feature + kind);
+      if (!outcome.outside) this.unreached.delete(site);
+    }
+    if (this.features.size > known || (isSeed && !outcome.outside)) {
+      this.seeds.push({ input, outcome });
+      const isClose = this.needs.size === 0 || [...outcome.sites.keys()].some((site) => this.needs.has(site));
+      if (isClose && kind === 0) this.close.push(this.seeds[this.seeds.length - 1]);
+    }
+    return outcome;
+  }
+
+  /** A call with made-up arguments, on an instance that the tests made if there is one. @returns {Input} */
+  madeUp() {
+    const { callable, chance, shapes, order } = this;
+    shapes.guessed = false;
+    /** @type {Step[]} */
+    let before = [];
+    if (callable.class >= 0) {
+      const others = [...order.callables.entries()].filter(([id, other]) => other.class === callable.class || id === callable.class);
+      const sample = chance.pick(others.flatMap(([id, other]) => (other.public ? this.corpus.calls(id).slice(0, 10) : [])));
+      before = sample?.steps ?? [{ id: 0, callable: callable.class, args: shapes.makeArguments(order.callables[callable.class]) }];
+    }
+    const main = { id: before.length, callable: this.subject.callable, args: shapes.makeArguments(callable) };
+    // Where the tests show what a function takes, a guess from its code may be far from that.
+    const isGuess = this.corpus.calls(main.callable).length > 0 && callable.parameters.some(({ declared }) => !declared);
+    return { steps: [...before, main], main: main.id, distance: 2, doubt: shapes.guessed || isGuess ? DOUBTFUL : 0 };
+  }
+
+  /** The next single change of a seed, taking its moves in turn. @param {Seed} seed */
+  nextOf(seed) {
+    seed.queue ??= this.variants.moves(seed.input, seed.outcome);
+    for (let move = seed.queue.shift(); move; move = seed.queue.shift()) {
+      const left = typeof move === 'function' ? move().reverse() : move;
+      const make = left.pop();
+      if (left.length > 0) seed.queue.push(left);
+      if (make) return make();
+    }
+    return undefined;
+  }
+
+  /** Some changes at once, each more likely to be one of the first of its kind. @param {Seed} seed */
+  leapFrom({ input, outcome }) {
+    for (let count = 2 + this.chance.below(4) / 3; count >= 1; count--) {
+      const makers = this.chance.pick(this.variants.moves(input, outcome))();
+      input = makers[Math.floor(this.chance.fraction() ** 2 * makers.length)]?.() ?? input;
+    }
+    return input;
+  }
+
+  /** @returns {Promise<boolean>} whether there are no more inputs than those that ran */
+  async explore() {
+    const { chance, callable } = this;
+    if (callable.role === 'load') {
+      const { names } = await this.run({ steps: [], main: 0, distance: 0 }, '');
+      await this.attempt({ steps: [], main: 0, distance: 0, names }, true);
+    } else {
+      for (const [i, sample] of this.corpus.calls(this.subject.callable).entries()) await this.attempt(sample, i < PLAIN_SEEDS);
+      for (let i = 0; i < MADE_UP; i++) await this.attempt(this.madeUp(), this.close.length < PLAIN_SEEDS);
+    }
+    const start = this.tried.size;
+    const budget = () => start + this.order.budget * (this.unreached.size > 0 ? OVERTIME : 1);
+    let idle = 0;
+    for (let round = 0; this.seeds.length > 0 && this.tried.size < budget() && idle < 200; round++) {
+      const among = this.close.length > 0 && chance.below(4) > (this.unreached.size > 0 ? 1 : 0) ? this.close : this.seeds;
+      const seed = chance.pick(among);
+      const isLeap = this.tried.size - start > this.order.budget / 5 && round % 5 < 2;
+      const input = (!isLeap && this.nextOf(seed)) || this.leapFrom(seed);
+      idle = (await this.attempt(input)) ? 0 : idle + 1;
+    }
+    return idle > 0 && callable.parameters.every(({ declared }) => declared);
+  }
+}
+
+module.exports = { Search };
