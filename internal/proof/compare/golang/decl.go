@@ -37,6 +37,10 @@ func (d *decl) function() *ast.FuncDecl {
 
 func (d *decl) changed() bool { return d.file.changedBetween(d.node.Pos(), d.node.End()) }
 
+func (d *decl) isSame(other *decl) bool {
+	return d.kind == other.kind && d.file.path == other.file.path && d.file.text(d.node) == other.file.text(other.node)
+}
+
 func (d *decl) exported() bool { return slices.ContainsFunc(d.names, token.IsExported) }
 
 func (p *project) declare(f *file) {
@@ -148,12 +152,12 @@ func (p *project) resolve(d *decl) {
 			}
 		}
 	}
-	var selected *ast.Ident
 	selectors := map[*ast.Ident]bool{}
 	for n := range ast.Preorder(d.node) {
 		switch n := n.(type) {
 		case *ast.SelectorExpr:
-			selected, selectors[n.Sel] = n.Sel, true
+			selected := n.Sel
+			selectors[selected] = true
 			if from, name := p.foreign(n); from != "" {
 				d.foreign = append(d.foreign, from+"."+name)
 				continue

@@ -45,7 +45,6 @@ var unseen = []struct {
 	{regexp.MustCompile(`^(os\.(L?[cC]hown|Chtimes)|syscall\.[A-Z][a-z]+$|C\.)`), "it calls the system directly", false},
 	{regexp.MustCompile(`^(flag\.(Parse|Set|Var|\w+Var|Arg\w*|Bool|Int|String|Duration|CommandLine)|net/http\.Handle(Func)?|` +
 		`expvar\.\w+|database/sql\.Register|runtime\.(SetFinalizer|GOMAXPROCS))$`), "it uses the state of a standard package", false},
-	{regexp.MustCompile(`^log/slog\.(Debug|Log)`), "it logs at a level that is not shown", false},
 }
 
 // guardFor returns the hook to put before a statement with an effect that cannot be seen, or "".

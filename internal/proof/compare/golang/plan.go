@@ -103,7 +103,7 @@ func (p *planner) choose() {
 }
 
 func (p *planner) answerFor(side textdiff.Side, d *decl) {
-	if twin := p.twin(side, d); twin != nil && twin.file.text(twin.node) == d.file.text(d.node) && twin.file.path == d.file.path && d.kind != token.VAR {
+	if twin := p.twin(side, d); twin != nil && d.kind != token.VAR && d.isSame(twin) {
 		// Only its comment or its place has changed.
 		p.addRegion(side, d.file, d.first, d.last, nil)
 		return
@@ -206,6 +206,9 @@ func (p *planner) addHarmless(side textdiff.Side, f *file) {
 	}
 	for _, d := range f.decls {
 		take(d.first, d.last)
+		if twin := p.twin(side, d); twin != nil && twin.kind != d.kind {
+			return // The keyword of its group has changed.
+		}
 	}
 	for _, spec := range f.syntax.Imports {
 		if !p.isHarmless(side, f, spec) {

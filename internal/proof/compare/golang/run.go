@@ -1,14 +1,19 @@
 package golang
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/proof/compare"
 	"github.com/pawl/pawl/internal/proof/compare/golang/probe"
@@ -18,6 +23,8 @@ import (
 
 // maxKept is how many bytes of binaries are kept for the passes that confirm a witness.
 const maxKept = 256 << 20
+
+const maxImporters = 2
 
 // A runner runs the passes of one plan. Only the first runs the tests: the later ones replay its inputs.
 type runner struct {
@@ -98,17 +105,12 @@ func (r *runner) runPackage(ctx context.Context, b *builder, k *pkg, targets []*
 	if err != nil {
 		return err
 	}
-	start := func(mode string, command proc.Command) (proc.Result, error) {
-		command.Dir, command.Env = k.dir, []string{probe.FolderVariable + "=" + pass.Logs, probe.ModeVariable + "=" + mode}
-		return pass.Checkout.RunContained(ctx, command)
-	}
 	if spec.Explore {
-		// Whether the tests pass is judged elsewhere. One at a time, they credit each site to the right call.
-		if _, err := start(probe.Capturing, proc.Command{Args: []string{binary, "-test.parallel=1"}, Timeout: r.job.Patience / 3}); err != nil {
+		if err := r.capture(ctx, pass, k, binary); err != nil {
 			return err
 		}
 	}
-	result, err := start(probe.Driving, proc.Command{Args: []string{binary}})
+	result, err := pass.Checkout.RunContained(ctx, proc.Command{Args: []string{binary}, Dir: k.dir, Env: environment(pass, probe.Driving)})
 	for _, t := range targets {
 		if spec.Explore {
 			r.steps[t.id], _ = pass.Checkout.ReadFile(filepath.Join(pass.Logs, probe.StepsFile(t.id)))
@@ -118,6 +120,46 @@ func (r *runner) runPackage(ctx context.Context, b *builder, k *pkg, targets []*
 		return fmt.Errorf("its package does not load with the probe: %s", text.Clip(text.Line(result.Output()), 200))
 	}
 	return err
+}
+
+func environment(pass *compare.Pass, mode string) []string {
+	return []string{probe.FolderVariable + "=" + pass.Logs, probe.ModeVariable + "=" + mode}
+}
+
+// capture runs a package's tests, or if it has none, those of packages that import it. Whether they pass is judged elsewhere.
+func (r *runner) capture(ctx context.Context, pass *compare.Pass, k *pkg, binary string) error {
+	// One at a time, the tests credit each site to the right call.
+	command := proc.Command{Args: []string{binary, "-test.parallel=1"}, Dir: k.dir, Env: environment(pass, probe.Capturing), Timeout: r.job.Patience / 3}
+	if files := pass.Checkout.Files; !hasTests(files, k.dir) {
+		importers := testedImporters(files, k)
+		if len(importers) == 0 {
+			return nil
+		}
+		command.Args = append([]string{"go", "test", "-vet=off", "-count=1", "-parallel=1", "-ldflags=-s -w"}, importers...)
+	}
+	_, err := pass.Checkout.RunContained(ctx, command)
+	return err
+}
+
+func hasTests(files *git.Files, dir string) bool {
+	return slices.ContainsFunc(files.List(dir), func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+}
+
+// testedImporters returns the import paths of a few packages of k's module that import it and have tests.
+func testedImporters(files *git.Files, k *pkg) (paths []string) {
+	for _, name := range files.Paths() {
+		dir := path.Dir(name)
+		below, err := filepath.Rel(k.module.dir, dir)
+		if path.Ext(name) != ".go" || err != nil || !filepath.IsLocal(below) || strings.Contains("/"+below, "/vendor/") {
+			continue
+		}
+		if source, _ := files.Read(name); bytes.Contains(source, []byte(strconv.Quote(k.path))) && hasTests(files, dir) {
+			if paths = addOnce(paths, path.Join(k.module.path, below)); len(paths) == maxImporters {
+				break
+			}
+		}
+	}
+	return paths
 }
 
 func (r *runner) provide(ctx context.Context, b *builder, k *pkg, binary string) error {
@@ -134,7 +176,7 @@ func (r *runner) provide(ctx context.Context, b *builder, k *pkg, binary string)
 }
 
 func (r *runner) writeSpec(pass *compare.Pass, k *pkg, targets []*target) (spec probe.Spec, err error) {
-	spec = probe.Spec{Module: k.module.path, Old: pass.Side == textdiff.Old, OneSided: r.oneSided}
+	spec = probe.Spec{Module: k.module.path, Package: k.name, Old: pass.Side == textdiff.Old, OneSided: r.oneSided}
 	spec.Explore = spec.Old && pass.Only == nil
 	for _, t := range targets {
 		function := *t.spec

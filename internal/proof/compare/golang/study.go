@@ -65,6 +65,7 @@ func (p *planner) study(t *target) {
 			}
 			if distance == 0 && d != t.decls[side] && d.changed() {
 				t.helpers = append(t.helpers, d)
+				t.Unfit = cmp.Or(t.Unfit, p.changedConstant(side, d))
 			}
 		}
 		slices.Sort(coordination[side])
@@ -78,6 +79,21 @@ func (p *planner) study(t *target) {
 		return
 	}
 	t.spec = spec
+}
+
+// changedConstant tells of a constant with a new value. That may matter only at a size or a time that no input has.
+func (p *planner) changedConstant(side textdiff.Side, d *decl) string {
+	other := p.projects[1-side].load(d.file.pkg.dir)
+	for _, name := range d.names {
+		if d.kind != token.CONST || other == nil || other.types.Scope().Lookup(name) == nil {
+			continue
+		}
+		ours, theirs := constantValue(d.file.pkg.types.Scope().Lookup(name)), constantValue(other.types.Scope().Lookup(name))
+		if ours == nil || theirs == nil || ours.Kind() == constant.Unknown || ours.ExactString() != theirs.ExactString() {
+			return "the constant " + name + " may have another value"
+		}
+	}
+	return ""
 }
 
 func addOnce[T comparable](list []T, item T) []T {
@@ -105,6 +121,9 @@ func (p *planner) noteUses(spec *probe.Function, side textdiff.Side, d *decl, di
 	settable := twin != nil && !d.changed() && !twin.changed() && (d.assigned || d.exported())
 	for _, name := range d.names {
 		name = d.file.pkg.path + "." + name
+		if twin != nil && distance == 0 && (d.changed() || twin.changed()) {
+			spec.Tables = addOnce(spec.Tables, name)
+		}
 		if spec.Variables = addOnce(spec.Variables, name); settable && distance <= near {
 			spec.Settings = addOnce(spec.Settings, name)
 		}

@@ -96,7 +96,7 @@ func (s *subject) prepare(input *node) (c *call) {
 		}
 	}()
 	withTrace(func(t *trace) { *t, slept, environment, asked = trace{}, 0, nil, nil; clear(made) })
-	if s.Files {
+	if s.Files || filesMade {
 		emptyWorkFolder()
 	}
 	c = &call{subject: s}
@@ -127,7 +127,7 @@ func (c *call) run(goroutines int) {
 		}
 	}
 	var filesBefore []string
-	if c.Files {
+	if c.Files || filesMade {
 		filesBefore = listFiles()
 	}
 	results, ended := c.attempt("", c.function, c.values[:len(c.Parameters)])
@@ -135,7 +135,7 @@ func (c *call) run(goroutines int) {
 		return
 	}
 	after, e := c.observe("", results, ended, c.before)
-	if c.Files {
+	if c.Files || filesMade {
 		c.observeFiles(filesBefore)
 	}
 	if ended == "" && !e.channels && settled(goroutines) {

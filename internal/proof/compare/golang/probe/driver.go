@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
+	"log/slog"
 	"os"
+	"path"
 	"regexp"
 	"runtime"
 	"runtime/debug"
@@ -27,6 +29,7 @@ type driver struct {
 	*Function
 	subjects []*subject
 	state    *state
+	tables   []observation
 	out      *json.Encoder
 	// mark holds the record to log if this process dies.
 	mark *os.File
@@ -38,9 +41,10 @@ type driver struct {
 
 func drive(f *Function) {
 	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(800)
+	debug.SetGCPercent(300)
 	debug.SetMaxStack(400 << 20)
 	log.SetFlags(0)
+	slog.SetLogLoggerLevel(slog.LevelDebug)
 	time.Local = time.FixedZone("Local", -5*3600) // In UTC, a lost conversion would not show.
 	d := &driver{Function: f, out: json.NewEncoder(appendTo(logFile(f))), mark: must(os.Create(inFolder(markFile(f))))}
 	workFolder = fmt.Sprintf("/tmp/pawl-probe/%x/work", hashText(0, f.Name))
@@ -55,13 +59,18 @@ func drive(f *Function) {
 	for _, function := range instances[f.ID] {
 		d.subjects = append(d.subjects, newSubject(f, function, d.state, streams))
 	}
+	for _, name := range f.Tables {
+		if v, ok := variables[name]; ok {
+			d.tables = append(d.tables, observation{"the value of " + path.Base(name), fmt.Sprint(observer().input(v).hash())})
+		}
+	}
 	driving = true
 	if spec.Explore {
 		explore(d)
 	} else {
 		d.replay()
 	}
-	if !f.Files && len(listFiles()) > 0 {
+	if !f.Files && !filesMade && len(listFiles()) > 0 {
 		d.log(record{Blind: "it writes files through code that the probe cannot see"})
 	}
 }
@@ -76,7 +85,7 @@ func (d *driver) log(r record) {
 }
 
 func (d *driver) report(c *call, s *step, unsteady bool) {
-	r := record{Key: s.Key, Distance: s.Distance, Seen: c.seen, Entered: c.entered, Unsteady: unsteady, Sites: c.sites}
+	r := record{Key: s.Key, Distance: s.Distance, Seen: c.seen, Entered: c.entered, Unsteady: unsteady, Sites: c.sites, Faint: d.tables}
 	if spec.Explore {
 		r.Input = c.text()
 	}
@@ -165,6 +174,8 @@ func (d *driver) execute(c *call) {
 	d.state.restore()
 }
 
+var stacks = make([]byte, 256<<10)
+
 var busy = regexp.MustCompile(`(?m)^goroutine \d+ \[(runnable|syscall|sleep|IO wait|GC |preempted)`)
 
 // await reports false if the call and all other goroutines wait for each other. That does not depend on the load.
@@ -177,7 +188,7 @@ func await(done <-chan struct{}) bool {
 			return true
 		case <-ticker.C:
 		}
-		stacks := make([]byte, 256<<10)
+		ticker.Reset(20 * time.Millisecond)
 		if n := runtime.Stack(stacks, true); busy.Match(stacks[:n]) {
 			idle = 0
 		} else {

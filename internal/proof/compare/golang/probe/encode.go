@@ -157,8 +157,11 @@ func (e *encoder) fields(n *node, v reflect.Value) {
 		}
 		return
 	}
-	if capturing && n.typ.PkgPath() == "testing" {
+	switch from := n.typ.PkgPath(); {
+	case capturing && (from == "testing" || from == "internal/poll"):
 		return
+	case from == "net" && n.typ.Name() == "conn" || from == "database/sql" && slices.Contains([]string{"DB", "Tx", "Conn"}, n.typ.Name()):
+		e.lost = "a connection"
 	}
 	for _, f := range fieldsOf(n.typ) {
 		if v.Field(f.index).IsZero() {

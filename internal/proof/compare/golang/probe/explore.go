@@ -2,7 +2,9 @@ package probe
 
 import (
 	"encoding/gob"
+	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +34,7 @@ type entry struct {
 	input                      *node
 	// met counts the needs that it met, and is -1 for an input outside the function's domain.
 	met   int
-	sites int
+	sites []int
 	swept bool
 	hints hints
 	slots []*slot
@@ -48,6 +50,8 @@ type explorer struct {
 	reached map[int]bool
 	shapes  map[uint64]bool
 	entries []*entry
+	// unmet are the needs that the rounds so far have left.
+	unmet []int
 	// attempts and the work done are held to these limits.
 	attempts, maxAttempts, maxWork int
 }
@@ -65,7 +69,7 @@ func explore(d *driver) {
 		for x.mayGoOn() {
 			x.wander()
 		}
-		if !slices.ContainsFunc(d.Needs, func(site int) bool { return !x.reached[site] }) {
+		if x.unmet = slices.DeleteFunc(slices.Clone(d.Needs), func(site int) bool { return x.reached[site] }); len(x.unmet) == 0 {
 			break
 		}
 	}
@@ -167,6 +171,8 @@ func leavesFolder(e edit) bool {
 	})
 }
 
+var outcomeWords = regexp.MustCompile(`nil|true|false|error\("\w*|Err\w+|exits|panics`)
+
 // isNovel reports a call that took a new way through the function, or had effects of a new kind.
 func (x *explorer) isNovel(c *call) bool {
 	shape := hashText(0, c.function.Type().String())
@@ -179,8 +185,7 @@ func (x *explorer) isNovel(c *call) bool {
 		for _, o := range head(c.seen, 4) {
 			shape = hashText(shape, o.Aspect)
 		}
-		result := c.seen[0].Text
-		shape = mix(shape, uint64(min(strings.Count(result, "nil"), 2)+4*min(strings.Count(result, "error("), 2)))
+		shape = hashText(shape, strings.Join(outcomeWords.FindAllString(c.seen[0].Text, 3), ""))
 	}
 	novel := !x.shapes[shape] && len(x.entries) < maxEntries/4
 	x.shapes[shape] = true
@@ -193,7 +198,7 @@ func (x *explorer) isNovel(c *call) bool {
 }
 
 func (x *explorer) keep(c *call, e *entry) {
-	e.hints.gaps, e.sites, e.met = c.gaps, len(c.sites), -1
+	e.hints.gaps, e.sites, e.met = c.gaps, c.sites, -1
 	if !c.outside {
 		e.met = len(slices.DeleteFunc(slices.Clone(c.sites), func(site int) bool { return !slices.Contains(x.Needs, site) }))
 	}
@@ -210,24 +215,46 @@ func (x *explorer) slots(e *entry) []*slot {
 func (x *explorer) variants(e *entry, s *slot) []*node {
 	if s.variants == nil {
 		s.variants = append([]*node{}, words.variantsOf(s, &e.hints)...)
+		if cell, _ := strconv.Atoi(s.path[min(1, len(s.path)-1)]); s.path[0] == "0" && !isBasic(s.typ) {
+			// No caller makes a value its own parent or its own cause.
+			own := pointersIn(s.node)
+			s.variants = slices.DeleteFunc(s.variants, func(n *node) bool { return e.input.leadsTo(n, cell, maps.Clone(own)) })
+		}
 		work += len(s.variants)
 	}
 	return s.variants
 }
 
-func cost(s *slot) int {
-	if s.private {
-		return 2
+// cost is how much further from a real call an input gets by a change.
+func cost(s *slot, n *node) int {
+	distance := 1
+	for _, odd := range []bool{s.private, isHuge(n), len(n.Text) > 2*len(s.node.Text)+30, len(n.Kids) > len(s.node.Kids)+4} {
+		if odd {
+			distance++
+		}
 	}
-	return 1
+	return distance
+}
+
+// nearMisses counts the unmet needs of which an input reached a neighbour, such as the other outcome of a condition.
+func (x *explorer) nearMisses(e *entry) (count int) {
+	for _, site := range x.unmet {
+		if e.met >= 0 && (slices.Contains(e.sites, site-1) || slices.Contains(e.sites, site+1)) {
+			count++
+		}
+	}
+	return count
 }
 
 // sweep tries every variant of every slot in turn, on the inputs that go through most of the change.
 func (x *explorer) sweep() {
 	entries := slices.Clone(x.entries)
 	slices.SortStableFunc(entries, func(a, b *entry) int {
+		if x.nearMisses(a) != x.nearMisses(b) {
+			return x.nearMisses(b) - x.nearMisses(a)
+		}
 		if (a.met > 0) != (b.met > 0) || a.distance == b.distance || min(a.met, b.met) < 0 {
-			return (b.met-a.met)*1000 + b.sites - a.sites
+			return (b.met-a.met)*1000 + len(b.sites) - len(a.sites)
 		}
 		return a.distance - b.distance
 	})
@@ -246,7 +273,7 @@ func (x *explorer) sweep() {
 				pace := 1 + s.rank*s.rank
 				if variants := x.variants(e, s); turn/pace < len(variants) {
 					if more = true; turn%pace == 0 {
-						x.try(e, cost(s), edit{s.path, variants[turn/pace]})
+						x.try(e, cost(s, variants[turn/pace]), edit{s.path, variants[turn/pace]})
 					}
 				}
 			}
@@ -258,7 +285,7 @@ func (x *explorer) sweep() {
 func (x *explorer) wander() {
 	r := x.random
 	e := pick(r, x.entries)
-	if other := pick(r, x.entries); other.met > e.met {
+	if other := pick(r, x.entries); other.met+9*x.nearMisses(other) > e.met+9*x.nearMisses(e) {
 		e = other
 	}
 	var edits []edit
@@ -270,7 +297,7 @@ func (x *explorer) wander() {
 			return slices.Equal(other.Path[:n], s.path[:n])
 		}
 		if n := x.change(e, s); n != nil && !slices.ContainsFunc(edits, overlaps) {
-			edits, distance = append(edits, edit{s.path, n}), distance+cost(s)
+			edits, distance = append(edits, edit{s.path, n}), distance+cost(s, n)
 		}
 	}
 	x.try(e, distance, edits...)
@@ -286,6 +313,10 @@ func (x *explorer) change(e *entry, s *slot) *node {
 		return fileNode(regular, s.node.Kids[0].Text, textNode(words.splice(s.node.Kids[1].Text, r)))
 	case roll < 3 && s.node.Kind != file && (s.typ.Kind() == reflect.String || isBytes(s.typ)):
 		return textNode(words.splice(s.node.Text, r))
+	case roll < 3 && s.typ.Kind() == reflect.Func:
+		return &node{Kind: callback, Text: whim + strconv.Itoa(r.below(64))}
+	case roll < 2 && isBasic(s.typ) && s.typ.Kind() != reflect.Bool:
+		return randomNumber(s.typ, r)
 	case roll == 3:
 		return words.sample(s.typ, r, 1)
 	case roll < 6:

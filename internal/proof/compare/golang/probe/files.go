@@ -24,6 +24,9 @@ const maxFile = 64 << 10
 // workFolder is where a call runs. It has the same path on both sides, and is empty before each input.
 var workFolder string
 
+// filesMade says that the present input names files. Other modules may use them where the project itself does not.
+var filesMade bool
+
 func fileNode(form, name string, content ...*node) *node {
 	return &node{Kind: file, Text: form, Kids: append([]*node{textNode(name)}, content...)}
 }
@@ -85,7 +88,7 @@ func (b *builder) file(n *node, dir string) string {
 		about += fmt.Sprintf(" holding %q", content)
 	}
 	b.files = append(b.files, about)
-	work += 100
+	work, filesMade = work+100, true
 	switch n.Text {
 	case regular:
 		_ = os.WriteFile(name, []byte(content), 0o644)
@@ -175,6 +178,7 @@ func openFiles() (count int) {
 }
 
 func emptyWorkFolder() {
+	filesMade = false
 	_ = os.Chmod(workFolder, 0o755)
 	entries, _ := os.ReadDir(workFolder)
 	for _, entry := range entries {

@@ -14,7 +14,7 @@ import (
 )
 
 // patience is the last resort for a child that neither ends nor uses up its time on the processor.
-const patience = 90 * time.Second
+const patience = 3 * time.Minute
 
 // Main is called once the package under test has loaded. If the binary was started to drive, it never returns.
 func Main() {
@@ -82,7 +82,7 @@ func death(status, output string) (how string, repeatable bool) {
 	case strings.Contains(status, "bad system call"):
 		return "starts a process or opens a socket", false
 	case strings.HasPrefix(status, "signal"):
-		return "hangs", false
+		return "hangs or runs too long", false
 	case len(words) == 0:
 		return "ends the process with " + status, true
 	case strings.Contains(words[0], "memory") && !strings.Contains(words[0], "address"):

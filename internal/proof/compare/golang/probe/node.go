@@ -76,6 +76,30 @@ func (n *node) some(test func(*node) bool) bool {
 	return test(n) || slices.ContainsFunc(n.Kids, func(kid *node) bool { return kid.some(test) })
 }
 
+func (n *node) isShared() bool { return n.Kind == pointer && len(n.Kids) == 0 }
+
+func pointersIn(n *node) map[int]bool {
+	cells := map[int]bool{}
+	n.some(func(n *node) bool {
+		if n.isShared() {
+			cells[n.Cell] = true
+		}
+		return false
+	})
+	return cells
+}
+
+// leadsTo reports whether a value points to a cell of the input, by way of cells that are not yet visited.
+func (n *node) leadsTo(from *node, cell int, visited map[int]bool) bool {
+	return from.some(func(p *node) bool {
+		if !p.isShared() || visited[p.Cell] {
+			return false
+		}
+		visited[p.Cell] = true
+		return p.Cell == cell || n.leadsTo(n.cells()[p.Cell], cell, visited)
+	})
+}
+
 const hashPrime = 1099511628211
 
 func hashText(h uint64, text string) uint64 {

@@ -19,6 +19,8 @@ type printer struct {
 	// keep, if set, chooses the fields to show.
 	keep func(name string) bool
 	cut  bool
+	// element is the node whose type goes without saying.
+	element *node
 }
 
 func newPrinter(of *node, limit int) *printer {
@@ -61,7 +63,7 @@ func (p *printer) each(nodes []*node, write func(*node)) {
 }
 
 func shortType(t reflect.Type) string {
-	return strings.NewReplacer("interface {}", "any", "probe.", "", "pawlStub", "stub").Replace(t.String())
+	return strings.NewReplacer("interface {}", "any", "probe.", "", "pawlStub", "stub", spec.Package+".", "").Replace(t.String())
 }
 
 var shortTypes = map[reflect.Type]string{}
@@ -150,7 +152,10 @@ func (p *printer) scalar(n *node) string {
 }
 
 func (p *printer) composite(n *node) {
-	p.WriteString(p.typeName(n.typ) + "{")
+	if n != p.element {
+		p.WriteString(p.typeName(n.typ))
+	}
+	p.WriteString("{")
 	var kids []*node
 	for _, kid := range n.Kids {
 		if n.Kind != structure || p.keep == nil || p.keep(kid.Name) {
@@ -165,6 +170,9 @@ func (p *printer) composite(n *node) {
 			p.WriteString(": ")
 			kid = kid.Kids[1]
 		}
+		if n.Kind != structure {
+			p.element = kid
+		}
 		p.value(kid)
 	})
 	if len(kids) < len(n.Kids) {
@@ -178,15 +186,17 @@ func (p *printer) composite(n *node) {
 
 func (p *printer) boxed(n *node) {
 	inner := n.Kids[0]
-	if name := p.typeName(inner.typ); name == "string" || name == "int" || name == "bool" || inner.Kind == structure || inner.Kind == list {
+	if len(n.Kids) > 1 {
+		p.WriteString("error(" + p.quote(n.Kids[1].Text) + ") ")
+	}
+	name := p.typeName(inner.typ)
+	if inner.Kind == pointer && inner.typ.Elem().Kind() == reflect.Struct || inner.Kind == structure || inner.Kind == list || inner.Kind == table ||
+		name == "string" || name == "int" || name == "bool" {
 		p.value(inner)
 	} else {
 		p.WriteString("(" + name + ")(")
 		p.value(inner)
 		p.WriteString(")")
-	}
-	if len(n.Kids) > 1 {
-		p.WriteString(" saying " + p.quote(n.Kids[1].Text))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // hints are what one input says of the values worth trying in it.
@@ -52,7 +53,7 @@ func around(numbers ...int64) (near []int64) {
 
 func (v *vocabulary) integerVariants(t reflect.Type, text string, h *hints) []string {
 	n, _ := strconv.ParseInt(text, 10, 64)
-	numbers := slices.Concat([]int64{0, 1, -1, n + 1, n - 1, 2}, around(head(v.integers, 24)...))
+	numbers := slices.Concat([]int64{0, 1, -1, n + 1, n - 1, 2}, around(head(v.integers, 24)...), v.integers)
 	for _, gap := range h.gaps {
 		numbers = append(numbers, around(n+gap, n-gap)...)
 	}
@@ -127,7 +128,8 @@ func timeVariants(text string, h *hints) []string {
 var awkwardTexts = []string{
 	"a", " ", "0", "1", "-1", "é", "A", "a b", "a,b", "a=b", "a\nb", "true", "010", "0x1f", "+5", "1.5", "1e3", "1_000", "300", "70000",
 	"2147483648", "9223372036854775808", "-", "--", ".", ",", "a,,b", "a=b=c", "a:b:c", "a.b.c", "a/b/c", "a/", "/a", "../a", "a_b-c",
-	"%s %d", "100%", `"a"`, `a\b`, "<a&b>", "it's", "世界", "İß", "ſK", "😀", "\u00a0a", "\t", "\n", "a\r\nb\r\n", "a  b", "\x00", "\xff",
+	"%s %d", "100%", `"a"`, `a\b`, "<a&b>", "it's", "世界", "İß", "ſK", "😀", "\u00a0a", "٣", "a\u2003b", "e\u0301", "\v\f",
+	"azAZ09", "@[`{/:", "\t", "\n", "a\r\nb\r\n", "a  b", "\x00", "\xff",
 	"1s", "2024-03-06", "127.0.0.1", "::1", "[]", "{}", "null",
 }
 
@@ -157,6 +159,12 @@ func (v *vocabulary) textVariants(s string, h *hints) []string {
 	if s != "" {
 		texts = append(texts, s[:1], s[1:], s[:len(s)-1], s[:1]+s, s+s[len(s)-1:], strings.ToUpper(s[:1])+s[1:])
 	}
+	// Marks such as "--" or "#" often say what a word is.
+	if marks := s[:len(s)-len(strings.TrimLeftFunc(s, unicode.IsPunct))]; marks != "" {
+		for _, word := range head(v.strings, 30) {
+			texts = append(texts, marks+word)
+		}
+	}
 	texts = append(texts, awkwardTexts...)
 	for _, word := range head(v.strings, 10) {
 		texts = append(texts, word+s, s+word, word+word+s, s+word+word, s+word+s+word+"x", strings.ToUpper(word), strings.TrimSpace(word)+"x",
@@ -172,6 +180,23 @@ func (v *vocabulary) textVariants(s string, h *hints) []string {
 		texts = append(texts, (s + strings.Repeat("a", n))[:n], strings.Repeat("é", n))
 	}
 	return texts
+}
+
+// randomNumber is of any size up to 16 bits, with two decimals if its type has them.
+func randomNumber(t reflect.Type, r *random) *node {
+	n := int64(r.below(4 << r.below(15)))
+	if r.below(6) == 0 {
+		n = -n
+	}
+	switch {
+	case t == durationType:
+		n *= pick(r, []int64{1e6, 1e9})
+	case t.Kind() > reflect.Uintptr:
+		return textNode(strconv.FormatFloat(float64(n)/100, 'g', -1, 64))
+	case !fits(t, n):
+		n &= math.MaxInt8
+	}
+	return textNode(strconv.FormatInt(n, 10))
 }
 
 // splice changes a text at a random place, where the table only changes its ends.

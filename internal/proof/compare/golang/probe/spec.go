@@ -36,6 +36,8 @@ func StepsFile(function int) string { return fmt.Sprintf("go-%d.steps", function
 type Spec struct {
 	// Module is the path of the project's module. Only its types have their private fields varied.
 	Module string
+	// Package is the name of the package under test.
+	Package string
 	// Old says that this is the old side, and Explore that it has yet to find its inputs.
 	Old, Explore bool
 	// OneSided are the fields, as Type.field, and the variables, as path.name, that the other side lacks.
@@ -61,6 +63,8 @@ type Function struct {
 	Fields map[string]int
 	// Variables are the package-level ones that it can reach, and Settings those that a caller may have set.
 	Variables, Settings []string
+	// Tables are the variables whose declarations changed. No search is sure to read every entry, so they are compared whole.
+	Tables []string
 	// Files, Environment and Random say whether it can reach code that uses those.
 	Files, Environment, Random bool
 	// Only, unless nil, holds the keys of the only inputs to run.
@@ -92,6 +96,7 @@ type record struct {
 	Input      string        `json:"input,omitempty"`
 	Distance   int           `json:"distance,omitempty"`
 	Seen       []observation `json:"seen,omitempty"`
+	Faint      []observation `json:"faint,omitempty"`
 	Sites      []int         `json:"sites,omitempty"`
 	Entered    []int         `json:"entered,omitempty"`
 	Unsteady   bool          `json:"unsteady,omitempty"`

@@ -3,6 +3,8 @@ package probe
 import (
 	"bytes"
 	"fmt"
+	"log"
+	"log/slog"
 	"os"
 	"reflect"
 	"regexp"
@@ -51,8 +53,14 @@ func init() {
 	define(special{form: "%s", samples: []string{"os.Stdout", "os.Stderr"}}, fileText, openFile)
 	define(special{form: "%s"}, func(m *sync.Mutex) string { return lockText(m) }, nil)
 	define(special{form: "%s"}, func(m *sync.RWMutex) string { return lockText(m) }, nil)
+	// A logger that a test has silenced must be heard.
+	define(special{form: "%s", samples: []string{"logger"}}, func(**log.Logger) string { return "logger" },
+		func(l **log.Logger, _ string) { *l = log.New(os.Stderr, "", 0) })
+	define(special{form: "%s", samples: []string{"logger"}}, func(**slog.Logger) string { return "logger" },
+		func(l **slog.Logger, _ string) {
+			*l = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		})
 	define(special{}, func(*sync.Pool) string { return "" }, nil)
-	define(special{}, func(*sync.Cond) string { return "" }, func(*sync.Cond, string) {})
 	specials[reflect.TypeOf(timeType)] = &special{
 		form:  "typeOf(%q)",
 		read:  func(v reflect.Value) string { return typeName(v.Interface().(reflect.Type)) },

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -97,18 +98,18 @@ const (
 	ends       = "returns io.EOF"
 	wraps      = "returns a wrapped io.EOF"
 	panics     = "panics"
+	// whim is followed by a number that decides which other habit each call has.
+	whim = "acts at random, from seed "
 )
-
-var habits = []string{echoes, varies, zeroes, fails, failsLater, ends, wraps, panics}
 
 func habitsOf(t reflect.Type) []string {
 	switch {
 	case isComparator(t):
 		return []string{echoes, varies}
 	case t.NumOut() > 0 && t.Out(t.NumOut()-1) == errorType:
-		return habits
+		return []string{varies, echoes, fails, zeroes, failsLater, ends, wraps, panics}
 	}
-	return []string{echoes, varies, zeroes, failsLater, panics}
+	return []string{varies, echoes, zeroes, failsLater, panics}
 }
 
 func isComparator(t reflect.Type) bool {
@@ -137,7 +138,11 @@ func standIn(t reflect.Type, name, habit string) reflect.Value {
 		if habit == failsLater {
 			now = map[bool]string{true: fails, false: echoes}[calls == 2]
 		}
-		random := newRandom(mix(encoded.hash(), hashText(0, name)))
+		random := newRandom(hashText(encoded.hash(), name+habit))
+		if strings.HasPrefix(habit, whim) {
+			random = newRandom(random.next() + uint64(calls))
+			now = early(random, slices.DeleteFunc(habitsOf(t), func(h string) bool { return h == panics || h == failsLater }))
+		}
 		callBack(args, now, random)
 		results := make([]reflect.Value, t.NumOut())
 		for i := range results {
@@ -166,7 +171,7 @@ func callBack(args []reflect.Value, habit string, random *random) {
 		if arg.Kind() != reflect.Func || arg.IsNil() || habit == zeroes {
 			continue
 		}
-		for i := range 3 {
+		for i := range 2 + random.below(4) {
 			results := invoke(arg, sampleArguments(arg.Type(), newRandom(random.next()+uint64(i))))
 			note("gets " + show(observer().input(results...)) + " for item " + strconv.Itoa(i+1))
 			if len(results) != 1 || results[0].Kind() != reflect.Bool || !results[0].Bool() {

@@ -144,7 +144,8 @@ func (v *vocabulary) variantsOf(s *slot, h *hints) []*node {
 	case isBasic(t):
 		return textNodes(v.floatVariants(t, n.Text, h))
 	default:
-		nodes = slices.Concat(v.compositeVariants(s, h, r), head(h.peers[t], 4))
+		nodes = v.compositeVariants(s, h, r)
+		nodes = append(nodes, head(h.peers[t], 4)...)
 	}
 	if !s.required && t != contextType {
 		nodes = slices.Insert(nodes, 0, nothing)
