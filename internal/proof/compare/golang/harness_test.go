@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof/compare"
@@ -75,5 +77,53 @@ func version(text string, index int) string {
 		choice, text, _ = strings.Cut(rest, "»")
 		parts := strings.Split(choice, "¦")
 		out.WriteString(parts[min(index, len(parts)-1)])
+	}
+}
+
+func fixture(name string) map[string]string {
+	files := map[string]string{}
+	for _, file := range must(txtar.ParseFile("testdata/" + name + ".txtar")).Files {
+		files[file.Name] = string(file.Data)
+	}
+	return files
+}
+
+func versions(files map[string]string, index int) map[string]string {
+	chosen := map[string]string{}
+	for name, text := range files {
+		chosen[name] = version(text, index)
+	}
+	return chosen
+}
+
+func edits(files map[string]string, index int) git.Edits {
+	all := git.Edits{}
+	for name, text := range versions(files, index) {
+		all[name] = []byte(text)
+	}
+	return all
+}
+
+func compareVersion(t *testing.T, files map[string]string, index int) *compare.Result {
+	return run(t, testkit.Repo(t, versions(files, 0)), t.TempDir(), edits(files, index))
+}
+
+func verdicts(result *compare.Result) map[string]string {
+	byName := map[string]string{}
+	for _, outcome := range result.Outcomes {
+		byName[outcome.Name] = verdict(outcome)
+	}
+	return byName
+}
+
+func wantAll(t *testing.T, name string, index int, start string) {
+	got := verdicts(compareVersion(t, fixture(name), index))
+	if len(got) < 25 {
+		t.Errorf("only %d functions of %s were probed", len(got), name)
+	}
+	for function, verdict := range got {
+		if !strings.HasPrefix(verdict, start) {
+			t.Errorf("%s: %s", function, verdict)
+		}
 	}
 }

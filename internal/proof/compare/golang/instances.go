@@ -133,6 +133,25 @@ func (p *project) stubFor(d *decl) []string {
 	return []string{fmt.Sprintf("type %s struct { %s }; %s", stub, strings.Join(fields, "; "), strings.Join(methods, "; "))}
 }
 
+// responseStub stands in for an http.ResponseWriter, with the name that a file has for that package in place of %[1]s.
+const responseStub = `type pawlStubResponse struct { pawlprobe.Response; Head %[1]s.Header }; ` +
+	`func (s *pawlStubResponse) Header() %[1]s.Header { if s.Head == nil { s.Head = %[1]s.Header{} }; return s.Head }; ` +
+	`func (s *pawlStubResponse) WriteHeader(n int) { if s.Status == 0 { s.Status, s.Sent = n, s.Header().Clone() } }; ` +
+	`func (s *pawlStubResponse) Write(p []byte) (int, error) { s.WriteHeader(200); return s.Writer.Write(p) }; ` +
+	`func init() { pawlprobe.Stub[%[1]s.ResponseWriter](&pawlStubResponse{}) }`
+
+// addResponseStub puts it into the first file of a package that could use it.
+func (p *planner) addResponseStub(k *pkg) {
+	for _, f := range k.files {
+		for _, spec := range f.syntax.Imports {
+			if name, importPath := importOf(spec); importPath == "net/http" && name != "_" && name != "." {
+				p.footers[f] = append(p.footers[f], footer{text: fmt.Sprintf(responseStub, name)})
+				return
+			}
+		}
+	}
+}
+
 // forwarding returns the signature and the body of a method that calls a function of the same type.
 func forwarding(method *ast.FuncType, function string) string {
 	var parameters, arguments, results []string

@@ -47,6 +47,7 @@ func (p *planner) instrument() {
 		first := p.sites
 		p.addCaptures(side)
 		for _, k := range p.packages(side) {
+			p.addResponseStub(k)
 			for _, d := range k.decls {
 				p.hook(side, d, marked[d])
 			}

@@ -168,7 +168,9 @@ func (p *planner) answerers(side textdiff.Side, d *decl, visited map[*decl]bool)
 
 // isPrivate reports a declaration that does nothing by being there, and that only its users can see.
 func (p *planner) isPrivate(side textdiff.Side, d *decl) bool {
-	isNew := side == textdiff.New && p.twin(side, d) == nil
+	other := p.projects[1-side].load(d.file.pkg.dir)
+	onBothSides := func(name string) bool { return other != nil && other.types.Scope().Lookup(name) != nil }
+	isNew := side == textdiff.New && p.twin(side, d) == nil && !slices.ContainsFunc(d.names, onBothSides)
 	for _, name := range d.names {
 		if name == "init" || name == "main" || bytes.Contains(d.file.pkg.excluded, []byte(name)) && !isNew {
 			return false

@@ -112,6 +112,14 @@ func (s *subject) prepare(input *node) (c *call) {
 
 func (c *call) see(aspect, text string) { c.seen = append(c.seen, observation{aspect, text}) }
 
+// seeAt notes an observation at a time such as "on a second call, ".
+func (c *call) seeAt(when, aspect, text string) {
+	if when != "" {
+		aspect += " (" + strings.TrimRight(when, ", ") + ")"
+	}
+	c.see(aspect, when+text)
+}
+
 var today = time.Now().Format(time.DateOnly)
 
 // run calls the function and observes it. It is run in a goroutine of its own, which may never end.
@@ -177,11 +185,11 @@ func (c *call) observe(when string, results []reflect.Value, ended string, befor
 	ofResults.draining = true
 	switch {
 	case ended != "":
-		c.see(when+"result", when+ended)
+		c.seeAt(when, "result", ended)
 	case len(results) == 0:
-		c.see(when+"result", when+"returns")
+		c.seeAt(when, "result", "returns")
 	default:
-		c.see(when+"result", when+"returns "+show(ofResults.input(results...)))
+		c.seeAt(when, "result", "returns "+show(ofResults.input(results...)))
 	}
 	stored := ofResults.closures
 	if ended == "" && c.returned >= 0 && !results[c.returned].IsNil() {
@@ -195,7 +203,7 @@ func (c *call) observe(when string, results []reflect.Value, ended string, befor
 	after, ofArguments := c.observeArguments(when, before)
 	text, inState := c.state.changes()
 	if text != "" {
-		c.see(when+"change to package-level variables", when+"leaves "+text)
+		c.seeAt(when, "change to package-level variables", "leaves "+text)
 	}
 	if when == "" {
 		c.observeSharing(results)
@@ -217,7 +225,7 @@ func (c *call) observeArguments(when string, before *node) (*node, *encoder) {
 		names[i] = r.name
 	}
 	if text := changes(names, before, after); text != "" {
-		c.see(when+"change to its arguments", when+"leaves "+text)
+		c.seeAt(when, "change to its arguments", "leaves "+text)
 	}
 	return after, e
 }
@@ -227,7 +235,7 @@ func (c *call) observeClosure(when string, closure reflect.Value, args []reflect
 	if ended == "" {
 		ended = strings.TrimSpace("returns " + show(observer().input(results...)))
 	}
-	c.see(when+"result", when+ended)
+	c.seeAt(when, "result", ended)
 }
 
 // observeStored calls the functions that a call left in its results, its arguments or the package's variables.
@@ -240,8 +248,9 @@ func (c *call) observeStored(closures []reflect.Value, arguments *node) {
 		before := observer().input(args...)
 		when := fmt.Sprintf("given (%s), stored func %d ", show(before), i+1)
 		c.observeClosure(when, closure, args)
+		c.observeClosure("again "+when, closure, args)
 		if text := changes(strings.Fields(strings.Repeat("argument ", len(args))), before, observer().input(args...)); text != "" {
-			c.see(when+"arguments", when+"leaves "+text)
+			c.seeAt(when, "arguments", "leaves "+text)
 		}
 		c.observeEvents(when)
 	}
@@ -254,14 +263,14 @@ func (c *call) observeEvents(when string) {
 	var events, names []string
 	withTrace(func(t *trace) { events, t.events, names, asked = t.events, nil, asked, nil })
 	if len(events) > 0 {
-		c.see(when+"callback", when+clip(strings.Join(events, ", then ")))
+		c.seeAt(when, "callback", clip(strings.Join(events, ", then ")))
 	}
 	if slices.Sort(names); len(names) > 0 {
-		c.see(when+"use of the environment", when+"reads "+strings.Join(names, ", "))
+		c.seeAt(when, "use of the environment", "reads "+strings.Join(names, ", "))
 	}
 	for _, s := range c.streams {
 		if text := s.news(today); text != "" {
-			c.see(when+"output to "+s.name, when+"writes "+clip(strconv.Quote(text))+" to "+s.name)
+			c.seeAt(when, "output to "+s.name, "writes "+clip(strconv.Quote(text))+" to "+s.name)
 		}
 	}
 }
@@ -315,7 +324,7 @@ func (c *call) again(first []reflect.Value, arguments *node) {
 	const when = "on a second call, "
 	results, ended := c.attempt(when, c.function, c.values[:len(c.Parameters)])
 	if ended == "panics" {
-		c.see(when+"result", when+ended)
+		c.seeAt(when, "result", ended)
 		return
 	}
 	c.observe(when, results, ended, arguments)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// A round ends after so many inputs or so much work. More rounds follow only while a need is unmet.
-	roundInputs, roundWork = 1500, 500_000
+	roundInputs, roundWork = 3000, 450_000
 	maxRounds              = 3
 	maxEntries             = 200
 	// invented is the distance of an input that was built from types alone.
@@ -63,9 +63,11 @@ func explore(d *driver) {
 	}
 	x.plant()
 	for round := 0; round < maxRounds && len(x.entries) > 0 && len(d.subjects[0].roots) > 0; round++ {
-		x.allow(2)
+		x.allow(40)
 		x.sweep()
-		x.allow(2)
+		x.allow(20)
+		x.cross()
+		x.allow(40)
 		for x.mayGoOn() {
 			x.wander()
 		}
@@ -86,8 +88,9 @@ func isTiny(t reflect.Type) bool {
 	return t.Kind() == reflect.Bool || t.Size() == 0
 }
 
-func (x *explorer) allow(share int) {
-	x.maxAttempts, x.maxWork = x.attempts+roundInputs/share, work+roundWork/share
+// allow gives the next stage its percentage of a round.
+func (x *explorer) allow(percent int) {
+	x.maxAttempts, x.maxWork = x.attempts+roundInputs*percent/100, work+roundWork*percent/100
 }
 
 func (x *explorer) mayGoOn() bool {
@@ -171,7 +174,7 @@ func leavesFolder(e edit) bool {
 	})
 }
 
-var outcomeWords = regexp.MustCompile(`nil|true|false|error\("\w*|Err\w+|exits|panics`)
+var outcomeWords = regexp.MustCompile(`nil|true|false|error\("\w*|Err\w+|exits|panics| -| 0\b`)
 
 // isNovel reports a call that took a new way through the function, or had effects of a new kind.
 func (x *explorer) isNovel(c *call) bool {
@@ -246,8 +249,8 @@ func (x *explorer) nearMisses(e *entry) (count int) {
 	return count
 }
 
-// sweep tries every variant of every slot in turn, on the inputs that go through most of the change.
-func (x *explorer) sweep() {
+// ranked lists the entries, and first those that go through most of the change.
+func (x *explorer) ranked() []*entry {
 	entries := slices.Clone(x.entries)
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		if x.nearMisses(a) != x.nearMisses(b) {
@@ -258,7 +261,28 @@ func (x *explorer) sweep() {
 		}
 		return a.distance - b.distance
 	})
-	for _, e := range entries {
+	return entries
+}
+
+// cross tries pairs of variants of the leading scalars, in growing squares.
+func (x *explorer) cross() {
+	e := x.ranked()[0]
+	slots := head(slices.DeleteFunc(slices.Clone(x.slots(e)), func(s *slot) bool { return !isBasic(s.typ) || s.node.Kind == file }), 4)
+	for edge := range 60 {
+		for _, a := range slots {
+			for _, b := range slots {
+				first, seconds := x.variants(e, a), head(x.variants(e, b), edge+1)
+				for i := 0; a != b && edge < len(first) && i < len(seconds) && x.mayGoOn(); i++ {
+					x.try(e, cost(a, first[edge])+cost(b, seconds[i]), edit{a.path, first[edge]}, edit{b.path, seconds[i]})
+				}
+			}
+		}
+	}
+}
+
+// sweep tries every variant of every slot in turn.
+func (x *explorer) sweep() {
+	for _, e := range x.ranked() {
 		if e.swept {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -108,14 +109,22 @@ func (b *builder) file(n *node, dir string) string {
 	return name
 }
 
+// fileNames makes names from the constants, which may be whole names, prefixes or extensions.
+func (v *vocabulary) fileNames() (names []string) {
+	for _, word := range v.strings {
+		if len(names) < 8 && !strings.ContainsAny(word, "/ %\n\x00") && len(word) < 30 {
+			names = append(names, "x"+word, strings.TrimLeft(word, ".")+map[bool]string{true: "", false: "x"}[strings.Contains(word, ".")])
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
 func (v *vocabulary) sampleFiles(r *random) []*node {
 	text := textNode(v.word(r) + "\n" + v.word(r) + "\n")
 	tree := fileNode(folder, "dir", fileNode(regular, "b.txt", text), fileNode(regular, ".a", text),
 		fileNode(folder, "sub", fileNode(regular, "c.txt", text)))
-	for _, word := range head(v.strings, 6) {
-		if strings.Contains(word, ".") && !strings.ContainsAny(word, "/ %\n\x00") && strings.Trim(word, ".") != "" {
-			tree.Kids = append(tree.Kids, fileNode(regular, word, text), fileNode(regular, "x"+word, text))
-		}
+	for _, name := range v.fileNames() {
+		tree.Kids = append(tree.Kids, fileNode(regular, name, text))
 	}
 	return []*node{fileNode(regular, "f.txt", text), tree, fileNode(missing, "g.txt")}
 }
@@ -130,8 +139,17 @@ func (v *vocabulary) fileVariants(n *node, h *hints) []*node {
 		fileNode(regular, name, textNode(content+strings.Repeat("long ", maxFile/4)+"\n")), fileNode(regular, name+".X", textNode(content)),
 	}
 	nodes = append(nodes, v.sampleFiles(newRandom(n.hash()))...)
+	for _, other := range append(v.fileNames(), "a") {
+		inner := fileNode(regular, other, textNode(content))
+		nodes = append(nodes, inner, fileNode(regular, strings.ToUpper(other), textNode(content)))
+		if n.Text == folder {
+			for _, entry := range []*node{fileNode(folder, other, inner), fileNode(link, other, textNode("a")), fileNode(broken, other)} {
+				nodes = append(nodes, fileNode(folder, name, append([]*node{entry}, n.Kids[1:]...)...))
+			}
+		}
+	}
 	if n.Text == folder {
-		return append(nodes, fileNode(folder, name, append([]*node{fileNode(link, "link", textNode("a")), fileNode(folder, "empty")}, n.Kids[1:]...)...))
+		return nodes
 	}
 	for _, text := range textNodes(v.textVariants(content, h)) {
 		nodes = append(nodes, fileNode(regular, name, text))

@@ -87,7 +87,7 @@ func (v *vocabulary) integerVariants(t reflect.Type, text string, h *hints) []st
 
 func (v *vocabulary) floatVariants(t reflect.Type, text string, h *hints) []string {
 	x, _ := strconv.ParseFloat(text, 64)
-	numbers := []float64{0, 1, -1, 0.5, -x, x + 1, x - 1}
+	numbers := []float64{0, 1, -1, 0.5, -0.5, 100, -x, x + 1, x - 1}
 	for _, known := range head(v.floats, 16) {
 		numbers = append(numbers, known, known+0.001, known-0.001, known+1, known-1)
 	}
@@ -182,7 +182,7 @@ func (v *vocabulary) textVariants(s string, h *hints) []string {
 	return texts
 }
 
-// randomNumber is of any size up to 16 bits, with two decimals if its type has them.
+// randomNumber is of any size up to 16 bits, with a fraction if its type has them.
 func randomNumber(t reflect.Type, r *random) *node {
 	n := int64(r.below(4 << r.below(15)))
 	if r.below(6) == 0 {
@@ -192,7 +192,7 @@ func randomNumber(t reflect.Type, r *random) *node {
 	case t == durationType:
 		n *= pick(r, []int64{1e6, 1e9})
 	case t.Kind() > reflect.Uintptr:
-		return textNode(strconv.FormatFloat(float64(n)/100, 'g', -1, 64))
+		return textNode(strconv.FormatFloat(float64(n)/pick(r, []float64{1, 8, 100}), 'g', -1, 64))
 	case !fits(t, n):
 		n &= math.MaxInt8
 	}

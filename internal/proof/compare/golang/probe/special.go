@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"log"
 	"log/slog"
@@ -108,7 +109,7 @@ func timeText(t time.Time) string {
 	if since := time.Since(t); capturing && since.Abs() < 400*24*time.Hour && t.Nanosecond()%1e6 != 0 {
 		t = epoch.Add(-since.Round(10 * time.Minute))
 	}
-	return strings.TrimSuffix(t.Format(time.RFC3339Nano)+" "+t.Location().String(), " UTC")
+	return strings.TrimSuffix(t.Format(time.RFC3339Nano)+" "+cmp.Or(t.Location().String(), "fixed"), " UTC")
 }
 
 func parseTime(text string) time.Time {

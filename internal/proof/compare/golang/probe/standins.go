@@ -81,6 +81,13 @@ func (w *Writer) Write(p []byte) (int, error) {
 // Close counts its calls.
 func (w *Writer) Close() error { w.Closed++; return failIf(w.CloseFails) }
 
+// A Response is the part of an http.ResponseWriter that needs no import.
+type Response struct {
+	Writer
+	Status int                 `probe:"result"`
+	Sent   map[string][]string `probe:"result"`
+}
+
 func failIf(fails bool) error {
 	if fails {
 		return errInjected
@@ -205,7 +212,7 @@ func answer(t reflect.Type, habit string, args []reflect.Value, random *random) 
 func sampleArguments(t reflect.Type, random *random) []reflect.Value {
 	args := make([]reflect.Value, t.NumIn())
 	for i := range args {
-		args[i] = newBuilder(nil).value(words.sample(t.In(i), random, 1), t.In(i), "its argument")
+		args[i] = newBuilder(nil).value(words.sample(t.In(i), random, 0), t.In(i), "its argument")
 	}
 	return args
 }

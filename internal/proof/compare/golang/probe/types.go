@@ -90,7 +90,9 @@ func typesFor(face reflect.Type) []reflect.Type {
 	}
 	var own []reflect.Type
 	for _, t := range knownTypes() {
-		if face.NumMethod() == 0 || !isOwn(t.PkgPath()) || isStandIn(t) || t.Kind() == reflect.Interface {
+		// An adapter, such as http.HandlerFunc, makes a stand-in of a function.
+		isAdapter := t.Kind() == reflect.Func && t.PkgPath() == face.PkgPath() && t.Name() < "a"
+		if face.NumMethod() == 0 || !isOwn(t.PkgPath()) && !isAdapter || isStandIn(t) || t.Kind() == reflect.Interface {
 			continue
 		}
 		if t.Implements(face) {
