@@ -101,6 +101,7 @@ func (a *App) runChecks(ctx context.Context, project *Project, paths []string, r
 		return err
 	}
 	a.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Phase: "check"})
+	result.Fixers = project.Checks.Fixers()
 	result.Checks, result.Unread = append(result.Checks, report.Ran...), report.Unread
 	result.Findings, result.Warnings = append(result.Findings, report.Findings...), append(result.Warnings, report.Dropped...)
 	return nil

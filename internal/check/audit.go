@@ -34,7 +34,7 @@ func (p *pass) audit(ctx context.Context, c *check, sources, targets []string, r
 	if revealed != nil {
 		all := c.locate(p.project, revealed)
 		p.Suppressed = slices.Concat(p.Suppressed, all.Suppressed, without(all.Findings, p.Findings))
-		p.Suppressed = slices.DeleteFunc(p.Suppressed, func(f finding.Finding) bool { return p.unread[f.Path] })
+		p.Suppressed = slices.DeleteFunc(p.Suppressed, func(f finding.Finding) bool { return p.unread[f.Path] && f.Line > 0 })
 	}
 	return err
 }
@@ -82,7 +82,7 @@ func (p *pass) see(c *check, names []string) {
 
 func (p *pass) hasDirective(c *check, name string) bool {
 	content, _ := p.checkout.Files.Read(name)
-	return slices.ContainsFunc(c.linter.Directives, func(directive preset.Pattern) bool { return directive.Match(content) })
+	return c.linter.HasDirective(content)
 }
 
 func without(all, shown []finding.Finding) []finding.Finding {

@@ -36,6 +36,7 @@ func (s *Suite) findConfig(files *git.Files) []string {
 			named[name] = true
 		}
 		findScripts(files, c.dir, c.script, named)
+		findScripts(files, c.dir, c.fixer, named)
 	}
 	for _, r := range s.rules {
 		findScripts(files, ".", r.Command, named)

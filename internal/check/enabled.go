@@ -78,12 +78,13 @@ func (p *pass) rulesOn(ctx context.Context, c *check) (on []string, told bool) {
 		return nil, false
 	}
 	query := c.linter.Rules
-	samples := []string{c.dir}
+	asked, samples := *c, []string{c.dir}
+	asked.args = withoutTargets(c.args, c.targets)
 	if slices.Contains(query.Command, "{file}") {
 		samples = c.samples(p)
 	}
 	for _, sample := range samples {
-		command, err := p.command(ctx, c, query.Command, nil)
+		command, err := p.command(ctx, &asked, query.Command, nil)
 		if err != nil {
 			return nil, false
 		}

@@ -68,6 +68,11 @@ func (p *pass) setAsideUnread(c *check, located *locate.Located) {
 			p.Unread = append(p.Unread, problem)
 			p.Dropped = append(p.Dropped, "a file that cannot be read is left alone: "+text.Clip(text.Line(problem.String()), 500))
 		}
+		if !unread[name] {
+			// Were a patch to make one more file unreadable, findings could hide there as they do behind a directive.
+			hidden := finding.Finding{Check: c.name, Rule: "unreadable", Path: name, Message: problem.Message}
+			located.Suppressed = append(located.Suppressed, hidden)
+		}
 		unread[name], p.unread[name] = true, true
 		return true
 	})

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/pawl/pawl/internal/check/gosource"
 	"github.com/pawl/pawl/internal/check/preset"
@@ -37,7 +40,7 @@ func (p *pass) command(ctx context.Context, c *check, words, targets []string) (
 	if !p.Fresh {
 		cache = p.checkout.CacheDir(c.linter.Name)
 	}
-	replacer := strings.NewReplacer("{cache}", cache, "{report}", report, "{scratch}", scratch)
+	replacer := strings.NewReplacer("{cache}", cache, "{report}", report)
 	fill := func(words []string) []string {
 		filled := make([]string, len(words))
 		for i, word := range words {
@@ -49,26 +52,48 @@ func (p *pass) command(ctx context.Context, c *check, words, targets []string) (
 	if strings.Contains(strings.Join(words, " "), "{report}") {
 		command.report = report
 	}
+	prepared, err := p.prepare(ctx, c, command.Command, fill)
 	own, passed := c.args, c.linter.Passed
 	if i := slices.Index(own, "--"); i >= 0 {
 		own, passed = own[:i], slices.Concat(own[i+1:], passed)
 	}
-	command.Args = slices.Concat(fill(words), fill(c.defaults(p.checkout.Files)), own, targets)
+	command.Args = slices.Concat(fill(words), c.defaults(p.checkout.Files), prepared, own, targets)
 	if len(passed) > 0 {
 		command.Args = slices.Concat(command.Args, []string{"--"}, passed)
 	}
+	if program, missing := c.findProgram(p.checkout); missing == nil && words[0] == c.linter.Command[0] {
+		command.Args[0] = program
+	}
+	return command, err
+}
+
+// prepare takes the steps that a tool needs, and returns the arguments that go with them.
+func (p *pass) prepare(ctx context.Context, c *check, command proc.Command, fill func([]string) []string) (args []string, err error) {
 	for _, step := range c.linter.Prepare {
 		if !step.Holds(p.checkout.Files, c.dir) {
 			continue
 		}
-		first := command.Command
-		first.Args, p.disturbed = fill(step.Command), true
-		// If it fails, so does the tool, in its own words.
-		if _, err := p.checkout.Run(ctx, first); err != nil && !errors.Is(err, exec.ErrNotFound) {
-			return command, err
+		command.Args, p.disturbed = fill(step.Command), true
+		// If it fails, the tool does without it, or says in its own words what is wrong.
+		result, err := p.checkout.Run(ctx, command)
+		if err != nil && !errors.Is(err, exec.ErrNotFound) {
+			return nil, err
+		}
+		if err == nil && result.ExitCode == 0 {
+			args = append(args, fill(step.Args)...)
 		}
 	}
-	return command, nil
+	return args, nil
+}
+
+// findProgram returns the first of the tool's programs that is installed.
+func (c *check) findProgram(checkout *checkout.Checkout) (program string, err error) {
+	for _, program = range slices.Concat([]string{cmp.Or(c.program, c.linter.Command[0]), c.linter.Command[0]}, c.linter.Programs) {
+		if _, err = checkout.LookPathIn(c.dir, program); err == nil {
+			break
+		}
+	}
+	return program, err
 }
 
 // environment returns the tool's settings. A bare name passes on pawl's own value.
@@ -92,7 +117,7 @@ func (c *check) defaults(files *git.Files) []string {
 	for _, d := range c.linter.Defaults {
 		wanted := []string{path.Join(globEscaper.Replace(c.dir), d.If)}
 		isWanted := func(name string) bool { return !preset.IsForeign(name) && matchesAny(wanted, name) }
-		if slices.ContainsFunc(files.Paths(), isWanted) && !slices.ContainsFunc(slices.Concat(c.args, args), d.Unless.Matches) {
+		if slices.ContainsFunc(files.Paths(), isWanted) && !slices.ContainsFunc(c.args, d.Unless.Matches) {
 			args = append(args, d.Args...)
 		}
 	}
@@ -105,22 +130,35 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 	if err != nil {
 		return nil, err
 	}
+	if _, err := p.takeReports(c); err != nil {
+		return nil, err
+	}
+	p.disturbed = p.disturbed || c.linter.Writes || c.linter.Reports != ""
 	result, err := p.checkout.Run(ctx, command.Command)
 	if err != nil || p.stopped(c, result) {
 		return nil, err
 	}
-	if result.ExitCode != 0 && c.linter.TooOld.Matches(string(result.Stderr)) {
-		return nil, exec.ErrNotFound
-	}
-	printed := result.Stdout
-	if c.linter.Stderr {
+	printed, aside := result.Stdout, string(result.Stderr)
+	switch {
+	case c.linter.Stderr:
 		printed = slices.Concat(printed, []byte("\n"), result.Stderr)
+	case c.linter.Reports != "":
+		if printed, err = p.takeReports(c); err != nil {
+			return nil, err
+		}
+		aside = result.Output()
+	}
+	if c.linter.Harmless.Regexp != nil {
+		aside = c.linter.Harmless.ReplaceAllString(aside, "")
+	}
+	if (result.ExitCode != 0 || len(printed) == 0) && c.linter.TooOld.Matches(aside) {
+		return nil, exec.ErrNotFound
 	}
 	report, unreadable := p.read(c, printed, command.report)
 	if unreadable == nil {
-		report.Diagnostics = append(report.Diagnostics, c.skipped(string(result.Stderr))...)
+		report.Diagnostics = append(report.Diagnostics, c.skipped(aside)...)
 	}
-	found := unreadable == nil && len(report.Diagnostics) > 0 && slices.Contains(c.linter.Found, result.ExitCode)
+	found := unreadable == nil && len(report.Diagnostics) > 0 && (c.linter.AnyExit || slices.Contains(c.linter.Found, result.ExitCode))
 	switch {
 	case !found && !slices.Contains(c.linter.Clean, result.ExitCode):
 		if broken := p.loadErrors(c, result); len(broken) > 0 {
@@ -130,12 +168,30 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 		p.failed(c, result, fmt.Sprintf("exited with code %d", result.ExitCode))
 	case unreadable != nil:
 		p.failed(c, result, "left a report that cannot be read: "+unreadable.Error())
-	case c.linter.Failed.Matches(string(result.Stderr)):
+	case c.linter.Failed.Matches(aside):
 		p.failed(c, result, "did not finish")
 	default:
 		return report, nil
 	}
 	return nil, nil
+}
+
+// takeReports returns, one after another, the reports that a tool wrote among the files, and removes them.
+func (p *pass) takeReports(c *check) (all []byte, err error) {
+	if c.linter.Reports == "" {
+		return nil, nil
+	}
+	root, err := os.OpenRoot(p.checkout.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	names, err := doublestar.Glob(root.FS(), path.Join(globEscaper.Replace(c.dir), c.linter.Reports), doublestar.WithNoFollow())
+	for _, name := range names {
+		content, unread := p.checkout.ReadFile(name)
+		all, err = append(append(all, content...), '\n'), errors.Join(err, unread, root.Remove(name))
+	}
+	return all, err
 }
 
 // loadErrors returns the faults in the code for which a tool gave up, if that is why it did.

@@ -24,9 +24,9 @@ func (p *pass) runPreset(ctx context.Context, c *check) error {
 	if c.linter.Seen == "go" || c.linter.Seen == "sources" {
 		p.see(c, sources)
 	}
-	if len(sources) == 0 {
+	if len(sources) == 0 && len(c.targets) == 0 {
 		p.see(c, nil)
-		_, err := p.checkout.LookPathIn(c.dir, c.linter.Command[0])
+		_, err := c.findProgram(p.checkout)
 		return err
 	}
 	for _, targets := range c.batches(p.checkout.Files, sources, p.Paths) {
@@ -52,7 +52,7 @@ func (c *check) sources(files *git.Files) []string {
 	}
 	var sources []string
 	for _, name := range files.Paths() {
-		if preset.Within(c.dir, name) && !preset.IsForeign(name) && c.linter.Sources.Has(files, name) {
+		if preset.Within(c.dir, name) && !preset.IsForeign(name) && c.linter.Sources.Has(files, name) && c.reads(files, name) {
 			sources = append(sources, name)
 		}
 	}
@@ -65,11 +65,11 @@ func (c *check) batches(files *git.Files, sources, paths []string) [][]string {
 		return slices.ContainsFunc(paths, func(dir string) bool { return preset.Within(dir, name) })
 	}
 	switch {
-	case c.argsNameTargets(files), preset.Marked(files, c.dir, c.linter.OwnTargets):
+	case len(c.targets) > 0, slices.ContainsFunc(c.args, c.linter.TargetFlags.Matches), preset.Marked(files, c.dir, c.linter.OwnTargets):
 		return [][]string{nil}
 	case len(paths) > 0 && c.linter.Scope != "" && !named(c.dir):
 		sources = slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return !named(name) })
-	case !slices.Contains(c.linter.Targets, "{sources}"):
+	case !c.namesFiles():
 		return [][]string{c.linter.Targets}
 	}
 	targets := make([]string, len(sources))
@@ -91,14 +91,23 @@ func relativeTo(dir, name string) string {
 	return "./" + strings.TrimPrefix(name, dir+"/")
 }
 
-// argsNameTargets reports whether the user's arguments say what to read. A path after a flag may be its value.
-func (c *check) argsNameTargets(files *git.Files) bool {
-	for i, arg := range c.args {
-		name := path.Join(c.dir, strings.TrimSuffix(arg, "..."))
-		isValue := i > 0 && strings.HasPrefix(c.args[i-1], "-") && !strings.Contains(c.args[i-1], "=")
-		if !isValue && arg != "" && (files.IsDir(name) || c.linter.Sources.Has(files, name)) || strings.HasSuffix(arg, "/...") {
-			return true
-		}
+// reads reports whether a file is among what the check's arguments or its hook give the tool.
+func (c *check) reads(files *git.Files, name string) bool {
+	if len(c.targets) == 0 {
+		return !c.namesFiles() || c.hook == nil || c.hook.Takes(path.Join(files.Prefix(), name))
 	}
-	return false
+	return slices.ContainsFunc(c.targets, func(target string) bool {
+		return matchesAny([]string{path.Join(c.dir, strings.TrimSuffix(target, "..."))}, name)
+	})
+}
+
+// namesFiles reports whether the tool is handed each file by name.
+func (c *check) namesFiles() bool {
+	if slices.Contains(c.linter.Targets, "{sources}") {
+		return true
+	}
+	if c.hook == nil || c.linter.Module != "" || len(c.linter.Targets) == 0 {
+		return false
+	}
+	return len(c.hook.Only)+len(c.hook.Except)+len(c.linter.HookArgs) > 0
 }

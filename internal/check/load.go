@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pawl/pawl/internal/check/declared"
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
@@ -28,22 +29,28 @@ type check struct {
 
 	linter *preset.Linter
 	args   []string
-	env    []string
+	// targets are those of args that say what to read. With a hook, that is what pre-commit would hand to the tool.
+	targets []string
+	hook    *declared.Hook
+	// program and env are from the project's own command for the tool.
+	program string
+	env     []string
 	// optional is set for a detected tool that need not stop the others, and guessed if the project has not even chosen it.
 	optional, guessed bool
 	// judgeOnly is set for a type checker that pawl.yaml leaves out.
 	judgeOnly bool
 
-	script, output string
-	exitCodes      []int
+	script, fixer, output string
+	exitCodes             []int
 }
 
 // loadChecks returns the checks that entries name, with the project's type checkers. With none, it detects them all.
-func loadChecks(files *git.Files, entries []config.Check) ([]*check, error) {
+func loadChecks(files *git.Files, project *config.Project) ([]*check, error) {
+	entries, survey := project.Checks, newSurvey(files)
 	var checks []*check
 	var off []*preset.Linter
 	for _, entry := range entries {
-		more, err := configured(files, entry)
+		more, err := configured(survey, entry)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Source, err)
 		}
@@ -54,32 +61,38 @@ func loadChecks(files *git.Files, entries []config.Check) ([]*check, error) {
 		}
 	}
 	named, listed := slices.Clone(checks), entries != nil && (len(checks) > 0 || len(off) == 0)
-	for _, found := range preset.Detect(files) {
+	for _, found := range survey.detect(len(project.Rules) == 0) {
 		linter := found.Linter
 		if slices.Contains(off, linter) || listed && !linter.Types {
 			continue
 		}
 		for _, dir := range found.Dirs {
-			if !slices.ContainsFunc(named, func(c *check) bool { return c.linter == linter && c.dir == dir }) {
-				c := check{timeout: defaultTimeout, optional: linter.Optional, guessed: linter.Guess, judgeOnly: listed}
+			if !slices.ContainsFunc(named, func(c *check) bool { return c.is(linter) && c.dir == dir }) {
+				c := check{timeout: defaultTimeout, optional: found.optional, guessed: found.guessed, judgeOnly: listed}
 				if slices.ContainsFunc(named, func(c *check) bool { return c.name == linter.Name }) {
 					c.name = linter.Name + " (detected)"
 				}
-				checks = append(checks, c.using(linter, dir))
+				checks = append(checks, survey.checksOf(c, linter, dir)...)
 			}
 		}
 	}
 	return checks, nil
 }
 
-func (c check) using(linter *preset.Linter, dir string) *check {
+func (c *check) is(linter *preset.Linter) bool {
+	return c.linter != nil && c.linter.Name == linter.Name
+}
+
+func (c check) using(files *git.Files, linter *preset.Linter, dir string) *check {
+	linter, c.targets = linter.In(files, dir, c.args), targetsIn(files, dir, c.args)
 	c.name, c.dir, c.linter = cmp.Or(c.name, linter.Name), dir, linter
 	c.reading = parse.Options{Format: linter.Format, Pattern: linter.Pattern.Regexp}
 	return &c
 }
 
-func configured(files *git.Files, entry config.Check) ([]*check, error) {
-	c := check{name: entry.Name, dir: path.Clean(slashed(entry.Dir)), timeout: entry.Timeout.Or(defaultTimeout), args: entry.Args}
+func configured(survey *survey, entry config.Check) ([]*check, error) {
+	files := survey.files
+	c := check{name: entry.Name, dir: path.Clean(slashed(entry.Dir)), timeout: entry.Timeout.Or(defaultTimeout), args: entry.Args, fixer: entry.Fix}
 	switch {
 	case entry.Use != "" && entry.Run != "":
 		return nil, failure.Usage("a check has both `use` and `run`").Try("keep one of them")
@@ -92,7 +105,7 @@ func configured(files *git.Files, entry config.Check) ([]*check, error) {
 	case entry.Run != "":
 		return []*check{&c}, c.takeCommand(entry)
 	case entry.Format+entry.Output+entry.Columns+entry.Pattern != "" || len(entry.Errorformat)+len(entry.ExitCodes) > 0:
-		return nil, failure.Usage("the preset %s knows how to read its tool", entry.Use).Try("give it only name, args, dir and timeout, or use `run`")
+		return nil, failure.Usage("the preset %s knows how to read its tool", entry.Use).Try("give it only name, args, fix, dir and timeout, or use `run`")
 	}
 	linters := preset.Find(entry.Use)
 	if len(linters) == 0 {
@@ -105,7 +118,7 @@ func configured(files *git.Files, entry config.Check) ([]*check, error) {
 			dirs = linter.Dirs(files)
 		}
 		for _, dir := range dirs {
-			checks = append(checks, c.using(linter, dir))
+			checks = append(checks, survey.checksOf(c, linter, dir)...)
 		}
 	}
 	return checks, nil

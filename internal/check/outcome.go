@@ -96,7 +96,10 @@ func (c *check) claim(d *parse.Diagnostic, linter *preset.Linter) {
 	tool := cmp.Or(d.Tool, c.name)
 	d.Tool, d.Unit = c.name, cmp.Or(c.unit, d.Unit)
 	if linter != nil {
-		tool = linter.Name
+		tool = cmp.Or(linter.Kinds, linter.Name)
+		if c.linter != nil && linter.ShortRule.Matches(d.Rule) {
+			d.Rule = linter.ShortRule.FindStringSubmatch(d.Rule)[1]
+		}
 		d.Unit = cmp.Or(d.Unit, parse.Units[linter.Columns])
 		d.Broken = d.Broken || !d.Suppressed && linter.Broken.Matches(d.Rule)
 	}

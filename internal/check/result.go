@@ -15,6 +15,8 @@ type Result struct {
 	// Findings includes those that are exempt or in the baseline, marked as such.
 	Findings []finding.Finding `json:"findings"`
 	Warnings []string          `json:"warnings"`
+	// Fixers names the checks whose edits come from a fix command, and so are not counted.
+	Fixers []string `json:"-"`
 	// Unread holds the files, and with no path the tools, that the list leaves out though it should not.
 	Unread []finding.Problem `json:"unread,omitempty"`
 	// Baseline is nil for a project with none.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"time"
 
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/finding"
@@ -141,9 +142,13 @@ func (p *pass) runApart(ctx context.Context, c *check) (Report, error) {
 	if c.linter == nil {
 		run = p.runCommand
 	}
-	err := p.restore(ctx)
-	if err == nil {
-		err = run(ctx, c)
+	if err := p.restore(ctx); err != nil {
+		return p.Report, err
+	}
+	started := time.Now()
+	err := run(ctx, c)
+	if len(p.Paths) == 0 {
+		p.suite.took.Store(c, time.Since(started))
 	}
 	return p.Report, err
 }

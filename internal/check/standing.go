@@ -121,7 +121,7 @@ func (s *Suite) Missing(checkout *checkout.Checkout) map[string]error {
 		if c.linter == nil {
 			continue
 		}
-		if _, err := checkout.LookPathIn(c.dir, c.linter.Command[0]); err != nil {
+		if _, err := c.findProgram(checkout); err != nil {
 			missing[c.name] = c.missing()
 		}
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"slices"
 
-	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/git"
 )
@@ -11,7 +10,7 @@ import (
 // Detect returns the entries for pawl.yaml that stand for what would run without one, and those
 // for tools that the project configures but that would not run. missing is from Suite.Missing.
 func Detect(files *git.Files, missing map[string]error) (active, idle []config.Check) {
-	for _, found := range preset.Detect(files) {
+	for _, found := range newSurvey(files).detect(true) {
 		linter := found.Linter
 		entries := []config.Check{{Use: linter.Name}}
 		if len(found.Dirs) > 0 && !slices.Equal(found.Dirs, linter.Dirs(files)) {
@@ -20,7 +19,7 @@ func Detect(files *git.Files, missing map[string]error) (active, idle []config.C
 				entries = append(entries, config.Check{Use: linter.Name, Dir: dir})
 			}
 		}
-		if len(found.Dirs) == 0 || linter.Optional && missing[linter.Name] != nil {
+		if len(found.Dirs) == 0 || found.optional && missing[linter.Name] != nil {
 			idle = append(idle, entries...)
 		} else {
 			active = append(active, entries...)

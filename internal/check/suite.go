@@ -30,15 +30,16 @@ type Suite struct {
 	// notices are about the config itself, and come with every report.
 	notices []string
 
-	standing        standing
-	docs, formatted sync.Map
+	standing standing
+	// took holds how long each check last ran.
+	docs, formatted, took sync.Map
 }
 
 // Load returns the checks that pawl.yaml names, or else those that the project's files call for.
 func Load(files *git.Files, project *config.Project) (*Suite, error) {
 	s := &Suite{base: files}
 	var err error
-	if s.checks, err = loadChecks(files, project.Checks); err != nil {
+	if s.checks, err = loadChecks(files, project); err != nil {
 		return nil, err
 	}
 	if s.rules, err = loadRules(project.Rules); err != nil {
@@ -59,6 +60,11 @@ func Load(files *git.Files, project *config.Project) (*Suite, error) {
 
 // Empty reports whether there is nothing to run.
 func (s *Suite) Empty() bool { return len(s.checks) == 0 && len(s.rules) == 0 }
+
+// Chosen reports whether the project has chosen any check, and pawl has not merely guessed one from its sources.
+func (s *Suite) Chosen() bool {
+	return len(s.rules) > 0 || slices.ContainsFunc(s.checks, func(c *check) bool { return !c.guessed })
+}
 
 // Names returns the names that findings give as their check.
 func (s *Suite) Names() []string {
@@ -95,7 +101,7 @@ func (s *Suite) Require() error {
 	if len(s.Listed()) > 0 {
 		return nil
 	}
-	return failure.Usage("no check found: the project has no go.mod, no Cargo.toml and no config of a linter that pawl knows").
+	return failure.Usage("no check found: the project has no go.mod, Cargo.toml or shell script, and neither configures nor runs a linter that pawl knows").
 		Try("add your linter's config, or name the linter under `checks` in pawl.yaml; `pawl init` writes a start")
 }
 
@@ -116,7 +122,7 @@ func (s *Suite) Directives() []string {
 func (s *Suite) linters() []*preset.Linter {
 	var linters []*preset.Linter
 	for _, c := range s.checks {
-		if c.linter != nil && !slices.Contains(linters, c.linter) {
+		if c.linter != nil && !slices.ContainsFunc(linters, c.is) {
 			linters = append(linters, c.linter)
 		}
 	}

@@ -136,8 +136,9 @@ func baselineSummary(result *check.Result) string {
 }
 
 func afterCheck(result *check.Result) string {
+	hasFixer := func(f finding.Finding) bool { return f.Open() && slices.Contains(result.Fixers, f.Check) }
 	switch state := result.Baseline; {
-	case result.Counts.Editable > 0:
+	case result.Counts.Editable > 0, slices.ContainsFunc(result.Findings, hasFixer):
 		return "pawl fix"
 	case result.Counts.Unsafe > 0:
 		return "pawl fix --unsafe-edits"

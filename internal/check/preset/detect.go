@@ -2,6 +2,7 @@ package preset
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,6 +66,39 @@ func (l *Linter) Dirs(files *git.Files) []string {
 		}
 	}
 	return []string{"."}
+}
+
+// In returns the linter as it runs in a folder with some arguments.
+func (l *Linter) In(files *git.Files, dir string, args []string) *Linter {
+	for _, variant := range l.variants {
+		if (Condition{variant.When, variant.Except}).Holds(files, dir) && !slices.ContainsFunc(args, variant.NotWith.Matches) {
+			return variant
+		}
+	}
+	return l
+}
+
+var neverLints = regexp.MustCompile(`^(-[hV]|--?(help|version|init|watch|print-config|show-?[cC]onfig))$`)
+
+// Recognise reports whether a command lints with the tool, and returns its arguments, and its program if that is one of Programs.
+func (l *Linter) Recognise(words []string) (program string, args []string, ok bool) {
+	for _, start := range l.Runs {
+		prefix := strings.Fields(start)
+		if len(words) < len(prefix) || !slices.Equal(words[:len(prefix)], prefix) {
+			continue
+		}
+		if slices.Contains(l.Programs, words[0]) {
+			program = words[0]
+		}
+		args = words[len(prefix):]
+		return program, args, !slices.ContainsFunc(args, l.OtherUse.Matches) && !slices.ContainsFunc(args, neverLints.MatchString)
+	}
+	return "", nil, false
+}
+
+// HasDirective reports whether a file's content has one of the tool's directives.
+func (l *Linter) HasDirective(content []byte) bool {
+	return slices.ContainsFunc(l.Directives, func(directive Pattern) bool { return directive.Match(content) })
 }
 
 // A Detection is a linter that a project shows signs of.

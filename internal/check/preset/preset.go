@@ -28,6 +28,17 @@ type Linter struct {
 
 	// Detect holds the signs that a project uses the tool; one is enough.
 	Detect []Marker `json:"detect"`
+	// Runs holds how the project's own commands for the tool start, and the ids of its pre-commit hooks.
+	Runs []string `json:"runs"`
+	// OtherUse matches an argument with which such a command does not lint, and Drops one that pawl must not take over.
+	OtherUse Pattern `json:"other_use"`
+	Drops    Pattern `json:"drops"`
+	// HookArgs are those of its pre-commit hook, which is then always handed the files by name.
+	HookArgs []string `json:"hook_args"`
+	// EachUse runs the tool plainly and in each of the project's ways, and not only in the foremost.
+	EachUse bool `json:"each_use"`
+	// BySources lets sources alone show the tool: if one has a directive of it, or the project has no other check.
+	BySources bool `json:"by_sources"`
 	// Unless names presets that, when detected in the same folder, take this one's place.
 	Unless []string `json:"unless"`
 	// Optional lets the other checks go on if the detected tool cannot run.
@@ -47,6 +58,14 @@ type Linter struct {
 	// Command and Env may hold {cache}, a folder that is kept, and {report}, a file to read in place of stdout.
 	Command []string `json:"command"`
 	Env     []string `json:"env"`
+	// Programs take the same arguments as Command's. One is used if the project names it, or if that is missing.
+	Programs []string `json:"programs"`
+	// Fix rewrites files to clear findings, for a tool whose report has no edits. UnsafeFix also makes the doubtful changes.
+	Fix       []string `json:"fix"`
+	UnsafeFix []string `json:"unsafe_fix"`
+	// Reports is a glob of the files that the tool writes its report to, and Writes says that it leaves other files behind.
+	Reports string `json:"reports"`
+	Writes  bool   `json:"writes"`
 	// Prepare holds what must run in the checkout first.
 	Prepare []Step `json:"prepare"`
 	// Defaults are arguments that the user's own may replace.
@@ -55,6 +74,8 @@ type Linter struct {
 	Targets []string `json:"targets"`
 	// OwnTargets holds the signs that the tool's config names what to read, so that Targets are left out.
 	OwnTargets []Marker `json:"own_targets"`
+	// TargetFlags matches the flags that name what to read.
+	TargetFlags Pattern `json:"target_flags"`
 	// Passed are arguments for the program that the tool drives, which go after "--".
 	Passed []string `json:"passed"`
 	// Scope is what the tool can be narrowed to: "files", "packages", or nothing.
@@ -62,11 +83,17 @@ type Linter struct {
 	// Clean and Found are the exit codes of a run without findings, and the further ones of a run with some.
 	Clean []int `json:"clean"`
 	Found []int `json:"found"`
+	// AnyExit says that a run with findings may have any exit code.
+	AnyExit bool `json:"any_exit"`
 
 	Format  string  `json:"format"`
 	Pattern Pattern `json:"pattern"`
 	// Columns is what the tool counts in a common format, such as SARIF, whose report does not say.
 	Columns string `json:"columns"`
+	// ShortRule's first group is the usual name of a rule that the report names at length.
+	ShortRule Pattern `json:"short_rule"`
+	// Kinds names the file in kinds/, if it is not the preset's own.
+	Kinds string `json:"kinds"`
 	// Broken matches the rules that stand for a syntax or load error.
 	Broken Pattern `json:"broken"`
 	// EachFile says that such an error keeps the tool from that file alone.
@@ -79,8 +106,9 @@ type Linter struct {
 	Unloadable Pattern `json:"unloadable"`
 	// TooOld matches what a version that cannot serve says on stderr. It counts as missing.
 	TooOld Pattern `json:"too_old"`
-	// Failed matches output on stderr that voids the report, whatever the exit code.
-	Failed Pattern `json:"failed"`
+	// Failed matches output beside the report that voids it, whatever the exit code, unless Harmless matches that too.
+	Failed   Pattern `json:"failed"`
+	Harmless Pattern `json:"harmless"`
 
 	// Seen is how to learn which files were read: "report", "sources", "go", or "list" for List's output.
 	Seen string `json:"seen"`
@@ -96,6 +124,14 @@ type Linter struct {
 	Explain []string `json:"explain"`
 	// Formatters run in this order on edited files.
 	Formatters []string `json:"formatters"`
+
+	// Variants replace some of the fields above. Each is used where one of its When is, and none of its Except,
+	// unless NotWith matches an argument.
+	Variants []yaml.MapSlice `json:"variants"`
+	When     []Marker        `json:"when"`
+	Except   []Marker        `json:"except"`
+	NotWith  Pattern         `json:"not_with"`
+	variants []*Linter
 }
 
 // Rules says how to learn whether the tool has a rule on.
@@ -116,6 +152,8 @@ type Rules struct {
 type Step struct {
 	Condition `json:",inline"`
 	Command   []string `json:"command"`
+	// Args tell the tool where the step's result is.
+	Args []string `json:"args"`
 }
 
 // A Default is arguments that are added unless one of the user's matches Unless.
@@ -156,7 +194,16 @@ func (p Pattern) Matches(s string) bool { return p.Regexp != nil && p.MatchStrin
 
 // Linters returns every linter, sorted by name.
 var Linters = sync.OnceValue(func() []*Linter {
-	return load("linters", func(name string) *Linter { return &Linter{Name: name, Clean: []int{0}} })
+	linters := load("linters", func(name string) *Linter { return &Linter{Name: name, Clean: []int{0}} })
+	for _, linter := range linters {
+		for _, fields := range linter.Variants {
+			variant := *linter
+			written, _ := yaml.Marshal(fields)
+			decode(linter.Name, written, &variant)
+			linter.variants = append(linter.variants, &variant)
+		}
+	}
+	return linters
 })
 
 // Formatters returns every formatter, sorted by name.
@@ -164,16 +211,20 @@ var Formatters = sync.OnceValue(func() []*Formatter {
 	return load("formatters", func(name string) *Formatter { return &Formatter{Name: name} })
 })
 
-// load panics on a bad file, which is part of the program and which any test of it meets.
+// decode panics on a bad file, which is part of the program and which any test of it meets.
+func decode(name string, content []byte, into any) {
+	if err := yaml.UnmarshalWithOptions(content, into, yaml.Strict()); err != nil {
+		panic(fmt.Sprintf("preset %s: %v", name, err))
+	}
+}
+
 func load[T any](folder string, create func(name string) *T) []*T {
 	names, _ := fs.Glob(data, folder+"/*.yaml")
 	all := make([]*T, len(names))
 	for i, name := range names {
 		content, _ := data.ReadFile(name)
 		all[i] = create(strings.TrimSuffix(path.Base(name), ".yaml"))
-		if err := yaml.UnmarshalWithOptions(content, all[i], yaml.Strict()); err != nil {
-			panic(fmt.Sprintf("preset %s: %v", name, err))
-		}
+		decode(name, content, all[i])
 	}
 	return all
 }

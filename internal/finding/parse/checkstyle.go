@@ -17,13 +17,20 @@ import (
 var rulePrefixes = map[string]string{"eslint.rules.": "eslint", "ShellCheck.": "shellcheck"}
 
 func readCheckstyle(r *Report, in *bufio.Reader, _ Options) error {
+	return eachXML(in, "<checkstyle", r.readCheckstyleDocument)
+}
+
+// eachXML visits the documents that start a line with a declaration or with root, and passes over other text.
+func eachXML(in *bufio.Reader, root string, visit func(*xml.Decoder) error) error {
 	for {
 		head, err := nextText(in)
 		if err != nil || len(head) == 0 {
 			return err
 		}
-		if bytes.HasPrefix(head, []byte("<?xml")) || bytes.HasPrefix(head, []byte("<checkstyle")) {
-			err = readCheckstyleDocument(r, in)
+		if bytes.HasPrefix(head, []byte("<?xml")) || bytes.HasPrefix(head, []byte(root)) {
+			decoder := xml.NewDecoder(in)
+			decoder.CharsetReader = declaredCharset
+			err = visit(decoder)
 		} else {
 			_, err = readLine(in)
 		}
@@ -33,9 +40,7 @@ func readCheckstyle(r *Report, in *bufio.Reader, _ Options) error {
 	}
 }
 
-func readCheckstyleDocument(r *Report, in *bufio.Reader) error {
-	decoder := xml.NewDecoder(in)
-	decoder.CharsetReader = declaredCharset
+func (r *Report) readCheckstyleDocument(decoder *xml.Decoder) error {
 	file := ""
 	for depth := 0; ; {
 		token, err := decoder.Token()

@@ -12,6 +12,7 @@ import (
 
 var (
 	opensCheckstyle = regexp.MustCompile(`(?m)(^\s*|\?>\s*)<checkstyle\b`)
+	opensPMD        = regexp.MustCompile(`(?m)(^\s*|\?>\s*)<pmd\b`)
 	opensXML        = regexp.MustCompile(`(?m)^\s*<\?xml`)
 	opensTSC        = regexp.MustCompile(`(?m)^(.+\(\d+,\d+\): )?error TS\d+: `)
 	errDetected     = errors.New("detected")
@@ -25,6 +26,9 @@ func detect(in *bufio.Reader) (string, error) {
 	}
 	if opensCheckstyle.Match(head) {
 		return "checkstyle", nil
+	}
+	if opensPMD.Match(head) {
+		return "pmd", nil
 	}
 	name, otherJSON := "", false
 	err = eachDocument(bufio.NewReader(bytes.NewReader(head)), func(d document) error {

@@ -78,3 +78,20 @@ func readMypy(r *Report, d document) error {
 		return true
 	})
 }
+
+type pyrightDiagnostic struct {
+	File, Severity, Message, Rule string
+	Range                         struct{ Start, End struct{ Line, Character int } }
+}
+
+// readPyright takes an error with no rule for one of syntax. Other diagnostics without one are notes, as of reveal_type.
+func readPyright(r *Report, d document) error {
+	return d.object(targets{"generalDiagnostics": items(r, d, func(item pyrightDiagnostic) {
+		if start := item.Range.Start; item.Rule != "" || item.Severity == "error" {
+			r.add(Diagnostic{
+				Tool: "pyright", Rule: item.Rule, Path: item.File, Message: item.Message, Severity: Severity(item.Severity),
+				Start: at(start.Line+1, start.Character+1), EndLine: item.Range.End.Line + 1, Unit: UTF16, Broken: item.Rule == "",
+			})
+		}
+	})})
+}

@@ -2,6 +2,8 @@ aliases: [cargo-clippy]
 install: run `rustup component add clippy`
 detect: [{files: [Cargo.toml]}]
 config: [clippy.toml, .clippy.toml]
+runs: [cargo clippy]
+drops: ^--allow-
 sources: {extensions: [.rs]}
 command: [cargo, clippy, --message-format=json, --keep-going]
 env: ["CARGO_TARGET_DIR={cache}", "CLIPPY_DISABLE_DOCS_LINKS=1"]

@@ -5,6 +5,8 @@ detect:
   - {files: [package.json], containing: '"eslintConfig"\s*:'}
 config: [eslint.config.*, .eslintrc*, .eslintignore, eslint-suppressions.json]
 includes: '(?:from|require\(|import\(?|extends"?\s*:\s*\[?)\s*["'']?(\.\.?/[^"''\s]+)'
+runs: [eslint]
+other_use: ^--(inspect-config|suppress|prune-suppressions|stdin)
 sources: {extensions: [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte]}
 # No --cache: it misses what a change to one file does to the findings of another.
 command: [eslint, --format=json, "--output-file={report}", --no-error-on-unmatched-pattern]
@@ -18,8 +20,15 @@ format: eslint
 each_file: true
 seen: report
 directives: ['eslint-disable']
-formatters: [prettier, biome]
+formatters: [prettier, biome, oxfmt]
 rules:
   command: [eslint, --print-config, "{file}"]
   list: '(?s)"rules": \{(.*)'
   each: '(?m)^ {4}"([^"]+)": \[\s*(?:[12]|"warn"|"error")'
+variants:
+  # ESLint 9 reads the older kind of config only if told to.
+  - when:
+      - files: [.eslintrc, .eslintrc.js, .eslintrc.cjs, .eslintrc.json, .eslintrc.yml, .eslintrc.yaml]
+      - {files: [package.json], containing: '"eslintConfig"\s*:'}
+    except: [{files: [eslint.config.js, eslint.config.mjs, eslint.config.cjs, eslint.config.ts, eslint.config.mts, eslint.config.cts]}]
+    env: [ESLINT_USE_FLAT_CONFIG=false]

@@ -3,6 +3,8 @@ install: install Go from https://go.dev/dl
 detect: [{files: [go.mod]}]
 unless: [golangci-lint]
 module: go.mod
+runs: [go vet]
+other_use: ^-+vettool
 sources: {extensions: [.go]}
 command: [go, vet, -json]
 targets: [./...]

@@ -3,6 +3,8 @@ install: install version 2.1 or later, as https://golangci-lint.run describes
 detect: [{files: [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]}]
 module: go.mod
 config: [.golangci.*, .custom-gcl.*]
+runs: [golangci-lint run, golangci-lint-full]
+drops: ^--(deadline|skip-.*|exclude.*|disable-all|enable-all|print-.*)
 sources: {extensions: [.go]}
 command:
   - golangci-lint
@@ -23,6 +25,11 @@ command:
   - --new-from-rev=
   - --new-from-patch=
   - --new-from-merge-base=
+prepare:
+  # A config of version 1, in pawl's checkout alone.
+  - when: [{files: &configs [.golangci.yml, .golangci.yaml, .golangci.toml, .golangci.json]}]
+    unless: [{files: *configs, containing: '(?m)(^|[{,])\s*"?version"?\s*[:=]\s*["'']?2'}]
+    command: [golangci-lint, migrate, --skip-validation]
 # Its cache records paths, so one that is shared reports on another checkout's files.
 env: ["GOLANGCI_LINT_CACHE={cache}"]
 targets: [./...]

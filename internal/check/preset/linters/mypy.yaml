@@ -6,6 +6,9 @@ detect:
 optional: true
 types: true
 config: [mypy.ini, .mypy.ini]
+runs: [mypy]
+hook_args: [--ignore-missing-imports, --scripts-are-modules]
+target_flags: ^(-[pm]|--package|--module)\b
 sources: {extensions: [.py, .pyi]}
 command: [mypy, --output=json, "--cache-dir={cache}"]
 targets: [.]

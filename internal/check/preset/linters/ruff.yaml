@@ -4,6 +4,9 @@ detect:
   - {files: [pyproject.toml], containing: '(?m)^\s*\[+\s*tool\.ruff[\].\s]'}
 config: [ruff.toml, .ruff.toml]
 includes: '(?m)^\s*extend\s*=\s*(\S+)'
+runs: [ruff check, ruff-check, ruff]
+other_use: ^(format|rule|linter|config|clean|server|analyze|--add-noqa)$
+drops: ^-[ne]$
 sources: {extensions: [.py, .pyi, .ipynb]}
 command: [ruff, check, --output-format=json, --no-fix, --no-fix-only, --no-cache, --force-exclude]
 targets: [.]

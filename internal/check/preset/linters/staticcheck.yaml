@@ -4,6 +4,7 @@ unless: [golangci-lint]
 optional: true
 module: go.mod
 config: [staticcheck.conf]
+runs: [staticcheck]
 sources: {extensions: [.go]}
 command: [staticcheck, -f=json, -show-ignored]
 env: ["STATICCHECK_CACHE={cache}"]

@@ -1,0 +1,21 @@
+install: run `npm install` in the project, with @biomejs/biome among its dependencies
+detect: [{files: [biome.json, biome.jsonc]}]
+runs: [biome lint, biome check, biome ci, biome-check, biome-lint, biome-ci]
+drops: ^--(formatter|assist|linter|organize-imports|enforce-assist)
+optional: true
+config: [biome.json, biome.jsonc]
+includes: '"extends"\s*:\s*(\[[^\]]*\])'
+sources: {extensions: [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte, .astro, .json, .jsonc, .css]}
+command: [biome, lint, --reporter=json, --max-diagnostics=none, --colors=off, --no-errors-on-unmatched]
+fix: [biome, lint, --write, --no-errors-on-unmatched]
+unsafe_fix: [biome, lint, --write, --unsafe, --no-errors-on-unmatched]
+targets: [.]
+scope: files
+found: [1]
+format: biome
+broken: ^(parse|lint|deserialize|configuration|(fs|files|internalError)/.*)$
+each_file: true
+seen: sources
+directives: ['biome-ignore']
+rules: {form: '^(lint|suppressions)/|^plugin$'}
+formatters: [biome, prettier]
