@@ -1,6 +1,8 @@
 package check_test
 
 import (
+	"os/exec"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,11 +19,13 @@ import (
 // heavyTools is set by the build tag full.
 var heavyTools bool
 
-// A fixture is testdata/presets/NAME.txtar: these fields as YAML, then a project. Files below fixed/
+// A fixture is testdata/presets/NAME.txtar, or NAME+CASE.txtar: these fields as YAML, then a project. Files below fixed/
 // are what the edits must make of it, and those below broken/ replace some with code that does not load.
 type fixture struct {
 	Need  []string `json:"need"`
 	Heavy bool     `json:"heavy"`
+	// Fetch has a build tool fetch the linter, as a user would have done.
+	Fetch []string `json:"fetch"`
 	// NoEdits is for a tool that offers none; fixed/ then stands for a model's patch.
 	NoEdits    bool     `json:"no_edits"`
 	Finds      []string `json:"finds"`
@@ -58,15 +62,34 @@ func readFixture(t *testing.T, name string) fixture {
 
 func TestEachPresetFindsAndFixesWithItsRealTool(t *testing.T) {
 	for _, linter := range preset.Linters() {
-		t.Run(linter.Name, func(t *testing.T) {
-			f := readFixture(t, linter.Name)
-			if f.Heavy && !heavyTools {
-				t.Skip("this tool is slow, and runs under the build tag full")
-			}
-			testkit.Need(t, append(f.Need, linter.Command[0])...)
-			t.Parallel()
-			f.try(t, linter.Name)
-		})
+		variants, _ := filepath.Glob(filepath.Join("testdata", "presets", linter.Name+"+*.txtar"))
+		for _, file := range append(variants, linter.Name) {
+			name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+			t.Run(name, func(t *testing.T) {
+				f := readFixture(t, name)
+				if f.Heavy && !heavyTools {
+					t.Skip("this tool is slow, and runs under the build tag full")
+				}
+				if f.Fetch == nil {
+					f.Need = append(f.Need, linter.Command[0])
+				}
+				testkit.Need(t, f.Need...)
+				f.fetch(t)
+				t.Parallel()
+				f.try(t, linter.Name)
+			})
+		}
+	}
+}
+
+func (f fixture) fetch(t *testing.T) {
+	if f.Fetch == nil {
+		return
+	}
+	command := exec.CommandContext(t.Context(), f.Fetch[0], f.Fetch[1:]...)
+	command.Dir = testkit.Repo(t, f.project)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
 	}
 }
 
@@ -87,7 +110,12 @@ func (f fixture) try(t *testing.T, name string) {
 	}
 	contains(t, "the rule's documentation", p.suite.RuleDoc(t.Context(), p.pool, p.base.Tree(), before.Findings[0]), f.Explains)
 
-	if !f.NoEdits {
+	switch {
+	case slices.Contains(p.suite.Fixers(), name):
+		edits, warnings, err := p.suite.Rewrite(t.Context(), p.pool, p.base.Tree(), name, false)
+		same(t, "the fixer's files", edits, editsOf(f.fixed))
+		same(t, "the fixer's troubles", fmt.Sprint(warnings, err), "[] <nil>")
+	case !f.NoEdits:
 		same(t, "fixed files", p.repaired(p.applied(before.Findings)), f.fixed)
 	}
 	after := p.run(f.fixed)
