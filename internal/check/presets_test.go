@@ -1,9 +1,9 @@
 package check_test
 
 import (
-	"os/exec"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"

@@ -25,7 +25,10 @@ type Job struct {
 	Run     *run.Run
 	Repo    *git.Repo
 	Prover  Prover
-	Adviser Adviser
+	Adviser interface {
+		Adviser
+		Fixers
+	}
 	// Agent is nil for a run with no model.
 	Agent      *agent.Model
 	Embeddings *codetools.Embeddings
@@ -37,6 +40,8 @@ type Job struct {
 	// among them by id.
 	tipFindings []finding.Finding
 	atTip       map[string]int
+	// offered is the tree that the fixers last ran on.
+	offered git.Tree
 	// answers counts the approvals and rejections that have been carried out.
 	answers       int
 	resumeWarning string

@@ -1,9 +1,9 @@
 package fix
 
 import (
-	"slices"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"

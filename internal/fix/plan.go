@@ -46,11 +46,17 @@ func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan
 		return nil, err
 	}
 	uneditable := uneditableIn(files)
+	made, err := runFixers(ctx, prover.Repo, prover, prover, files.Tree(), report.Findings, fixersOf(prover, chosen), settings.UnsafeEdits)
+	if err != nil {
+		return nil, err
+	}
+	plan.Warnings = append(plan.Warnings, made.Warnings...)
+	offered := made.byFinding()
 	var forModel []finding.Finding
 	rounds := 0
 	for _, f := range chosen {
 		_, rejected := settings.Rejected[f.ID]
-		planned := PlannedEntry{Finding: f, HasEdit: !rejected && settings.mayTry(f.Fix)}
+		planned := PlannedEntry{Finding: f, HasEdit: !rejected && (settings.mayTry(f.Fix) || offered[f.ID] != nil)}
 		planned.UnsafeEdit = !rejected && !planned.HasEdit && f.Fix != nil
 		plan.add(planned)
 		if planned.HasEdit {

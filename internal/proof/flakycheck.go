@@ -104,8 +104,17 @@ func (p *Prover) Reappearing(ctx context.Context, tree git.Tree, diff *Diff, bef
 	if err != nil {
 		return nil, err
 	}
+	known, err := p.Check(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	// What was reported all along is accounted for. It may be the twin of one that went.
+	var extra []finding.Finding
+	for _, i := range NewDiff(nil).Follow(known.Findings, again.Findings).New {
+		extra = append(extra, again.Findings[i])
+	}
 	back := map[string]bool{}
-	for i, successor := range diff.Follow(before, again.Findings).Successor {
+	for i, successor := range diff.Follow(before, extra).Successor {
 		if successor >= 0 {
 			back[before[i].ID] = true
 		}

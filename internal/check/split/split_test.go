@@ -1,7 +1,6 @@
 package split
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -48,8 +47,8 @@ func TestEachPatchHasWhatItNeedsAndNoMore(t *testing.T) {
 func TestARenameTakesItsUsesInOtherFiles(t *testing.T) {
 	files := []File{{"a", lines("def old"), lines("def new")}, {"b", lines("old()|x  "), lines("new()|x")}}
 	patches := Patches(files, []finding.Finding{{Path: "a", Line: 1}})
-	if got := fmt.Sprintf("%q", []string{patches[0].Edits[0].Text, patches[0].Edits[1].Text}); len(patches[0].Edits) != 2 {
-		t.Errorf("got %s of %v", got, patches)
+	if edits := patches[0].Edits; len(edits) != 2 || edits[1].Text != "new()\n" {
+		t.Errorf("got %+v", patches)
 	}
 }
 
