@@ -107,14 +107,18 @@ func (a *App) runChecks(ctx context.Context, project *Project, paths []string, r
 	return nil
 }
 
-// requireRules refuses a rule that no check has on. The prover keeps the report for the run.
+// requireRules refuses a rule that no check has on, and a project whose only check is a guess that cannot run.
+// The prover keeps the report for the run.
 func requireRules(ctx context.Context, project *Project, rules []string) error {
-	if len(rules) == 0 {
+	if len(rules) == 0 && project.Checks.Chosen() {
 		return nil
 	}
 	report, err := project.Prover.Check(ctx, project.Base.Tree())
 	if err != nil || report.Undecided != "" || len(report.Broken) > 0 {
 		return err // The run says what is wrong.
+	}
+	if len(report.Ran) == 0 {
+		return failure.Usage("no check can run: %s", strings.Join(report.Dropped, "; "))
 	}
 	return project.Checks.RequireRules(ctx, project.Pool, rules, report.Findings)
 }

@@ -67,13 +67,13 @@ func (a *App) OpenProject(ctx context.Context, options ProjectOptions) (*Project
 	dirs := projectDirs(a.Dir, top)
 	for _, dir := range dirs[:len(dirs)-1] {
 		project, err := a.openProjectAt(ctx, dir, options)
-		if err != nil || !project.Checks.Empty() {
+		if err != nil || project.Checks.Chosen() {
 			return project, err
 		}
 		project.Close()
 	}
 	project, err := a.openProjectAt(ctx, dirs[len(dirs)-1], options)
-	if err != nil || len(dirs) == 1 || !project.Checks.Empty() {
+	if err != nil || len(dirs) == 1 || project.Checks.Chosen() {
 		return project, err
 	}
 	project.Close()

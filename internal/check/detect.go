@@ -7,6 +7,7 @@ import (
 	"github.com/pawl/pawl/internal/check/declared"
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/source"
 )
 
 // A survey is what a project's own files say of its linters.
@@ -73,11 +74,11 @@ func (s *survey) detect(alone bool) []detection {
 	return found
 }
 
-// sourcesOf reports whether the project has sources for a linter, and whether one holds a directive of it.
+// sourcesOf reports whether the project has sources for a linter besides its tests, and whether one holds a directive of it.
 func (s *survey) sourcesOf(linter *preset.Linter) (some, directed bool) {
 	for _, name := range (&check{dir: ".", linter: linter}).sources(s.files) {
 		content, _ := s.files.Read(name)
-		if some = true; linter.HasDirective(content) {
+		if some = some || !source.IsTest(name); linter.HasDirective(content) {
 			return true, true
 		}
 	}

@@ -77,7 +77,7 @@ func (p *pass) mayExcuse(s setback) bool {
 func (p *pass) excuse(failed []setback, othersRan bool) error {
 	for _, s := range failed {
 		c, why := s.check, s.report.Undecided
-		switch excused := othersRan || c.judgeOnly; {
+		switch excused := othersRan || c.judgeOnly || c.guessed && s.missing && !p.Listed; {
 		case !excused && s.missing:
 			return c.missing()
 		case !excused:
