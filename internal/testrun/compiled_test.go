@@ -37,6 +37,14 @@ func TestCargo(t *testing.T) {
 
 func TestMaven(t *testing.T) {
 	testkit.Need(t, "mvn")
+	t.Run("pawl's agent", func(t *testing.T) { testMaven(t, "") })
+	t.Run("the project's JaCoCo", func(t *testing.T) {
+		testMaven(t, `<build><plugins><plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.12</version>
+<executions><execution><goals><goal>prepare-agent</goal></goals></execution></executions></plugin></plugins></build>`)
+	})
+}
+
+func testMaven(t *testing.T, build string) {
 	const sign = `package calc;
 public class Sign {
   static int of(int n) {
@@ -54,8 +62,7 @@ public class Sign {
 		"pom.xml": `<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>calc</artifactId><version>1</version>
 <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies>
-<build><plugins><plugin><groupId>org.jacoco</groupId><artifactId>jacoco-maven-plugin</artifactId><version>0.8.12</version>
-<executions><execution><goals><goal>prepare-agent</goal></goals></execution></executions></plugin></plugins></build></project>`,
+` + build + `</project>`,
 		"src/main/java/calc/Sign.java": sign,
 		"src/test/java/calc/SignTest.java": `package calc; import org.junit.*;
 public class SignTest { @Test public void positive() { Assert.assertEquals(1, Sign.of(2)); } @Ignore @Test public void later() {} }`,
@@ -69,7 +76,9 @@ public class SignTest { @Test public void positive() { Assert.assertEquals(1, Si
 	report := p.run(nil, Options{Coverage: true})
 	wantTests(t, report, outcomes{"calc.SignTest.positive": Passed, "calc.SignTest.later": Skipped})
 	const name = "src/main/java/calc/Sign.java"
-	wantCoverage(t, report, name, sign)
+	if wantCoverage(t, report, name, sign); build != "" {
+		return
+	}
 	wantText(t, "output", p.run(files{name: strings.Replace(sign, "return 1", "return 2", 1)}, Options{}).Output["calc.SignTest.positive"], "but was:<2>")
 	wantBroken(t, p.run(files{name: strings.Replace(sign, "return 1", "return one", 1)}, Options{}), name, 9, "cannot find symbol")
 }

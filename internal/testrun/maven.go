@@ -18,8 +18,8 @@ var mavenRunner = &runner{
 	install: "install Maven",
 	configs: strings.Fields(`maven.config jvm.config junit-platform.properties testng.xml`),
 	detect:  outermost("pom.xml"),
-	start:   once(mavenCommand, readMaven),
-	cover:   coverJaCoCo,
+	start:   startMaven,
+	cover:   func(a *attempt) { coverJaCoCo(a); coverJavaAgent(a) },
 }
 
 const (
@@ -27,13 +27,24 @@ const (
 	jacocoReports   = "**/target/site/jacoco/jacoco.xml"
 )
 
-func mavenCommand(a *attempt) (proc.Command, error) {
+// startMaven measures coverage with the project's JaCoCo if it has one, and else with pawl's own agent.
+func startMaven(a *attempt) (step, error) {
+	pom, _ := a.checkout.Files.Read(path.Join(a.Dir, "pom.xml"))
+	hasJaCoCo := bytes.Contains(pom, []byte("jacoco-maven-plugin"))
+	command, err := mavenCommand(a, hasJaCoCo)
+	if err != nil || hasJaCoCo || !a.options.Coverage {
+		return step{command, readMaven}, err
+	}
+	return withJavaAgent(a, step{command, readMaven})
+}
+
+func mavenCommand(a *attempt, hasJaCoCo bool) (proc.Command, error) {
 	args := []string{"mvn", "--batch-mode", "--quiet", "--fail-at-end", "-Dmaven.test.failure.ignore=true"}
 	if a.checkout.Offline() {
 		args = append(args, "--offline")
 	}
 	args = append(slices.Concat(args, a.Args), "test")
-	if pom, _ := a.checkout.Files.Read(path.Join(a.Dir, "pom.xml")); a.options.Coverage && bytes.Contains(pom, []byte("jacoco-maven-plugin")) {
+	if a.options.Coverage && hasJaCoCo {
 		args = append(args, "org.jacoco:jacoco-maven-plugin:report")
 	}
 	return proc.Command{Args: args}, errors.Join(a.removeWritten(surefireReports), a.removeWritten(jacocoReports))
