@@ -249,7 +249,7 @@ func (c *Checkout) onHost(name string) string {
 	inFolder := func(dir string) bool { return disk.Within(dir, name) }
 	notInCheckout := !inFolder(c.pool.repo.Top) || inFolder(c.slot.dir) || slices.ContainsFunc(c.pool.untracked.folders, inFolder)
 	if !c.pool.remapped() || notInCheckout {
-		return name
+		return c.pool.source(name)
 	}
 	return c.slot.mirror(name)
 }

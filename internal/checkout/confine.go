@@ -124,15 +124,15 @@ func (c *Checkout) mounts() []sandbox.Mount {
 	if !c.pool.remapped() {
 		// The checkout and its surroundings hold links to the dependencies.
 		for _, dir := range append([]string{c.slot.filler.root}, c.pool.untracked.folders...) {
-			mounts = append(mounts, sandbox.Mount{Kind: sandbox.ReadOnly, Source: dir, Target: dir})
+			mounts = append(mounts, sandbox.Mount{Kind: sandbox.ReadOnly, Source: c.pool.source(dir), Target: c.pool.source(dir)})
 		}
 		return mounts
 	}
 	for _, dir := range c.pool.untracked.folders {
-		target := c.pool.mountPoint(dir)
+		source, target := c.pool.source(dir), c.pool.mountPoint(dir)
 		// A symlink on the way, put there by a patch or a test, would steer the mount.
-		if point := c.slot.mirror(target); disk.IsDir(dir) && disk.IsDir(point) && disk.RealPath(point) == point {
-			mounts = append(mounts, dependencyMounts(dir, target)...)
+		if point := c.slot.mirror(target); disk.IsDir(source) && disk.IsDir(point) && disk.RealPath(point) == point {
+			mounts = append(mounts, dependencyMounts(source, target)...)
 		}
 	}
 	return mounts

@@ -30,12 +30,14 @@ func (c *Checkout) environment(dir string) []string {
 			env = append(env, setting)
 		}
 	}
-	return env
+	return c.withProvided(env)
 }
 
 // Getenv returns a variable as commands in the checkout get it.
-func (c *Checkout) Getenv(name string) (value string) {
-	for _, pair := range c.environment("") {
+func (c *Checkout) Getenv(name string) string { return lastValue(c.environment(""), name) }
+
+func lastValue(env []string, name string) (value string) {
+	for _, pair := range env {
 		if found, ok := strings.CutPrefix(pair, name+"="); ok {
 			value = found
 		}

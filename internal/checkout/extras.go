@@ -59,13 +59,13 @@ func (p *Pool) extrasFor(s *slot) *extra {
 		switch {
 		case p.remapped() && p.mountPoint(dir) != dir:
 			root.put(p.mountPoint(dir), extra{})
-			root.linkPackages(dir, p.mountPoint(dir))
+			root.linkPackages(dir, p.source(dir), p.mountPoint(dir))
 		case p.remapped():
 			root.put(dir, extra{})
 		case filepath.Base(dir) == "node_modules":
-			root.linkPackages(dir, dir)
+			root.linkPackages(dir, p.source(dir), p.source(dir))
 		default:
-			root.put(dir, extra{linkTo: dir})
+			root.put(dir, extra{linkTo: p.source(dir)})
 		}
 	}
 	for _, name := range p.untracked.files {
@@ -87,22 +87,22 @@ var moduleCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 // linkPackages links node_modules package by package, to where commands find it. A link to the whole
 // would take workspace packages, which are relative links themselves, back to
 // the user's own files, and let tools write their caches there.
-func (x *extra) linkPackages(dir, seenAt string) {
+func (x *extra) linkPackages(dir, source, seenAt string) {
 	x.put(dir, extra{})
-	entries, _ := os.ReadDir(dir)
+	entries, _ := os.ReadDir(source)
 	for _, e := range entries {
-		name := filepath.Join(dir, e.Name())
-		target, err := os.Readlink(name)
+		name, from := filepath.Join(dir, e.Name()), filepath.Join(source, e.Name())
+		target, err := os.Readlink(from)
 		switch {
 		case slices.Contains(moduleCaches, e.Name()):
 		case err == nil:
 			x.put(name, extra{linkTo: target})
 		case e.IsDir() && (e.Name() == ".bin" || strings.HasPrefix(e.Name(), "@")):
-			x.linkPackages(name, filepath.Join(seenAt, e.Name()))
+			x.linkPackages(name, from, filepath.Join(seenAt, e.Name()))
 		case e.IsDir():
 			x.put(name, extra{linkTo: filepath.Join(seenAt, e.Name())})
 		default:
-			x.put(name, extra{copyOf: name})
+			x.put(name, extra{copyOf: from})
 		}
 	}
 }

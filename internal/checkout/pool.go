@@ -43,10 +43,13 @@ const (
 // A Pool lends checkouts of one repository. It is safe for concurrent use, and
 // several processes may each have one on the same folder.
 type Pool struct {
-	repo       *git.Repo
-	options    PoolOptions
-	inUse      *flock.Flock // shared with other pools; keeps Prune away
-	untracked  *untracked
+	repo      *git.Repo
+	options   PoolOptions
+	inUse     *flock.Flock // shared with other pools; keeps Prune away
+	untracked *untracked
+	// provided are the packages that Provide shows, by the user's path; ownFolders are the dependency folders without them.
+	provided   map[string]Packages
+	ownFolders []string
 	neighbours *neighbours
 	golang     goSetup
 	gitView    gitView
