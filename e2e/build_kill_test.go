@@ -24,6 +24,7 @@ type greeterBuild struct {
 }
 
 func newGreeterBuild(t *testing.T) *greeterBuild {
+	testkit.Need(t, "bwrap")
 	read := func(name string) string {
 		content, err := os.ReadFile(filepath.Join("testdata/build", name))
 		if err != nil {

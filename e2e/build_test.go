@@ -10,6 +10,7 @@ import (
 
 func init() {
 	commands["buildproject"] = buildProject
+	commands["answered"] = answered
 	commands["roles"] = roles
 }
 
@@ -18,11 +19,23 @@ var buildProjects = map[string]string{"greeter": "testdata/build/greeter", "shop
 // buildproject greeter|shop enters a new repository of that project. The files of
 // testdata/build/answers are put beside it, in $WORK.
 func buildProject(ts *testscript.TestScript, _ bool, args []string) {
+	commands["need"](ts, false, []string{"bwrap"}) // Broken code runs nowhere else.
 	ts.Check(os.CopyFS(ts.Getenv("WORK"), os.DirFS("testdata/build/answers")))
 	dir := filepath.Join(ts.Getenv("WORK"), args[0])
 	ts.Check(os.CopyFS(dir, os.DirFS(buildProjects[args[0]])))
 	ts.Check(ts.Chdir(dir))
 	commit(ts, false, nil)
+}
+
+// answered FILE... starts a build by hand with no gates, sets RUN and DIR, and gives it these files of
+// $WORK as its answers. The last command's JSON is left on stdout.
+func answered(ts *testscript.TestScript, _ bool, files []string) {
+	ts.Check(ts.Exec("pawl", "build", "--task", "Do as the plan says", "--approver", "skip", "--skip-validation", "--json"))
+	commands["jsonenv"](ts, false, []string{"RUN", "run"})
+	commands["jsonenv"](ts, false, []string{"DIR", "dir"})
+	for _, file := range files {
+		ts.Check(ts.Exec("pawl", "approve", ts.Getenv("RUN"), "--response", filepath.Join(ts.Getenv("WORK"), file), "--json"))
+	}
 }
 
 // roles [ROLE=FILE]... starts a scripted model that plays a build. Each entry answers one request

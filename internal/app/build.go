@@ -41,15 +41,6 @@ func (a *App) Build(ctx context.Context, options BuildOptions) (run.View, error)
 	if err != nil {
 		return nil, err
 	}
-	for _, spec := range settings.Workflow.Models() {
-		model, err := a.readyModel(ctx, spec, settings.Budget, options.SkipValidation)
-		if err = errors.Join(err, model.Close()); err != nil {
-			return nil, err
-		}
-	}
-	if err := a.checkEmbedder(); err != nil {
-		return nil, err
-	}
 	r, err := a.Store.Create(build.Job, dir, settings)
 	if err != nil {
 		return nil, err
@@ -90,31 +81,25 @@ func (a *App) buildSettings(ctx context.Context, options BuildOptions) (settings
 	if project.Checks.Empty() && project.Tests.Empty() {
 		settings.Warnings = []string{"the project has no checks and no tests, so nothing will compile or run the code"}
 	}
-	if err = checkBuildSettings(ctx, project, settings); err == nil && !options.SkipValidation {
-		err = checkProvable(ctx, project)
+	if err := checkBuildSettings(ctx, project, settings); err != nil {
+		return settings, dir, err
 	}
-	return settings, dir, err
+	return settings, dir, a.checkReady(ctx, project, settings, options.SkipValidation)
 }
 
-// checkProvable finds a missing tool or a broken base before any answer is paid for. It leaves
-// the tests, which may be slow, to the first proof.
-func checkProvable(ctx context.Context, project *Project) error {
-	report, err := project.Prover.Check(ctx, project.Snapshot.Tree)
-	if err != nil {
+// checkReady finds a model that cannot be reached, a missing tool or a broken base before any answer is paid for.
+func (a *App) checkReady(ctx context.Context, project *Project, settings build.Settings, skipValidation bool) error {
+	for _, spec := range settings.Workflow.Models() {
+		model, err := a.readyModel(ctx, spec, settings.Budget, skipValidation)
+		if err = errors.Join(err, model.Close()); err != nil {
+			return err
+		}
+	}
+	if err := a.checkEmbedder(); err != nil || skipValidation {
 		return err
 	}
-	if err := proof.BrokenBase(report.Broken); err != nil || project.Tests.Empty() {
-		return err
-	}
-	checkout, err := project.Pool.Borrow(ctx, project.Snapshot.Tree)
-	if err != nil {
-		return err
-	}
-	defer checkout.Release()
-	missing := project.Tests.Missing(checkout)
-	for _, name := range project.Tests.Names() {
-		err = cmp.Or(err, missing[name])
-	}
+	a.Observer.Logf(run.Info, build.Job, "running the checks and tests on the project as it is")
+	_, err := project.Prover.Baseline(ctx, project.Snapshot.Tree)
 	return err
 }
 
@@ -187,9 +172,7 @@ func buildWork(do func(context.Context, *run.Run, build.Parts) error) work {
 		}
 		return do(ctx, r, build.Parts{
 			Repo: project.Repo, Observer: a.Observer, Embeddings: embeddings,
-			Prove: func(ctx context.Context, tree git.Tree) (*proof.Proof, error) {
-				return project.Prover.Prove(ctx, proof.Claim{Base: settings.Snapshot.Tree, Tree: tree, Policy: proof.Change})
-			},
+			Prover: project.Prover,
 			Breakage: func(ctx context.Context, base, tree git.Tree) (string, error) {
 				return project.Prover.Breakage(ctx, proof.Claim{Base: base, Tree: tree, Policy: proof.Change})
 			},

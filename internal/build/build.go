@@ -17,9 +17,8 @@ import (
 
 // Parts are what a build works with.
 type Parts struct {
-	Repo *git.Repo
-	// Prove judges a tree against the snapshot, under the change policy.
-	Prove func(context.Context, git.Tree) (*proof.Proof, error)
+	Repo   *git.Repo
+	Prover *proof.Prover
 	// Breakage says what the checks and tests hold against the proved code, on files that the user has changed since.
 	Breakage func(ctx context.Context, base, tree git.Tree) (string, error)
 	// RunCheck and RunTests serve a model's tools. They take edits to the snapshot.

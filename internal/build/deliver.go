@@ -49,6 +49,9 @@ func (j *job) deliver(ctx context.Context) (err error) {
 }
 
 func (j *job) apply(ctx context.Context) error {
+	if err := j.provide(ctx, j.resolved()); err != nil {
+		return err
+	}
 	err := j.Repo.Apply(ctx, git.Delivery{
 		From: j.settings.Snapshot, Before: j.settings.Snapshot.Tree, After: j.code(), Prove: j.Breakage,
 		Writing: func() error { return j.run.WritingFiles(true) },
@@ -64,7 +67,7 @@ func (j *job) commit(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	judged, err := proofOf(j.run.History, j.Iteration, j.code())
+	judged, err := judgementOf(j.run.History, j.Iteration, j.code())
 	if err != nil {
 		return "", err
 	}
@@ -75,10 +78,13 @@ func (j *job) commit(ctx context.Context) (string, error) {
 	return commit, j.Repo.Keep(ctx, j.run.ID, "commit", commit)
 }
 
-func (j *job) commitMessage(judged *proof.Proof) string {
+func (j *job) commitMessage(judged *judgement) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n\nBuilt with the %s profile in %s.\n", j.settings.Brief.Title, j.settings.Brief.Profile, text.Count(j.Iteration, "iteration"))
 	fmt.Fprintf(&out, "Proof: %s, with the evidence %s.\n", judged.Verdict, judged.Evidence)
+	if judged.Bite != nil && len(judged.Bite.Biting) > 0 {
+		fmt.Fprintf(&out, "Shown by: %s.\n", text.Line(someOf(judged.Bite.Biting)))
+	}
 	if j.lastRound().Waived {
 		out.WriteString("A person accepted what the proof wanted reviewed.\n")
 	}
@@ -88,13 +94,4 @@ func (j *job) commitMessage(judged *proof.Proof) string {
 	}
 	fmt.Fprintf(&out, "Pawl-Run: %s\nPawl-Tree: %s\n", j.run.ID, j.code())
 	return out.String()
-}
-
-func proofOf(h *run.History, iteration int, tree git.Tree) (*proof.Proof, error) {
-	var judged proof.Proof
-	found, err := h.Find(kindProof, proofKey(iteration, tree), &judged)
-	if err == nil && !found {
-		err = fmt.Errorf("run %s holds no proof of iteration %d", h.ID, iteration)
-	}
-	return &judged, err
 }

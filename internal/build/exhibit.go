@@ -5,38 +5,37 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/pawl/pawl/internal/build/deps"
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
 )
 
 const (
 	maxListingBytes = 6_000
-	// smallProjectBytes is how much source a chat window is given whole, as it cannot ask for more.
-	smallProjectBytes = 30_000
 	// toolUserBytes bounds the files shown to a model that can read others for itself.
 	toolUserBytes = 40_000
 )
 
 // An exhibit is the files that a prompt quotes, most needed first.
 type exhibit struct {
-	files   *git.Files
-	byHand  bool
+	files *git.Files
+	// byHand says that the reader cannot ask for more, and writes that it plans or writes the code.
+	byHand, writes bool
+	// words are those of the task and the plan, by their weight.
+	words   map[string]float64
 	paths   []string
 	leftOut map[string]bool
 }
 
-func newExhibit(files *git.Files, byHand bool) *exhibit {
-	return &exhibit{files: files, byHand: byHand, leftOut: map[string]bool{}}
+func newExhibit(files *git.Files, byHand, writes bool) *exhibit {
+	return &exhibit{files: files, byHand: byHand, writes: writes, leftOut: map[string]bool{}}
 }
 
 func (e *exhibit) add(paths ...string) {
 	for _, name := range paths {
-		if mode := e.files.Mode(name); (mode == git.ModeFile || mode == git.ModeExecutable) && !e.leftOut[name] && !slices.Contains(e.paths, name) {
+		isFile := e.files.Mode(name) == git.ModeFile || e.files.Mode(name) == git.ModeExecutable
+		if isFile && !e.leftOut[name] && !deps.IsLock(name) && !slices.Contains(e.paths, name) {
 			e.paths = append(e.paths, name)
 		}
 	}
@@ -50,58 +49,41 @@ func (e *exhibit) addChanged(base *git.Files, changed []string) {
 	e.add(changed...)
 }
 
-// addRelevant adds the files that match a glob, and those that a text names by path, or by a name
-// that only one file has.
-func (e *exhibit) addRelevant(globs []string, about string) {
-	words := map[string]bool{}
-	for _, word := range strings.FieldsFunc(about, isPathBreak) {
-		words[strings.TrimPrefix(strings.TrimRight(word, "."), "./")] = true
-	}
-	namesakes := map[string]int{}
-	for _, name := range e.files.Paths() {
-		namesakes[path.Base(name)]++
-	}
-	var sources []string
-	var size int64
-	for _, name := range e.files.Paths() {
-		base := path.Base(name)
-		isNamed := words[name] && name != base || words[base] && strings.Contains(base, ".") && (name == base || namesakes[base] == 1) ||
-			strings.Contains(name, " ") && strings.Contains(about, name)
-		// A hidden file may hold secrets, and a model's words are no reason to send it anywhere.
-		if isNamed && !strings.HasPrefix(base, ".") || slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }) {
-			e.add(name)
+// showChanges has the excerpts of large files take in the functions that a patch adds.
+func (e *exhibit) showChanges(patch string) {
+	for line := range strings.Lines(patch) {
+		if added, ok := strings.CutPrefix(line, "+"); ok {
+			if match := definition.FindStringSubmatch(added); match != nil {
+				e.words[match[1]+match[2]] = asCode
+			}
 		}
-		if source.LanguageOf(name, nil) != source.Other && !strings.Contains("/"+name, "/.") {
-			sources, size = append(sources, name), size+e.files.Size(name)
-		}
-	}
-	if e.byHand && size <= smallProjectBytes {
-		e.add(sources...)
 	}
 }
 
-func isPathBreak(r rune) bool {
-	return unicode.IsSpace(r) || strings.ContainsRune("`'\"()[]<>,;:*|!?", r)
-}
-
-// String shows whole files only, since an answer made from half a file would lose the other half.
+// String shows each file whole, or the parts that matter if it is large or the room runs out.
 func (e *exhibit) String() string {
-	room := int64(toolUserBytes)
+	room := toolUserBytes
 	if e.byHand {
 		room = maxSectionBytes
 	}
 	var out strings.Builder
 	var tooLarge []string
 	for _, name := range e.paths {
-		if e.files.Size(name) > room {
+		if e.files.Size(name) > maxSearchedBytes || room < excerptBytes/4 {
 			tooLarge = append(tooLarge, name)
 			continue
 		}
 		content, err := e.files.Read(name)
-		if decoded := text.Decode(content); err == nil && !strings.ContainsRune(decoded, 0) {
-			room -= int64(len(content))
-			fmt.Fprintf(&out, "## %s\n\n%s\n", name, quoted(strings.TrimPrefix(path.Ext(name), "."), decoded, len(decoded)))
+		decoded := text.Decode(content)
+		if err != nil || strings.ContainsRune(decoded, 0) {
+			continue
 		}
+		shown := quoted(strings.TrimPrefix(path.Ext(name), "."), decoded, len(decoded))
+		if len(decoded) > min(room, largeFileBytes) {
+			shown = excerpt(name, decoded, e.words, min(room, excerptBytes))
+		}
+		room -= len(shown)
+		fmt.Fprintf(&out, "## %s\n\n%s\n", name, shown)
 	}
 	if tooLarge != nil {
 		fmt.Fprintf(&out, "Left out for their size: %s\n", text.Clip(strings.Join(tooLarge, ", "), maxListingBytes))

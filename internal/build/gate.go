@@ -25,11 +25,17 @@ func (j *job) judge(ctx context.Context, in input) error {
 		return nil
 	}
 	flaw, err := j.flaw(ctx, hash)
+	if err != nil {
+		return err
+	}
+	declaration, err := j.declaration(hash)
 	switch {
 	case err != nil:
 		return err
 	case flaw != "":
 		j.refuse(byEngine, hash, flaw)
+	case declaration != "" && (!asked || hash != j.Visit.Held):
+		j.ask(hash, declaration)
 	case j.Stage == Prompt && in.supplies():
 		j.pass(byPerson, hash, in)
 		j.Visit.Given = in.Files[j.file(Response)]
@@ -72,6 +78,20 @@ func (j *job) flaw(ctx context.Context, hash string) (string, error) {
 		return string(flaw), nil
 	}
 	return "", err
+}
+
+var declarations = map[answer.Kind]string{
+	answer.Refactor: "the plan declares a refactor: no test has to show anything new, and the code must do what it did; approve accepts that",
+	answer.Docs:     "the plan declares a change to docs: no test has to show anything new, and no code may change; approve accepts that",
+}
+
+// declaration is what a person must be told of a plan that asks for less than a test, whoever keeps its gate.
+func (j *job) declaration(hash string) (string, error) {
+	if j.Phase != Plan || j.Stage != Response {
+		return "", nil
+	}
+	plan, err := j.folder.text(hash)
+	return declarations[answer.KindOf(plan)], err
 }
 
 // unusable is the error for a response that must be written again.
@@ -154,7 +174,7 @@ func (j *job) sendBack(hash, feedback string) {
 	if j.Stage == Response && hash != "" {
 		j.Visit.Rejected = hash
 	}
-	j.Visit.Draft, j.Visit.Given = draft{}, ""
+	j.Visit.Draft, j.Visit.Given, j.Visit.Offered = draft{}, "", ""
 	j.proceed(writing)
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/build/answer"
-	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -30,18 +29,34 @@ var openings = map[Phase]string{
 }
 
 const (
-	planForm = "Answer with the plan alone, in Markdown. Name by its path each existing file that the work must read or change: " +
-		"the next prompt shows those files."
-	filesForm = "Give each file that you add or change whole, in a fenced block whose first line is a comment holding only its path:\n\n" +
+	planForm = "Answer with the plan alone, in Markdown. Name by its path each existing file that the work must read or change, " +
+		"and in backticks each function that it must read, change or remove: the next prompt shows those.\n\n" +
+		"A change of behaviour needs a test that fails without it. If behaviour is to stay as it is, or only tests change, " +
+		"add the line \"Kind: refactor\". If only documents and comments change, add \"Kind: docs\". Otherwise add neither."
+	filesForm = "Change a file with blocks like this one. The SEARCH lines must be in the file exactly, and in one place only:\n\n" +
+		"```\n" + answer.SamplePath + "\n<<<<<<< SEARCH\nlines as they stand now\n=======\nlines to put in their place\n" +
+		">>>>>>> REPLACE\n```\n\n" +
+		"A unified diff will do as well. Give a new file whole, in a fenced block whose first line is a comment holding only its path:\n\n" +
 		"```\n// " + answer.SamplePath + "\nthe whole file\n```\n\n" +
-		"That line is not part of the file. Files that you leave out stay as they are. To remove one, write delete: before its path."
+		"That line is not part of the file. Never leave parts out of such a block. Files that you do not mention stay as they are. " +
+		"To remove one, write delete: before its path.\n\n" +
+		"To add a dependency, name it and its version in the manifest, such as go.mod or package.json, and leave lockfiles alone. " +
+		"It is fetched after your answer, if a person agrees."
 	toolsForm = "Edit the project with the tools, and call complete when you are done. Or else answer in text. "
 	proofForm = "The checks and tests are then run. The code is refused if a check reports anything new, if a test fails, " +
-		"or if it silences a check or edits the config of checks, tests or CI."
+		"or if it silences a check or edits the config of checks, tests or CI. "
 	reviewForm = "List each issue with its rule's ID if it has one, its severity (Critical, Major or Minor), its file and line, and the remedy. " +
-		"Any Critical or Major issue means FAIL. Count under missing_inputs what you needed and were not given. " +
+		"Any Critical or Major issue means FAIL. " +
+		"Count under missing_inputs what you needed and were not given; a PASS with any is not taken. " +
 		"End with this block, filled in:\n\n" + answer.SampleVerdict
 )
+
+var kindForms = map[answer.Kind]string{
+	answer.Feature: "It is also refused unless its tests bite: they must fail without the change, and fail again when the engine " +
+		"breaks the new code on purpose. So have them compare results with exact values. A removal needs no new test.",
+	answer.Refactor: "As the plan declares a refactor, it is also refused if it changes what the code does, or what a test expects.",
+	answer.Docs:     "As the plan declares a change to docs, it is also refused if it changes any code.",
+}
 
 // A page is a prompt being written. It keeps the first error of its sources.
 type page struct {
@@ -92,7 +107,7 @@ func (j *job) prompt(ctx context.Context) (string, error) {
 	p.section("Standards", p.text(j.Standards))
 	p.section("Approved plan", plan)
 
-	shown := newExhibit(files, j.role().Provider == Manual)
+	shown := newExhibit(files, j.role().Provider == Manual, j.Phase != Review)
 	switch j.Phase {
 	case Review:
 		base, err := j.Repo.Files(ctx, j.settings.Snapshot.Tree)
@@ -104,6 +119,9 @@ func (j *job) prompt(ctx context.Context) (string, error) {
 		shown.add(j.lastRound().Files...)
 	}
 	shown.addRelevant(brief.Context, brief.Task+"\n"+plan+"\n"+findings)
+	if j.Phase == Review || j.Phase == Revise {
+		shown.showChanges(p.text(j.lastRound().Patch))
+	}
 	p.section("Conventions", codetools.Guidance(files, shown.paths...))
 	if j.Phase != Review {
 		p.section("Files of the project", listing(files))
@@ -111,24 +129,26 @@ func (j *job) prompt(ctx context.Context) (string, error) {
 	p.section("Files as they stand now", shown.String())
 	if j.Phase == Review {
 		p.section("The change", quoted("diff", p.text(j.lastRound().Patch), maxSectionBytes))
-		p.section("What the engine found", j.proofSummary(p))
+		judged, err := judgementOf(j.run.History, j.Iteration, j.code())
+		p.fail(err)
+		p.section("What the engine found", judged.account())
 	}
 	p.section("What was found", findings)
 	p.section("Instructions", brief.Instructions[phases[j.Phase].noun])
-	p.section("How to answer", j.form())
+	p.section("How to answer", j.form(answer.KindOf(plan)))
 	return p.String(), p.err
 }
 
-func (j *job) form() string {
+func (j *job) form(kind answer.Kind) string {
 	switch {
 	case j.Phase == Plan:
 		return planForm
 	case j.Phase == Review:
 		return reviewForm
 	case j.role().Provider == Manual:
-		return filesForm + "\n\n" + proofForm
+		return filesForm + "\n\n" + proofForm + kindForms[kind]
 	}
-	return toolsForm + filesForm + "\n\n" + proofForm
+	return toolsForm + filesForm + "\n\n" + proofForm + kindForms[kind]
 }
 
 // findings returns what a revision must mend. While the proof refuses the code, the last review's
@@ -139,7 +159,7 @@ func (j *job) findings(p *page) string {
 	}
 	var found string
 	if last := j.lastRound(); last.Verdict == nil {
-		judged, err := proofOf(j.run.History, len(j.Rounds), last.Tree)
+		judged, err := judgementOf(j.run.History, len(j.Rounds), last.Tree)
 		p.fail(err)
 		found = "The engine refused the code:\n\n" + quoted("text", evidence(judged), maxFileBytes) + "\n"
 	}
@@ -149,32 +169,6 @@ func (j *job) findings(p *page) string {
 		}
 	}
 	return found
-}
-
-func (j *job) proofSummary(p *page) string {
-	judged, err := proofOf(j.run.History, j.Iteration, j.code())
-	p.fail(err)
-	var out strings.Builder
-	for _, o := range judged.Obligations {
-		if o.Name != proof.FindingGone {
-			fmt.Fprintf(&out, "- %s: %s, %s\n", o.Name, o.Result, text.Line(o.Detail))
-		}
-	}
-	for _, note := range judged.Notes {
-		fmt.Fprintf(&out, "- note: %s:%d: %s\n", note.Path, note.Line, text.Line(note.Text))
-	}
-	var untested strings.Builder
-	for i, line := range judged.Untested {
-		if i > 0 && line.Path == judged.Untested[i-1].Path {
-			fmt.Fprintf(&untested, ",%d", line.Line)
-		} else {
-			fmt.Fprintf(&untested, " %s:%d", line.Path, line.Line)
-		}
-	}
-	if untested.Len() > 0 {
-		fmt.Fprintf(&out, "- changed lines that no test is known to run (the runner may not report coverage):%s\n", text.Clip(untested.String(), 1000))
-	}
-	return out.String()
 }
 
 func feedbackSection(feedback []string) string {

@@ -94,6 +94,9 @@ func (j *job) converse(ctx context.Context, prompt string) (response, shortfall 
 	if err != nil {
 		return "", "", err
 	}
+	if err := j.provide(ctx, j.resolved()); err != nil {
+		return "", "", err
+	}
 	id := fmt.Sprintf("%s-%d", phases[j.Phase].noun, j.Requests)
 	session := codetools.New(j.toolProject(files), codetools.Task{ID: id, Verify: func(edits git.Edits) string {
 		if len(edits) == 0 && j.Phase == Generate {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/build/answer"
+	"github.com/pawl/pawl/internal/build/bite"
+	"github.com/pawl/pawl/internal/build/deps"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
@@ -28,6 +30,9 @@ type Result struct {
 	// ChangedFile is an approved file, or code folder, that has changed and waits for a person.
 	ChangedFile string `json:"changed_file,omitempty"`
 
+	// Asks says that last_error is a question that approve answers with a yes, and no flaw in the response.
+	Asks bool `json:"asks,omitempty"`
+
 	// Plan is the approved plan, if there is one yet.
 	Plan       string      `json:"plan,omitempty"`
 	Iterations []Iteration `json:"iterations"`
@@ -50,6 +55,12 @@ type Iteration struct {
 	Files  []string     `json:"files"`
 	Patch  string       `json:"-"`
 	Proof  *proof.Proof `json:"proof"`
+	// Kind is what the plan declared. Bite is what came of breaking a feature's code.
+	Kind answer.Kind  `json:"kind,omitempty"`
+	Bite *bite.Result `json:"bite,omitempty"`
+	// Deleted says what the code takes away: files, definitions and lines.
+	Deleted      []string          `json:"deleted,omitempty"`
+	Dependencies []deps.Dependency `json:"dependencies,omitempty"`
 	// Waived says that a person accepted what the proof wanted reviewed.
 	Waived bool `json:"waived,omitempty"`
 	// Review is the reviewer's text without its verdict. Code that was refused has neither.
@@ -75,7 +86,7 @@ func View(h *run.History) (*Result, error) {
 	r := &Result{
 		State: h.State(), Position: s.shownAt(), Profile: brief.Profile, Title: brief.Title, Inputs: brief.Inputs,
 		MaxIterations: settings.MaxIterations, Workflow: settings.Workflow, Warnings: slices.Concat(brief.Warnings, settings.Warnings),
-		Iterations: []Iteration{}, Decisions: []Decision{}, Hashes: map[string]string{}, Commit: s.Commit,
+		Iterations: []Iteration{}, Decisions: []Decision{}, Hashes: map[string]string{}, Commit: s.Commit, Asks: s.Visit.Asks,
 	}
 	if r.Phase != Complete {
 		r.PromptFile, r.ResponseFile = filepath.Join(h.Dir, r.file(Prompt)), filepath.Join(h.Dir, s.responseFile())
@@ -106,10 +117,12 @@ func View(h *run.History) (*Result, error) {
 }
 
 func (r round) view(h *run.History, number int) (iteration Iteration, err error) {
-	iteration = Iteration{Number: number, Files: r.Files, Waived: r.Waived, Verdict: r.Verdict}
-	if iteration.Proof, err = proofOf(h, number, r.Tree); err != nil {
+	iteration = Iteration{Number: number, Files: r.Files, Waived: r.Waived, Verdict: r.Verdict, Dependencies: r.Resolved.Dependencies}
+	judged, err := judgementOf(h, number, r.Tree)
+	if err != nil {
 		return iteration, err
 	}
+	iteration.Proof, iteration.Kind, iteration.Bite, iteration.Deleted = &judged.Proof, judged.Kind, judged.Bite, judged.Deleted
 	if iteration.Patch, err = storedText(h, r.Patch); err != nil {
 		return iteration, err
 	}

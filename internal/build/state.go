@@ -9,8 +9,9 @@ import (
 
 // The kinds of record that this package writes.
 const (
-	kindStep  = "build-step"
-	kindProof = "build-proof"
+	kindStep       = "build-step"
+	kindProof      = "build-proof"
+	kindResolution = "build-resolution"
 )
 
 // A stepRecord is one step: what it was given, and what came of it.
@@ -58,6 +59,8 @@ type state struct {
 	Standards string  `json:"standards,omitempty"`
 	Plan      string  `json:"plan,omitempty"`
 	Rounds    []round `json:"rounds,omitempty"`
+	// Agreed is the key of the change of dependencies to which a person last said yes.
+	Agreed string `json:"agreed,omitempty"`
 
 	// Watched are the approved files on which the result still depends, and Changed is one that no
 	// longer has its hash. Nothing else happens until a person has answered for it.
@@ -80,6 +83,10 @@ type visit struct {
 
 	Waiting bool   `json:"waiting,omitempty"`
 	Reason  string `json:"reason,omitempty"`
+	// Asks says that the reason is a question for a person, and no flaw.
+	Asks bool `json:"asks,omitempty"`
+	// Offered is the key of a change of dependencies that has been put before a person.
+	Offered string `json:"offered,omitempty"`
 	// Held is a text that only a person may pass.
 	Held string `json:"held,omitempty"`
 	// Shown is a tree whose proof asks for a review, and has been put before a person.
@@ -102,10 +109,11 @@ type draft struct {
 
 // A round is one iteration's approved code, and what was made of it.
 type round struct {
-	Tree  git.Tree `json:"tree"`
-	Files []string `json:"files"`
-	Patch string   `json:"patch"`
-	Draft draft    `json:"draft,omitzero"`
+	Tree     git.Tree   `json:"tree"`
+	Files    []string   `json:"files"`
+	Patch    string     `json:"patch"`
+	Draft    draft      `json:"draft,omitzero"`
+	Resolved resolution `json:"resolved,omitzero"`
 
 	Proved proof.Verdict `json:"proved"`
 	// Waived says that a person accepted what the proof wanted reviewed.
@@ -141,7 +149,7 @@ const (
 func (s *state) waits() bool { return s.Visit.Waiting || s.Changed != nil }
 
 func (s *state) wait(reason string) {
-	s.Due, s.Visit.Waiting, s.Visit.Reason = judging, true, reason
+	s.Due, s.Visit.Waiting, s.Visit.Reason, s.Visit.Asks = judging, true, reason, false
 }
 
 // hold waits for a person, whoever the gate's approver is.
@@ -150,8 +158,14 @@ func (s *state) hold(hash, reason string) {
 	s.wait(reason)
 }
 
+// ask is hold for a text that a person's approval lets through.
+func (s *state) ask(hash, question string) {
+	s.hold(hash, question)
+	s.Visit.Asks = true
+}
+
 func (s *state) proceed(next duty) {
-	s.Due, s.Visit.Waiting, s.Visit.Reason, s.Visit.Held = next, false, "", ""
+	s.Due, s.Visit.Waiting, s.Visit.Reason, s.Visit.Held, s.Visit.Asks = next, false, "", "", false
 	if next == writing && s.Stage == Response {
 		s.Requests++
 	}

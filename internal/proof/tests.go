@@ -170,6 +170,8 @@ func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, t
 		switch {
 		case before.Tests[name] == "" && t.Sandbox().Active:
 			fault.Remedy = "make this new test pass in the sandbox, which hides the network and your home folder unless your own config opens them"
+		case after.Tests[name] == "" && t.claim.Retires != nil && t.claim.Retires(name):
+			fault.Result = t.failOrReview()
 		case after.Tests[name] == "" && len(added) >= len(heard.broken):
 			// A test's name may hold its expected value, so a change can rename it.
 			fault.Result = t.failOrReview()

@@ -108,6 +108,9 @@ func TestReview(t *testing.T) {
 		SampleVerdict:                                       "no verdict",
 		"Looks good, PASS":                                  "no verdict",
 		meta("PASS", "3"):                                   "critical",
+		strings.Replace(pass, "inputs: 0", "inputs: 1", 1):  "missing_inputs: 1",
+		"- **Critical**: a.go:3 drops the error\n" + pass:   "lists a critical",
+		"Critical: none. Minor: a.go, a name.\n" + pass:     "pass",
 		meta("PASS", "-1"):                                  "whole number",
 		meta("PASSABLE", "0"):                               "PASS or FAIL",
 		meta("FAIL\nverdict: PASS", "0"):                    "PASS or FAIL",
@@ -144,9 +147,13 @@ func TestDecide(t *testing.T) {
 
 func FuzzAnswers(f *testing.F) {
 	f.Add("```go\n// a/b.go\npackage b\n```\n" + meta("PASS", "0") + "DECISION: APPROVED")
+	f.Add("--- a/my notes\n+++ b/my notes\n@@\n a\n-b\n+c\nmy notes\n<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\nKind: docs")
 	f.Fuzz(func(t *testing.T, written string) {
 		files, _ := Files(written, inProject)
+		KindOf(written)
 		for _, file := range files {
+			edited, _ := file.Edit([]byte("a\n\tb\n"))
+			_ = CheckWhole(file.Path, "a\n\tb\n", string(edited))
 			if strings.HasPrefix(file.Path, "/") || strings.Contains("/"+file.Path+"/", "/../") {
 				t.Errorf("%q leaves the project", file.Path)
 			}

@@ -41,6 +41,29 @@ func parseHeading(line string, exists func(string) bool) (file File, ok bool, er
 	return file, true, CheckPath(file.Path, exists)
 }
 
+// pathIn returns the path that a line before an edit names: all that it says, or in prose the one
+// file of the project that it mentions.
+func pathIn(line string, isCode bool, exists func(string) bool) string {
+	bare := strings.Trim(line, " \t#*`:/<!->")
+	bare = strings.Trim(strings.TrimPrefix(bare, label.FindString(bare)), " *`")
+	if strings.HasPrefix(strings.TrimSpace(line), "/") && !strings.HasPrefix(strings.TrimSpace(line), "//") {
+		bare = strings.TrimSpace(line) // An absolute path must not pass for one in the project.
+	}
+	if bare = strings.TrimPrefix(strings.ReplaceAll(bare, `\`, "/"), "./"); exists(bare) || looksLikePath(bare) && !strings.Contains(bare, " ") {
+		return bare
+	}
+	var named []string
+	for _, w := range strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t`*\"'():,=", c) }) {
+		if w = strings.TrimRight(w, "."); !isCode && exists(w) && !slices.Contains(named, w) {
+			named = append(named, w)
+		}
+	}
+	if len(named) != 1 {
+		return ""
+	}
+	return named[0]
+}
+
 func looksLikePath(written string) bool {
 	written = driveOrUNC.ReplaceAllString(written, "/")
 	first, _, _ := strings.Cut(written, "/")

@@ -76,6 +76,18 @@ func iterationCard(i build.Iteration) report.Card {
 		card.Facts = append(card.Facts, proofview.Facts(p)...)
 		card.Blocks = report.Blocks(report.Block{Title: "What the proof said", Text: p.Explain()})
 	}
+	var dependencies, breaks []string
+	for _, dependency := range i.Dependencies {
+		dependencies = append(dependencies, dependency.String())
+	}
+	if i.Bite != nil {
+		for _, b := range i.Bite.Breaks {
+			breaks = append(breaks, b.String())
+		}
+		card.Facts = append(card.Facts, report.Facts(report.Code("Tests that bite", i.Bite.Biting...))...)
+	}
+	card.Facts = append(card.Facts, report.Facts(report.Prose("Breaks tried", breaks...), report.Prose("Deleted", i.Deleted...),
+		report.Prose("Dependencies", dependencies...))...)
 	if i.Waived {
 		card.Tags = append(card.Tags, report.Caution.Tag("accepted by a person"))
 	}

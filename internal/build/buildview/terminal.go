@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/build"
+	"github.com/pawl/pawl/internal/build/bite"
 	"github.com/pawl/pawl/internal/build/profile"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/proof/proofview"
@@ -64,6 +65,12 @@ func drawIteration(t *report.Terminal, i build.Iteration, isLatest bool) {
 		return
 	}
 	t.Block(i.Proof.Explain(), report.OutputLines)
+	if i.Bite != nil && i.Proof.Verdict != proof.Refused && len(i.Bite.Biting) > 0 {
+		t.Item(report.Good, "%s", text.Line(biting(i.Bite)))
+	}
+	for _, dependency := range i.Dependencies {
+		t.Item(report.Caution, "Dependency: %s", text.Line(dependency.String()))
+	}
 	for _, warning := range i.Proof.Warnings {
 		t.Item(report.Caution, "%s", text.Line(warning))
 	}
@@ -71,6 +78,14 @@ func drawIteration(t *report.Terminal, i build.Iteration, isLatest bool) {
 	if i.Proof.Verdict != proof.Refused && !i.Proof.Sandbox.Active {
 		t.Item(report.Caution, "Sandbox: %s", proofview.Sandbox(i.Proof.Sandbox))
 	}
+}
+
+func biting(b *bite.Result) string {
+	tests := text.Clip(strings.Join(b.Biting, ", "), report.BriefBytes)
+	if len(b.Breaks) == 0 {
+		return "These tests fail without the change: " + tests
+	}
+	return fmt.Sprintf("The tests noticed %d of %s of the new code: %s", len(b.With(bite.Noticed)), text.Count(len(b.Breaks), "break"), tests)
 }
 
 // awaited says what a person is to do before they approve.
@@ -83,6 +98,8 @@ func awaited(r *build.Result) string {
 		return fmt.Sprintf("The %s's prompt is ready. Edit it if you like, then approve it, or give its answer at once with --response FILE.", r.Phase.Role())
 	case r.Stage == build.Prompt:
 		return fmt.Sprintf("The %s's prompt is ready. Edit it if you like; approving sends it to %s.", r.Phase.Role(), role.Provider)
+	case r.Asks:
+		return "This needs your yes, whoever keeps the gate. Approve it, or reject it with -f TEXT for a new answer."
 	case r.LastError != "":
 		return "The response stays at its gate. Mend it and approve, or reject it with -f TEXT for a new one."
 	case role.Provider == build.Manual:

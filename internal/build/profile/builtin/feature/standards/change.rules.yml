@@ -5,7 +5,7 @@ correctness:
   CHG-004: "M: Errors are handled or passed on, never dropped."
 tests:
   TST-001: "M: Where the project has tests, new behaviour gets tests that fail without it."
-  TST-002: "C: No existing test is removed, skipped or weakened to make the change pass."
+  TST-002: "C: No existing test is removed, skipped or weakened to make the change pass. Tests of what the task removes go with it."
 fit:
   FIT-001: "M: The change reuses the project's helpers and dependencies before it adds any."
   FIT-002: "m: Names, layout and comments follow the surrounding code."
