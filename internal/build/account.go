@@ -32,6 +32,9 @@ func (g *judgement) account() string {
 	if g.Kind != "" && g.Kind != answer.Feature {
 		fmt.Fprintf(&out, "\nThe plan declares the kind %s, so no test had to show new behaviour. Fail it if the task asks for any.\n", g.Kind)
 	}
+	if g.Kind == answer.Refactor && g.NeedsReading() {
+		fmt.Fprintf(&out, "The engine cannot vouch that behaviour stays, so look for any input on which it does not: %s.\n", text.Line(g.ReadWhy))
+	}
 	if g.Bite != nil {
 		list("Tests that bite, which fail without the change and notice when it is wrong:", g.Bite.Biting...)
 		list("The new code was broken in these ways, one at a time. Where the tests missed it, they may be too weak:", listBreaks(g.Bite.Breaks))
