@@ -168,8 +168,9 @@ func (b *budget) reserve(ctx context.Context, model *providers.Model, size, boun
 	held, err := b.admit(ctx, model, func(room float64, price *providers.Price) (reservation, error) {
 		allowed := cmp.Or(bound, b.replyTokens)
 		held := reservation{most: provider.Usage{InputTokens: int(float64(size) * b.tokensPerByte), OutputTokens: max(allowed, b.longestReply)}}
-		// A limit can only do harm where no money is at stake, as a local server refuses one above its context.
-		if held.maxTokens = bound; b.replyTokens > firstReplyTokens || room < unlimited/2 && model.Price != nil {
+		// A local server may refuse a limit above its context, so a model with no price gets one only near the end.
+		atStake := room < unlimited/2 && model.Price != nil || room < DefaultBudget/4
+		if held.maxTokens = bound; atStake || b.replyTokens > firstReplyTokens {
 			held.maxTokens = allowed
 		}
 		input := float64(held.most.InputTokens) * max(price.Input, price.CacheWrite) / tokensPerPrice

@@ -1,11 +1,7 @@
 package agent
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -19,6 +15,9 @@ import (
 type PendingError struct {
 	PromptFile   string
 	ResponseFile string
+
+	key     string
+	request provider.Request
 }
 
 func (e *PendingError) Error() string {
@@ -29,21 +28,31 @@ func (e *PendingError) Unwrap() error { return provider.ErrPending }
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
+const (
+	promptSuffix   = "-prompt.md"
+	responseSuffix = "-response.md"
+)
+
+// labelOf keeps apart two keys that differ only in what a file name cannot hold.
+func labelOf(key string) string { return hashOf(key)[:6] }
+
+func stemOf(key string) string {
+	return "manual/" + strings.TrimSuffix(text.Clip(unsafeInFileName.ReplaceAllString(key, "-"), 80), "…") + "-" + labelOf(key)
+}
+
 func (m *Model) askPerson(key string, request provider.Request) (provider.Reply, error) {
-	// The hash keeps apart two keys that differ only in what a file name cannot hold.
-	stem := "manual/" + strings.TrimSuffix(text.Clip(unsafeInFileName.ReplaceAllString(key, "-"), 80), "…") + "-" + hashOf(key)[:6]
-	responseFile := filepath.Join(m.run.Dir, filepath.FromSlash(stem+"-response.md"))
-	saved, err := os.ReadFile(responseFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return provider.Reply{}, fmt.Errorf("read the answer: %w", err)
+	if err := m.sharedOut(); err != nil {
+		return provider.Reply{}, err
 	}
-	if answer := text.Decode(saved); strings.TrimSpace(answer) != "" {
-		return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: answer}, Stop: provider.Finished}, nil
+	stem := stemOf(key)
+	answer, err := m.readAnswer(stem + responseSuffix)
+	if err != nil || answer != "" {
+		return provider.Reply{Message: provider.Message{From: provider.Assistant, Text: answer}, Stop: provider.Finished}, err
 	}
 	request = wire.WithToolsAsText(request)
-	promptFile, err := m.run.WriteFile(stem+"-prompt.md", []byte(wire.Transcript(request.System, request.Messages)))
+	promptFile, err := m.run.WriteFile(stem+promptSuffix, []byte(wire.Transcript(request.System, request.Messages)))
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	return provider.Reply{}, &PendingError{PromptFile: promptFile, ResponseFile: responseFile}
+	return provider.Reply{}, &PendingError{PromptFile: promptFile, ResponseFile: m.pathOf(stem + responseSuffix), key: key, request: request}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/pawl/pawl/internal/providers"
@@ -28,11 +29,15 @@ type Model struct {
 	run      *run.Run
 	options  ModelOptions
 	budget   *budget
+	// sharedOut is shareOut, done once.
+	sharedOut func() error
 }
 
 // NewModel returns a Model that records in r. When r is a replay, p is never called and may be nil.
 func NewModel(p *providers.Model, r *run.Run, options ModelOptions) *Model {
-	return &Model{provider: p, run: r, options: options, budget: newBudget(r, options)}
+	m := &Model{provider: p, run: r, options: options, budget: newBudget(r, options)}
+	m.sharedOut = sync.OnceValue(m.shareOut)
+	return m
 }
 
 // ErrNoReply means that a request was too long for the model, or that no reply to it could be read.

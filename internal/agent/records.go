@@ -16,6 +16,7 @@ const (
 	kindRequest = "model-request"
 	kindReply   = "model-reply"
 	kindAttempt = "model-attempt"
+	kindBatch   = "manual-batch"
 	kindBudget  = "budget"
 	// kindAllowance holds what had been spent when the default budget began.
 	kindAllowance  = "allowance"
@@ -59,6 +60,12 @@ type outcome struct {
 type callRecord struct {
 	run.Call
 	ID string `json:"id"`
+}
+
+// Asked reports whether a run has made any request.
+func Asked(h *run.History) (bool, error) {
+	openings, err := run.All[prefix](h, kindPrefix)
+	return len(openings) > 0, err
 }
 
 // Calls returns each tool call of a run once, in order, with the result that the model was given.

@@ -36,7 +36,7 @@ func (s *Suite) RequireRules(ctx context.Context, pool *checkout.Pool, rules []s
 		if _, idle := s.standing.idle(c); idle || c.judgeOnly || len(rules) == 0 {
 			continue
 		}
-		on, told := p.rulesOn(ctx, c)
+		on, told := p.rulesOn(ctx, c, c.samples)
 		known = append(known, on...)
 		rules = slices.DeleteFunc(rules, func(name string) bool { return c.mayHave(name, on, told) })
 	}
@@ -73,7 +73,7 @@ func (c *check) mayHave(rule string, on []string, told bool) bool {
 }
 
 // rulesOn asks a tool which rules it has on.
-func (p *pass) rulesOn(ctx context.Context, c *check) (on []string, told bool) {
+func (p *pass) rulesOn(ctx context.Context, c *check, files func(*pass) []string) (on []string, told bool) {
 	if c.linter == nil || len(c.linter.Rules.Command) == 0 {
 		return nil, false
 	}
@@ -81,7 +81,7 @@ func (p *pass) rulesOn(ctx context.Context, c *check) (on []string, told bool) {
 	asked, samples := *c, []string{c.dir}
 	asked.args = withoutTargets(c.args, c.targets)
 	if slices.Contains(query.Command, "{file}") {
-		samples = c.samples(p)
+		samples = files(p)
 	}
 	for _, sample := range samples {
 		command, err := p.command(ctx, &asked, query.Command, nil)

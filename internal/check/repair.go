@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/check/gosource"
+	"github.com/pawl/pawl/internal/check/imports"
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
@@ -23,8 +24,16 @@ import (
 func (s *Suite) Repair(ctx context.Context, pool *checkout.Pool, base *git.Files, edits git.Edits) (git.Edits, error) {
 	repaired := maps.Clone(edits)
 	for name, content := range edits {
-		if content != nil && path.Ext(name) == ".go" && !preset.IsForeign(name) {
+		switch {
+		case content == nil || preset.IsForeign(name):
+		case path.Ext(name) == ".go":
 			repaired[name] = repairGo(base, edits, name)
+		case imports.Covers(name):
+			before, _ := base.Read(name)
+			neighbours := func() map[string][]byte { return siblings(base, edits, name, imports.Covers) }
+			if mended := imports.Mend(name, plain(before), plain(content), neighbours); !bytes.Equal(mended, plain(content)) {
+				repaired[name] = likeOriginal(content, mended)
+			}
 		}
 	}
 	var checkout *checkout.Checkout
@@ -46,7 +55,13 @@ func (s *Suite) Repair(ctx context.Context, pool *checkout.Pool, base *git.Files
 func repairGo(base *git.Files, edits git.Edits, name string) []byte {
 	before, _ := base.Read(name)
 	before = plain(before)
-	after := gosource.MendImports(before, plain(edits[name]), func() [][]byte { return siblings(base, edits, name) })
+	after := gosource.MendImports(before, plain(edits[name]), func() (contents [][]byte) {
+		others := siblings(base, edits, name, func(other string) bool { return path.Ext(other) == ".go" })
+		for _, other := range slices.Sorted(maps.Keys(others)) {
+			contents = append(contents, others[other])
+		}
+		return contents
+	})
 	formatted, err := format.Source(after)
 	if err != nil {
 		return edits[name]
@@ -58,18 +73,18 @@ func repairGo(base *git.Files, edits git.Edits, name string) []byte {
 	return likeOriginal(edits[name], newLayoutOnly(before, formattedBefore, after, formatted))
 }
 
-// siblings returns the other Go files of a file's folder, as edited.
-func siblings(base *git.Files, edits git.Edits, name string) [][]byte {
-	var contents [][]byte
+// siblings returns the other files of one language in a file's folder, as edited.
+func siblings(base *git.Files, edits git.Edits, name string, inLanguage func(string) bool) map[string][]byte {
+	contents := map[string][]byte{}
 	for _, other := range distinct(slices.Concat(base.Paths(), slices.Sorted(maps.Keys(edits)))) {
-		if other == name || path.Ext(other) != ".go" || path.Dir(other) != path.Dir(name) {
+		if other == name || !inLanguage(other) || path.Dir(other) != path.Dir(name) {
 			continue
 		}
 		content, edited := edits[other]
 		if !edited {
 			content, _ = base.Read(other)
 		}
-		contents = append(contents, content)
+		contents[other] = content
 	}
 	return contents
 }

@@ -48,3 +48,9 @@ func TestRepairLeavesTheImportsThatWereUnusedBefore(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestRepairOfImportsNeedsNoTool(t *testing.T) {
+	p := open(t, files{"a.py": "import os\r\n\r\nA = os.sep\r\n", "a.ts": "export const a = 1;\n", "b.ts": "export function b() {}\n"})
+	same(t, "repaired", p.repaired(files{"a.py": "import os\r\n\r\nA = re.I\r\n", "a.ts": "export const a = b();\n"}),
+		files{"a.py": "import re\r\n\r\nA = re.I\r\n", "a.ts": "import { b } from \"./b.js\";\n\nexport const a = b();\n"})
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/providers"
@@ -66,7 +67,7 @@ func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan
 		}
 	}
 	slices.SortStableFunc(plan.Rules, func(a, b PlannedRule) int { return b.Found - a.Found })
-	tasks, waves := estimateWaves(forModel)
+	tasks, waves := estimateWaves(batches(forModel, codetools.NewOutline(files).ScopeOf))
 	plan.Estimate = Estimate{Effort: Effort{CheckRuns: 1 + rounds + waves}, Requests: tasks, CheckSeconds: time.Since(started).Seconds()}
 	plan.Estimate.InputTokens, plan.Estimate.OutputTokens = tasks*requestTokens, tasks*replyTokens
 	if !prover.Tests.Empty() {
@@ -99,10 +100,10 @@ func (p *Plan) add(planned PlannedEntry) {
 	}
 }
 
-func estimateWaves(findings []finding.Finding) (tasks, waves int) {
+func estimateWaves(all []*batch) (tasks, waves int) {
 	byRule := map[string]int{}
-	for _, batch := range batches(findings) {
-		byRule[findings[batch[0]].Rule]++
+	for _, b := range all {
+		byRule[b.rule]++
 		tasks++
 	}
 	for _, total := range byRule {

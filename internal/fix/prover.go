@@ -33,6 +33,7 @@ type Prover interface {
 type Adviser interface {
 	Repair(ctx context.Context, base *git.Files, edits git.Edits) (git.Edits, error)
 	RuleDoc(ctx context.Context, tree git.Tree, f finding.Finding) string
+	RulesOn(ctx context.Context, f finding.Finding) []string
 	GuardEdits(base *git.Files, edits git.Edits, targets, known []finding.Finding) proof.Faults
 	TryChecks(ctx context.Context, base *git.Files, edits git.Edits, path string, targets []finding.Finding) (output string, passed bool)
 	TryTests(ctx context.Context, base *git.Files, edits git.Edits, path string) (output string, passed bool)

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/providers/manual"
+	"github.com/pawl/pawl/internal/run"
 )
 
 const (
-	maxTaskFindings = 5
 	// A rule gets a few tasks first. Their fixes are examples for the rest, and if the model cannot
 	// fix the rule, little was spent on finding that out.
 	firstAllowance  = 4
@@ -33,65 +35,93 @@ func (t *tally) allowance() int { return firstAllowance + allowanceGrowth*t.hits
 
 func (t *tally) hopeless() bool { return t.misses >= leastMisses && t.misses > missesPerHit*t.hits }
 
-// batches cuts findings, sorted by place, into the groups that tasks take.
-func batches(findings []finding.Finding) [][]int {
-	type key struct{ rule, path string }
-	var all [][]int
-	filling := map[key]int{}
-	for i, f := range findings {
-		n, ok := filling[key{f.Rule, f.Path}]
-		if !ok || len(all[n]) == maxTaskFindings {
-			n, all = len(all), append(all, nil)
-			filling[key{f.Rule, f.Path}] = n
-		}
-		all[n] = append(all[n], i)
-	}
-	return all
+const kindPlanning = "fix-planning"
+
+// A planner is what the waves remember for planning.
+type planner struct {
+	// byFunction is false in a run that began when tasks went by rule and file alone. Its replies are for those tasks.
+	byFunction bool
+	// summaries and leftWith are by finding.
+	summaries map[string]remark
+	leftWith  map[string]string
 }
 
-// plan adds new tasks to those under way, as far as each rule's allowance goes. A finding beside
-// another task's waits, since that fix may clear it.
-func (w *waves) plan() {
-	type line struct {
-		path   string
-		number int
+func newPlanner(r *run.Run) (p planner, err error) {
+	p = planner{summaries: map[string]remark{}, leftWith: map[string]string{}}
+	if original := r.Replaying(); original != nil {
+		_, err = original.Find(kindPlanning, "", &p.byFunction)
+		return p, err
 	}
-	busy, underWay, ruleAt := map[string]bool{}, map[string]int{}, map[line]string{}
+	p.byFunction, err = run.Once(r, kindPlanning, "", func() (bool, error) {
+		asked, err := agent.Asked(r.History)
+		return !asked, err
+	})
+	return p, err
+}
+
+// claims holds, by path, the lines that the tasks under way are about.
+type claims map[string][]claim
+
+type claim struct {
+	// line is that of a finding, and first and last are those of its function, or zero.
+	line, first, last int
+	whole             bool
+	rule              string
+}
+
+// crowd reports whether a finding must wait for another task, whose fix may clear it or collide with its own.
+func (c claims) crowd(f finding.Finding, scope codetools.Scope) bool {
+	return slices.ContainsFunc(c[f.Path], func(other claim) bool {
+		distance := max(f.Line-other.line, other.line-f.Line)
+		inside := other.first <= f.Line && f.Line <= other.last
+		sameFunction := other.first > 0 && other.first == scope.First && other.rule != f.Rule
+		return distance == 0 || distance <= nearbyLines && other.rule != f.Rule || inside && other.whole || sameFunction
+	})
+}
+
+// plan adds new tasks to those under way, as far as each rule's allowance goes.
+func (w *waves) plan() {
+	outline := codetools.NewOutline(w.tip.Files)
+	scopeOf := outline.ScopeOf
+	if !w.byFunction {
+		scopeOf = func(finding.Finding) codetools.Scope { return codetools.Scope{} }
+	}
+	busy, underWay, claimed := map[string]bool{}, map[string]int{}, claims{}
 	take := func(t *task) {
 		underWay[t.rule]++
 		for n, f := range t.targets {
-			busy[t.findings[n]], ruleAt[line{f.Path, f.Line}] = true, t.rule
+			scope := scopeOf(f)
+			busy[t.findings[n]] = true
+			claimed[f.Path] = append(claimed[f.Path], claim{f.Line, scope.First, scope.Last, scope.Whole, f.Rule})
 		}
-	}
-	crowded := func(f finding.Finding) bool {
-		for offset := -nearbyLines; offset <= nearbyLines; offset++ {
-			if rule, ok := ruleAt[line{f.Path, f.Line + offset}]; ok && (offset == 0 || rule != f.Rule) {
-				return true
-			}
-		}
-		return false
 	}
 	for _, t := range w.tasks {
 		take(t)
 	}
 	w.leaveUneditable()
 	waiting := slices.DeleteFunc(w.ledger.open(), func(e *entry) bool { return busy[e.ID] })
+	for _, e := range waiting {
+		w.recall(e.ID)
+	}
+	waiting = slices.DeleteFunc(waiting, func(e *entry) bool { return w.tally(e.Rule).hopeless() })
 	findings := make([]finding.Finding, len(waiting))
 	for i, e := range waiting {
 		findings[i] = *w.current(e.ID)
 	}
-	for _, batch := range batches(findings) {
-		t := &task{rule: findings[batch[0]].Rule}
-		if tally := w.tally(t.rule); tally.hopeless() || underWay[t.rule] >= tally.allowance() {
+	// A person's time goes by the prompt, not by the task.
+	allAtOnce := w.byFunction && w.Model == manual.Name
+	for _, b := range batches(findings, scopeOf) {
+		if !allAtOnce && underWay[b.rule] >= w.tally(b.rule).allowance() {
 			continue
 		}
-		for _, i := range batch {
-			if !crowded(findings[i]) {
+		t := &task{outline: outline}
+		for _, i := range b.members {
+			if !claimed.crowd(findings[i], scopeOf(findings[i])) {
 				t.findings = append(t.findings, waiting[i].ID)
 			}
 		}
 		if w.aim(t, w.tip.Files) {
-			t.id = fmt.Sprintf("%s-%d", t.findings[0], w.number)
+			t.id, t.rule = fmt.Sprintf("%s-%d", t.findings[0], w.number), t.targets[0].Rule
 			w.tasks = append(w.tasks, t)
 			take(t)
 		}
@@ -152,4 +182,5 @@ func (w *waves) giveUp() {
 	for _, c := range order {
 		w.ledger.escalate(c)
 	}
+	w.addRemarks()
 }

@@ -19,13 +19,15 @@ import (
 // maxExamples is how many proved fixes of a rule a task is shown.
 const maxExamples = 2
 
-// A task is a model's work on a few findings of one rule in one file.
+// A task is a model's work on the findings of one function, or on a few of one rule in one file.
 type task struct {
 	id, rule string
 	// findings are ids, as in the base; targets are those findings, and base the files, at the tip.
 	findings []string
 	targets  []finding.Finding
 	base     *git.Files
+	// outline is of the tree that it starts on.
+	outline *codetools.Outline
 
 	session      *codetools.Session
 	conversation *agent.Conversation
@@ -59,6 +61,10 @@ func (j *Job) start(ctx context.Context, t *task) error {
 	if err != nil {
 		return err
 	}
+	prompt, err := j.firstMessage(ctx, t, doc)
+	if err != nil {
+		return err
+	}
 	t.session = codetools.New(codetools.Project{
 		Files: t.base, Embeddings: j.Embeddings,
 		RunCheck: func(ctx context.Context, edits git.Edits, path string) (string, bool) {
@@ -70,7 +76,7 @@ func (j *Job) start(ctx context.Context, t *task) error {
 	}, codetools.Task{ID: t.id, Findings: t.targets, Verify: func(edits git.Edits) string { return j.verify(t, edits) }})
 	t.conversation = j.Agent.Start(agent.Task{
 		ID: t.id, Job: "fix", Role: "fixer", System: codetools.FixSystem, Tools: t.session.Tools(), MaxTurns: j.MaxTurns,
-		Prompt: codetools.FixPrompt(t.base, t.targets, codetools.Extras{RuleDoc: doc, Examples: j.examples(t.rule)}),
+		Prompt: prompt,
 		Hold: func(call provider.Call) bool {
 			t.claimed = t.claimed || call.Name == codetools.ToolComplete
 			return false

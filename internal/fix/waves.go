@@ -14,6 +14,7 @@ import (
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
+	"github.com/pawl/pawl/provider"
 )
 
 // maxRefusals is how many waves may refuse a task before it goes to a person.
@@ -23,6 +24,7 @@ const maxRefusals = 3
 // order, so the result depends neither on how many run at once nor on which ends first.
 type waves struct {
 	*Job
+	planner
 	number     int
 	tip        *sources
 	tasks      []*task
@@ -39,6 +41,9 @@ func (j *Job) askModel(ctx context.Context) (err error) {
 	if w.tip, err = j.sources(ctx, j.ledger.Tip); err != nil {
 		return err
 	}
+	if w.planner, err = newPlanner(j.Run); err != nil {
+		return err
+	}
 	for w.number = 1; ; w.number++ {
 		if !w.overBudget {
 			w.plan()
@@ -50,10 +55,8 @@ func (j *Job) askModel(ctx context.Context) (err error) {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if errors.Is(failed, agent.ErrPaused) {
-			// What was paid for goes on the branch, since the run may never be resumed.
-			w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool { return !t.parked && !t.submitted() })
-			return cmp.Or(w.prove(ctx), failed)
+		if errors.Is(failed, agent.ErrPaused) || errors.Is(failed, provider.ErrPending) {
+			return w.pause(ctx, failed)
 		}
 		// A wave is proved whole or not at all, so that a resumed run ends as one left alone does.
 		if failed != nil {
@@ -101,13 +104,16 @@ func (w *waves) converse(ctx context.Context) error {
 		})
 	}
 	_ = group.Wait() // Each failure is in failures.
-	return cmp.Or(failures...)
+	return w.firstFailure(failures)
 }
 
 // closeEnded parks the tasks that called complete, and closes the others.
 func (w *waves) closeEnded() {
 	w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool {
-		t.parked = t.parked || t.submitted()
+		if !t.parked && t.submitted() {
+			t.parked = true
+			w.setAside(t)
+		}
 		if !t.parked {
 			w.miss(t)
 		}
@@ -129,6 +135,7 @@ func (w *waves) miss(t *task) {
 		w.ledger.warn("the budget stopped the run before every finding was tried")
 		return
 	}
+	w.narrow(t)
 	tally := w.tally(t.rule)
 	tally.misses++
 	if c := w.caseOfTask(t); c != nil {

@@ -107,6 +107,11 @@ func (p *Prover) RuleDoc(ctx context.Context, tree git.Tree, f finding.Finding) 
 	return p.Checks.RuleDoc(ctx, p.Pool, tree, f)
 }
 
+// RulesOn returns the rules that a fix of a finding could trip.
+func (p *Prover) RulesOn(ctx context.Context, f finding.Finding) []string {
+	return p.Checks.RulesOn(ctx, p.Pool, f)
+}
+
 func (p *Prover) repaired(ctx context.Context, base *git.Files, edits git.Edits) (git.Tree, error) {
 	edits, err := p.Repair(ctx, base, edits)
 	if err != nil {

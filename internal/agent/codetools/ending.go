@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawl/pawl/internal/agent"
+	"github.com/pawl/pawl/internal/finding"
 )
 
 // The tools that end a task.
@@ -24,8 +27,27 @@ type Ending struct {
 	Summary     string   `json:"summary,omitempty"`
 	Reason      string   `json:"reason,omitempty"`
 	Constraints []string `json:"constraints,omitempty"`
+	// Left holds, for findings that complete leaves on purpose, "LINE: why".
+	Left []string `json:"left,omitempty"`
 	// Alternatives are also the suggestions of escalate.
 	Alternatives []string `json:"alternatives,omitempty"`
+}
+
+var leftEntry = regexp.MustCompile(`(?is)^\W*(?:\S+:|line\s*)?(\d+)\b[\s:,.)-]*(\S.*)`)
+
+// ReasonToLeave returns why the model left a finding among these, or "". Where a line has several, a reason may name its rule.
+func (e Ending) ReasonToLeave(f finding.Finding, among []finding.Finding) string {
+	for _, entry := range e.Left {
+		match := leftEntry.FindStringSubmatch(entry)
+		if match == nil || match[1] != strconv.Itoa(max(f.Line, 1)) {
+			continue
+		}
+		named := func(other finding.Finding) bool { return other.Line == f.Line && strings.Contains(entry, other.Rule) }
+		if named(f) || !slices.ContainsFunc(among, named) {
+			return strings.TrimSpace(match[2])
+		}
+	}
+	return ""
 }
 
 type endingArguments struct {
@@ -33,6 +55,7 @@ type endingArguments struct {
 	Reason       string   `json:"reason"`
 	Constraints  []string `json:"constraints"`
 	Alternatives []string `json:"alternatives"`
+	Left         []string `json:"left"`
 	Suggestions  []string `json:"suggestions"`
 }
 
@@ -46,7 +69,7 @@ func (s *Session) complete(_ context.Context, a endingArguments) (agent.Result, 
 			return agent.Result{}, errors.New(s.Refusal(refusal))
 		}
 	}
-	s.ending = Ending{Tool: ToolComplete, Summary: strings.TrimSpace(a.Summary)}
+	s.ending = Ending{Tool: ToolComplete, Summary: strings.TrimSpace(a.Summary), Left: a.Left}
 	return stop("submitted for proof: %s", s.edited()), nil
 }
 

@@ -28,19 +28,36 @@ func TestPromptShowsTheEnclosingFunction(t *testing.T) {
 		"a.go":  "package a\n\n" + function("before", 10) + function("target", 12) + function("after", 10),
 		"empty": "", "logo.png": "\x89PNG\x00\x01\x02", "long.go": "package a\n\n" + function("long", 900),
 	})
-	prompt := FixPrompt(files, at("a.go", 22), Extras{RuleDoc: "Errors must be handled."})
+	prompt := FixPrompt(NewOutline(files), at("a.go", 22), Extras{RuleDoc: "Errors must be handled."})
 	holds(t, prompt, "a.go:22 [errcheck] Error return value is not checked", "About the rule: Errors must be handled.", "\n16|func target() {", "\n29|}")
 	lacks(t, prompt, "before", "after")
-	holds(t, FixPrompt(files, at("long.go", 100, 800), Extras{}), "2 findings", "\n99|", "\n100|", "\n...\n", "\n800|", "\n801|")
-	holds(t, FixPrompt(files, at("empty", 0), Extras{}), "empty:1", "0 lines")
-	holds(t, FixPrompt(files, at("logo.png", 0), Extras{}), "binary")
-	holds(t, FixPrompt(files, at("absent", 0), Extras{}), "cannot be shown")
+	holds(t, FixPrompt(NewOutline(files), at("long.go", 100, 800), Extras{}), "2 findings", "\n3|func long() {", "\n99|", "\n100|", "\n...\n", "\n800|", "\n801|")
+	holds(t, FixPrompt(NewOutline(files), at("empty", 0), Extras{}), "empty:1", "0 lines")
+	holds(t, FixPrompt(NewOutline(files), at("logo.png", 0), Extras{}), "binary")
+	holds(t, FixPrompt(NewOutline(files), at("absent", 0), Extras{}), "cannot be shown")
+}
+
+func TestAFirstMessageIsEnough(t *testing.T) {
+	outline := NewOutline(filesOf(t, tree{
+		"a.go": "package a\n\nimport (\n\t\"fmt\"\n)\n\n" + function("before", 9) + function("long", 200) +
+			"func short(o Order) {\n\tstore(o)\n}\n\n" + function("endless", 2000),
+		"b.go":     "package a\n\ntype Order struct {\n\tTotal int\n}\n\nfunc store(o Order) error {\n\tsecret()\n}\n",
+		"sub/c.go": "package sub\n\nfunc c() {\n\ta.long()\n}\n",
+	}))
+	whole := FixPrompt(outline, at("a.go", 19), Extras{OtherRules: []string{"gosec", "lll"}})
+	holds(t, whole, "\n4|\t\"fmt\"", "\n120|", "\n220|}", "sub/c.go, 5 lines:\n4|\ta.long()", "Every use of long", "Also on: gosec, lll")
+	short := FixPrompt(outline, at("a.go", 223), Extras{})
+	holds(t, short, "Total int", "7|func store(o Order) error {", "\"fmt\"")
+	lacks(t, short, "secret")
+	if size := agent.WireSize(FixPrompt(outline, at("a.go", 226), Extras{})); size < FunctionBytes || size > FunctionBytes+3*taskBytes {
+		t.Errorf("the message for an endless function has %d bytes", size)
+	}
 }
 
 func TestPromptNamesTheLinesOfASingleFinding(t *testing.T) {
 	files := filesOf(t, tree{"a.go": "package a\n\n" + function("target", 12)})
-	holds(t, FixPrompt(files, at("a.go", 5), Extras{}), `path "a.go", start_line 5, end_line 5`)
-	lacks(t, FixPrompt(files, at("a.go", 5, 9), Extras{}), "start_line 5")
+	holds(t, FixPrompt(NewOutline(files), at("a.go", 5), Extras{}), `path "a.go", start_line 5, end_line 5`)
+	lacks(t, FixPrompt(NewOutline(files), at("a.go", 5, 9), Extras{}), "start_line 5")
 }
 
 func TestARulesExampleOutlastsItsReasoning(t *testing.T) {
@@ -66,7 +83,7 @@ func TestGuidanceAndExamplesHaveCaps(t *testing.T) {
 		"pkg/deep/a.go": "package a\n",
 	})
 	findings := at("pkg/deep/a.go", 1)
-	prompt := FixPrompt(files, findings, Extras{
+	prompt := FixPrompt(NewOutline(files), findings, Extras{
 		RuleDoc: numberedLines(5000), Examples: []string{"-first\n+FIRST", "-huge\n" + numberedLines(500), "-last\n+LAST"},
 	})
 	holds(t, prompt, "Root rule.\n", "Near rule.", "+FIRST", "+LAST", "1|package a")
@@ -86,7 +103,7 @@ func converse(t *testing.T, files *git.Files, findings []finding.Finding, turns 
 	defer journal.Close()
 	server := modeltest.New(t, script)
 	ending, err := agent.NewModel(server.Open(t), journal, agent.ModelOptions{}).Start(agent.Task{
-		ID: "task", System: FixSystem, Prompt: FixPrompt(files, findings, Extras{RuleDoc: numberedLines(500)}), MaxTurns: turns,
+		ID: "task", System: FixSystem, Prompt: FixPrompt(NewOutline(files), findings, Extras{RuleDoc: numberedLines(500)}), MaxTurns: turns,
 		Tools: New(Project{Files: files}, Task{Findings: findings}).Tools(),
 	}).Run(t.Context())
 	if err != nil || ending.Reason != agent.OutOfTurns {

@@ -8,7 +8,7 @@ import (
 )
 
 // ruleDocBytes bounds a rule's documentation in the first message.
-const ruleDocBytes = 500
+const ruleDocBytes = 600
 
 // Ruff and Clippy document a rule under these headings.
 var (
@@ -28,10 +28,16 @@ func gistOfRule(doc string) string {
 		return agent.Fit(analyzerFlags.ReplaceAllString(doc, ""), ruleDocBytes)
 	}
 	if example != nil {
-		gist := strings.Join(strings.Fields(what[1]), " ") + "\nFor example:\n" + example[1] + "becomes:\n" + strings.TrimSpace(example[2])
-		if agent.WireSize(gist) <= ruleDocBytes {
-			return gist
+		opening, after := strings.Join(strings.Fields(what[1]), " "), strings.TrimSpace(example[2])
+		for _, gist := range []string{opening + "\nFor example:\n" + example[1] + "becomes:\n" + after, opening + "\nCode that keeps to it:\n" + after} {
+			if agent.WireSize(gist) <= ruleDocBytes {
+				return gist
+			}
 		}
 	}
-	return agent.Fit(doc[whatItDoes.FindStringSubmatchIndex(doc)[2]:], ruleDocBytes)
+	doc, _, _ = strings.Cut(doc, "\n## Example")
+	if at := whatItDoes.FindStringSubmatchIndex(doc); at != nil {
+		doc = doc[at[2]:]
+	}
+	return agent.Fit(strings.TrimSpace(doc), ruleDocBytes)
 }

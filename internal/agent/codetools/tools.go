@@ -58,7 +58,8 @@ func (s *Session) Tools() []agent.Tool {
 		define(s, s.writeFile, "write_file", "Create or overwrite a whole file.", "path", aString, "content", aString),
 		recorded(define(s, s.runCheck, "run_check", "Run the linters on your edits.", "path?", aString)),
 		recorded(define(s, s.runTests, "run_tests", "Run the tests on your edits.", "path?", aString)),
-		define(s, s.complete, ToolComplete, "Submit your edits.", "summary", aString),
+		define(s, s.complete, ToolComplete, `Submit your edits. In left, list any finding that should stay, as "LINE: why".`,
+			"summary", aString, "left?", aList),
 		define(s, s.escalate, ToolEscalate, "Stop: a person must decide.", "reason", aString, "suggestions?", aList),
 		define(s, s.cannotFix, ToolCannotFix, "Stop: it cannot be done.", "reason", aString, "constraints?", aList, "alternatives?", aList),
 	)
