@@ -85,7 +85,10 @@ type reservation struct {
 }
 
 func newBudget(r *run.Run, options ModelOptions) *budget {
-	return &budget{run: r, options: options, released: make(chan struct{}), tokensPerByte: cautiousTokensPerByte, replyTokens: firstReplyTokens}
+	return &budget{
+		run: r, options: options, released: make(chan struct{}),
+		tokensPerByte: cautiousTokensPerByte, replyTokens: firstReplyTokens,
+	}
 }
 
 // errNotYet means that a request must wait for one that is under way.
@@ -167,7 +170,8 @@ func (b *budget) pause(model *providers.Model) error {
 func (b *budget) reserve(ctx context.Context, model *providers.Model, size, bound int) (reservation, error) {
 	held, err := b.admit(ctx, model, func(room float64, price *providers.Price) (reservation, error) {
 		allowed := cmp.Or(bound, b.replyTokens)
-		held := reservation{most: provider.Usage{InputTokens: int(float64(size) * b.tokensPerByte), OutputTokens: max(allowed, b.longestReply)}}
+		var held reservation
+		held.most.InputTokens, held.most.OutputTokens = int(float64(size)*b.tokensPerByte), max(allowed, b.longestReply)
 		// A local server may refuse a limit above its context, so a model with no price gets one only near the end.
 		atStake := room < unlimited/2 && model.Price != nil || room < DefaultBudget/4
 		if held.maxTokens = bound; atStake || b.replyTokens > firstReplyTokens {

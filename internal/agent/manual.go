@@ -54,5 +54,6 @@ func (m *Model) askPerson(key string, request provider.Request) (provider.Reply,
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	return provider.Reply{}, &PendingError{PromptFile: promptFile, ResponseFile: m.pathOf(stem + responseSuffix), key: key, request: request}
+	pending := &PendingError{PromptFile: promptFile, ResponseFile: m.pathOf(stem + responseSuffix), key: key, request: request}
+	return provider.Reply{}, pending
 }

@@ -21,7 +21,8 @@ func (j *Job) firstMessage(ctx context.Context, t *task, ruleDoc string) (string
 	others := slices.DeleteFunc(on, func(rule string) bool {
 		return slices.ContainsFunc(t.targets, func(target finding.Finding) bool { return strings.HasPrefix(rule+" ", target.Rule+" ") })
 	})
-	return codetools.FixPrompt(t.outline, t.targets, codetools.Extras{RuleDoc: ruleDoc, Examples: j.examples(t.rule), OtherRules: others}), err
+	extras := codetools.Extras{RuleDoc: ruleDoc, Examples: j.examples(t.rule), OtherRules: others}
+	return codetools.FixPrompt(t.outline, t.targets, extras), err
 }
 
 // firstFailure returns what stopped a wave. Tasks that only wait for a person do so with one prompt.

@@ -36,7 +36,8 @@ func takeLimit(params map[string]any) (rest map[string]any, limit int) {
 }
 
 // limitRefused is how servers say that a model's replies cannot be as long as was allowed.
-var limitRefused = regexp.MustCompile(`(?is)max_?(completion_|output_?|new_)?tokens.*(too large|at most|maximum|exceed|less than|range|<=)|` +
+var limitRefused = regexp.MustCompile(`(?is)max_?(completion_|output_?|new_)?tokens.*` +
+	`(too large|at most|maximum|exceed|less than|range|<=)|` +
 	`in the completion\)|(too large|exceed|range).*max_?(completion_|output_?|new_)?tokens`)
 
 const (

@@ -184,7 +184,7 @@ func (d *document) withoutNumbers(lines []string) []string {
 
 func (s *Session) save(d *document, lines []string, hunks []textdiff.Hunk) error {
 	if strings.Count(strings.Join(lines, ""), agent.CutMark) > strings.Count(d.text(), agent.CutMark) {
-		return errors.New("that line was too long to show whole, so this would lose its end; use old_text and new_text for the part that changes")
+		return errors.New("that line was shown cut, so this would lose its end; use old_text and new_text for the part that changes")
 	}
 	content, err := d.encode(lines, hunks)
 	if err != nil {

@@ -29,7 +29,8 @@ func gistOfRule(doc string) string {
 	}
 	if example != nil {
 		opening, after := strings.Join(strings.Fields(what[1]), " "), strings.TrimSpace(example[2])
-		for _, gist := range []string{opening + "\nFor example:\n" + example[1] + "becomes:\n" + after, opening + "\nCode that keeps to it:\n" + after} {
+		both := opening + "\nFor example:\n" + example[1] + "becomes:\n" + after
+		for _, gist := range []string{both, opening + "\nCode that keeps to it:\n" + after} {
 			if agent.WireSize(gist) <= ruleDocBytes {
 				return gist
 			}

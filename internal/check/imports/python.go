@@ -27,8 +27,8 @@ var (
 	standardNames = map[string]map[string]bool{
 		"abc":         source.Words("ABC ABCMeta abstractmethod"),
 		"collections": source.Words("ChainMap Counter OrderedDict defaultdict deque namedtuple"),
-		"collections.abc": source.Words(`AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Coroutine Generator Hashable
-			Iterable Iterator Mapping MutableMapping MutableSequence Sequence Sized`),
+		"collections.abc": source.Words(`AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Coroutine Generator
+			Hashable Iterable Iterator Mapping MutableMapping MutableSequence Sequence Sized`),
 		"contextlib":  source.Words("ExitStack asynccontextmanager closing contextmanager nullcontext suppress"),
 		"dataclasses": source.Words("asdict dataclass"),
 		"datetime":    source.Words("timedelta timezone"),
@@ -41,13 +41,13 @@ var (
 		"operator":    source.Words("attrgetter itemgetter methodcaller"),
 		"pathlib":     source.Words("Path PurePath"),
 		"types":       source.Words("MappingProxyType ModuleType SimpleNamespace TracebackType"),
-		"typing": source.Words(`IO TYPE_CHECKING Annotated Any BinaryIO ClassVar Dict Final Generic List Literal NamedTuple NoReturn Optional
-			Protocol Set TextIO Tuple Type TypeVar TypedDict Union cast overload`),
+		"typing": source.Words(`IO TYPE_CHECKING Annotated Any BinaryIO ClassVar Dict Final Generic List Literal NamedTuple NoReturn
+			Optional Protocol Set TextIO Tuple Type TypeVar TypedDict Union cast overload`),
 	}
 	// pythonBuiltins need no import, whatever a neighbour has put in their place.
 	pythonBuiltins = source.Words(`abs all any bin bool bytes callable chr compile complex dict dir divmod enumerate eval exit filter float
-		format hash hex id input int iter len list map max min next object open pow print property range repr reversed round set slice sorted
-		str sum super tuple type vars zip self cls ConnectionError TimeoutError PermissionError FileNotFoundError Warning`)
+		format hash hex id input int iter len list map max min next object open pow print property range repr reversed round set slice
+		sorted str sum super tuple type vars zip self cls ConnectionError TimeoutError PermissionError FileNotFoundError Warning`)
 	pythonDeclarers = source.Words("def class as global nonlocal")
 )
 
@@ -133,7 +133,7 @@ func resolvePython(f *file, name string, neighbours func() []*file) (binding, bo
 	}
 	// datetime is a module and a class, and only its use can say which.
 	if name == "datetime" {
-		if strings.Contains(f.Text, "datetime.datetime") || strings.Contains(f.Text, "datetime.time") || strings.Contains(f.Text, "datetime.date") {
+		if strings.Contains(f.Text, "datetime.date") || strings.Contains(f.Text, "datetime.time") {
 			return binding{name: name, module: name, item: name}, true
 		}
 		return binding{name: name, module: name, item: name, listed: true}, true

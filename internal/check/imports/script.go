@@ -18,10 +18,11 @@ var script = dialect{
 var (
 	nodeModules = source.Words("fs os path readline util zlib")
 	// scriptGlobals need no import, whatever a neighbour has put in their place.
-	scriptGlobals = source.Words(`AbortController Array Blob Boolean Buffer Comment Date Document Element Error Event File FormData Function
-		Headers Image JSON Location Map Math Node Number Object Omit Option Partial Pick Promise Range Readonly Record RegExp Request Required
-		Response Set String Symbol Text TextDecoder TextEncoder URL URLSearchParams WebSocket Worker any boolean console crypto document event
-		fetch history location name never number object performance process setInterval setTimeout status string unknown window`)
+	scriptGlobals = source.Words(`AbortController Array Blob Boolean Buffer Comment Date Document Element Error Event File FormData
+		Function Headers Image JSON Location Map Math Node Number Object Omit Option Partial Pick Promise Range Readonly Record RegExp
+		Request Required Response Set String Symbol Text TextDecoder TextEncoder URL URLSearchParams WebSocket Worker any boolean
+		console crypto document event fetch history location name never number object performance process setInterval setTimeout
+		status string unknown window`)
 	scriptDeclarers = source.Words("const let var function class interface enum type namespace")
 	relativeImport  = regexp.MustCompile(`from\s*['"]\.\.?/[^'"]*?(\.[cm]?[jt]sx?)?['"]`)
 )
@@ -88,7 +89,7 @@ func scriptMentions(f *file) (texts []string) {
 
 // resolveScript prefers what the neighbours import under that name, then what one of them exports, then Node's modules.
 func resolveScript(f *file, name string, neighbours func() []*file) (binding, bool) {
-	isModule := len(f.imports) > 0 || slices.ContainsFunc(f.Statements, func(s *source.Statement) bool { return s.Tokens.At(0).Is("export") })
+	isModule := len(f.imports) > 0 || f.Tokens.Has("export")
 	if !isModule || scriptGlobals[name] {
 		return binding{}, false
 	}
@@ -98,10 +99,10 @@ func resolveScript(f *file, name string, neighbours func() []*file) (binding, bo
 	var exported []binding
 	for _, other := range neighbours() {
 		for _, s := range other.Statements {
-			head := s.Head()
-			if s.Parent == nil && s.Tokens.At(0).Is("export") && !s.Tokens.At(1).Is("default") && head.At(0).In(scriptDeclarers) && head.At(1).Is(name) {
-				typeOnly := head[0].Is("type") || head[0].Is("interface")
-				exported = append(exported, binding{name: name, item: name, listed: true, typeOnly: typeOnly, module: specifier(f, other, neighbours())})
+			if head := s.Head(); isExport(s) && head.At(0).In(scriptDeclarers) && head.At(1).Is(name) {
+				b := binding{name: name, item: name, listed: true, module: specifier(f, other, neighbours())}
+				b.typeOnly = head[0].Is("type") || head[0].Is("interface")
+				exported = append(exported, b)
 			}
 		}
 	}
@@ -109,6 +110,11 @@ func resolveScript(f *file, name string, neighbours func() []*file) (binding, bo
 		return exported[0], true
 	}
 	return binding{name: name, module: "node:" + name, item: "* as " + name}, nodeModules[name] && !f.uses[name].bare
+}
+
+// isExport reports whether a statement exports something under a name.
+func isExport(s *source.Statement) bool {
+	return s.Parent == nil && s.Tokens.At(0).Is("export") && !s.Tokens.At(1).Is("default")
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }

@@ -65,7 +65,8 @@ func conversation(messages []provider.Message, prefix digest) []object {
 			case provider.Assistant:
 				role, blocks = "assistant", assistantBlocks(m, prefix.String())
 			case provider.ToolResult:
-				blocks = []object{{"type": "tool_result", "tool_use_id": m.CallID, "content": []object{textBlock(wire.Text(m))}, "is_error": m.Failed}}
+				result := []object{textBlock(wire.Text(m))}
+				blocks = []object{{"type": "tool_result", "tool_use_id": m.CallID, "content": result, "is_error": m.Failed}}
 			default:
 				blocks = []object{textBlock(wire.Text(m))}
 			}

@@ -63,7 +63,9 @@ func (c client) Validate(ctx context.Context) error {
 }
 
 func signer(region string) func(*http.Request) ([]string, error) {
-	cache := aws.NewCredentialsCache(aws.CredentialsProviderFunc(credentials), func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute })
+	cache := aws.NewCredentialsCache(aws.CredentialsProviderFunc(credentials), func(o *aws.CredentialsCacheOptions) {
+		o.ExpiryWindow = time.Minute
+	})
 	return func(req *http.Request) ([]string, error) {
 		found, err := cache.Retrieve(req.Context())
 		if err != nil {
@@ -87,12 +89,14 @@ func signer(region string) func(*http.Request) ([]string, error) {
 // credentials come from the environment, or else from the AWS CLI, which knows profiles, roles and single sign-on.
 func credentials(ctx context.Context) (aws.Credentials, error) {
 	found := aws.Credentials{
-		AccessKeyID: os.Getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
+		AccessKeyID: os.Getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"),
+		SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
 	}
 	if found.HasKeys() {
 		return found, nil
 	}
-	done, err := proc.Run(ctx, proc.Command{Args: []string{"aws", "configure", "export-credentials"}, Env: os.Environ(), Timeout: time.Minute})
+	export := proc.Command{Args: []string{"aws", "configure", "export-credentials"}, Env: os.Environ(), Timeout: time.Minute}
+	done, err := proc.Run(ctx, export)
 	var exported struct {
 		aws.Credentials
 		Expiration time.Time

@@ -21,12 +21,15 @@ import (
 
 // OpenAI is where OpenAI's API is, unless OPENAI_BASE_URL says otherwise.
 var OpenAI = wire.Vendor{
-	URL:              "https://api.openai.com/v1",
-	URLEnv:           "OPENAI_BASE_URL",
-	Hosts:            regexp.MustCompile(`^\w+\.api\.openai\.com$`),
-	Normalize:        wire.Without("/chat/completions", "/responses"),
-	Keys:             []wire.Key{{Env: "OPENAI_API_KEY", Header: wire.Bearer}},
-	Extras:           []wire.Key{{Env: "OPENAI_ORG_ID", Header: "OpenAI-Organization"}, {Env: "OPENAI_PROJECT_ID", Header: "OpenAI-Project"}},
+	URL:       "https://api.openai.com/v1",
+	URLEnv:    "OPENAI_BASE_URL",
+	Hosts:     regexp.MustCompile(`^\w+\.api\.openai\.com$`),
+	Normalize: wire.Without("/chat/completions", "/responses"),
+	Keys:      []wire.Key{{Env: "OPENAI_API_KEY", Header: wire.Bearer}},
+	Extras: []wire.Key{
+		{Env: "OPENAI_ORG_ID", Header: "OpenAI-Organization"},
+		{Env: "OPENAI_PROJECT_ID", Header: "OpenAI-Project"},
+	},
 	KeylessElsewhere: true,
 	Fold:             Fold,
 }

@@ -51,7 +51,8 @@ func init() {
 			return nil, err
 		}
 		// The endpoint's client puts the real key, if any, in place of this one.
-		backend := genai.ClientConfig{APIKey: "unset", Backend: genai.BackendGeminiAPI, HTTPOptions: genai.HTTPOptions{APIVersion: apiVersion}}
+		backend := genai.ClientConfig{APIKey: "unset", Backend: genai.BackendGeminiAPI}
+		backend.HTTPOptions.APIVersion = apiVersion
 		return New(info, endpoint, config, backend)
 	})
 }

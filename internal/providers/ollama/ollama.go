@@ -88,19 +88,18 @@ func (c *client) Validate(ctx context.Context) error {
 		names = append(names, strings.TrimSuffix(name.Str, ":latest"))
 	}
 	model := c.Info().Model
+	hint := strings.TrimSpace("run ollama pull " + model)
 	if len(names) == 0 && gjson.GetBytes(list, "data").Exists() && !strings.HasSuffix(model, "cloud") {
-		return &provider.Error{Kind: provider.Misconfigured, Message: "Ollama has no models", Hint: strings.TrimSpace("run ollama pull " + model)}
+		return &provider.Error{Kind: provider.Misconfigured, Message: "Ollama has no models", Hint: hint}
 	}
 	isOllama := gjson.GetBytes(list, `data.#(owned_by=="library")`).Exists()
 	pulled := slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, strings.TrimSuffix(model, ":latest")) })
 	if !isOllama || pulled || model == "" || strings.HasSuffix(model, "cloud") {
 		return nil
 	}
-	hint := "run ollama pull " + model
 	if nearest := text.Nearest(model, names); nearest != "" {
 		hint = fmt.Sprintf("did you mean %q? If not, %s", nearest, hint)
 	}
-	return &provider.Error{
-		Kind: provider.Misconfigured, Message: fmt.Sprintf("Ollama has no model %q, only %s", model, wire.Excerpt(strings.Join(names, ", "))), Hint: hint,
-	}
+	message := fmt.Sprintf("Ollama has no model %q, only %s", model, wire.Excerpt(strings.Join(names, ", ")))
+	return &provider.Error{Kind: provider.Misconfigured, Message: message, Hint: hint}
 }

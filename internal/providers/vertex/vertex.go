@@ -4,6 +4,7 @@ package vertex
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"strings"
@@ -82,7 +83,8 @@ func open(config provider.Config) (provider.Provider, error) {
 		Backend: genai.BackendVertexAI, Project: project, Location: location, HTTPOptions: genai.HTTPOptions{APIVersion: "v1"},
 	})
 	counting := wire.Object{"contents": []*genai.Content{genai.NewContentFromText("Hello", genai.RoleUser)}}
-	return &client{inner, endpoint, publishers + "google/models/" + wire.Segment(cmp.Or(config.Model, info.Model)) + ":countTokens", counting}, err
+	model := wire.Segment(cmp.Or(config.Model, info.Model))
+	return &client{inner, endpoint, publishers + "google/models/" + model + ":countTokens", counting}, err
 }
 
 func hostOf(location string) string {
@@ -108,7 +110,11 @@ func signer() func(*http.Request) ([]string, error) {
 		}
 		token, err := found.Token(req.Context())
 		if err != nil {
-			return nil, &provider.Error{Kind: provider.Misconfigured, Message: "Google gave no token: " + wire.Excerpt(err.Error()), Hint: hint}
+			kind := provider.Unreachable
+			if refused, ok := errors.AsType[*auth.Error](err); ok && !refused.Temporary() {
+				kind = provider.Misconfigured
+			}
+			return nil, &provider.Error{Kind: kind, Message: "Google gave no token: " + wire.Excerpt(err.Error()), Hint: hint}
 		}
 		req.Header.Set(wire.Bearer, "Bearer "+token.Value)
 		if quota, _ := found.QuotaProjectID(req.Context()); quota != "" { // Without one, the request's own project pays.

@@ -188,7 +188,8 @@ func (e *Endpoint) secrets() []string {
 	if login := e.base.User; login != nil {
 		password, _ := login.Password()
 		// A token may stand alone, in the place of the name.
-		secrets = append(secrets, base64.StdEncoding.EncodeToString([]byte(login.Username()+":"+password)), cmp.Or(password, login.Username()))
+		basic := base64.StdEncoding.EncodeToString([]byte(login.Username() + ":" + password))
+		secrets = append(secrets, basic, cmp.Or(password, login.Username()))
 	}
 	// One secret may hold another.
 	slices.SortStableFunc(secrets, func(a, b string) int { return len(b) - len(a) })

@@ -86,8 +86,8 @@ func (e *Endpoint) CheckModel(ctx context.Context, path, model string, names []s
 
 // Counted is Validated for a request to count a model's tokens, where a 404 may be about the model.
 func Counted(err error) error {
-	if known, ok := errors.AsType[*provider.Error](err); ok && known.Status == http.StatusNotFound && aboutModel.MatchString(known.Message) {
-		return known
+	if StatusOf(err) == http.StatusNotFound && aboutModel.MatchString(err.Error()) {
+		return err
 	}
 	return Validated(err)
 }
