@@ -48,4 +48,5 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_TOKEN: ${{ inputs.token }}
         BASE_COMMIT: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
       run: '"$GITHUB_ACTION_PATH/action/run.sh"'

@@ -20,9 +20,13 @@ if ! command -v pawl >/dev/null; then
 fi
 
 # A hosted runner is thrown away after the job. Anyone else's machine is theirs to set up.
-if [ "${RUNNER_ENVIRONMENT-}" = github-hosted ] && [ "$RUNNER_OS" = Linux ] && ! command -v bwrap >/dev/null; then
-  sudo apt-get update -qq
-  sudo apt-get install -y -qq bubblewrap
-  # Ubuntu 24.04 denies user namespaces to a program that has no AppArmor profile.
-  sudo sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0
+if [ "${RUNNER_ENVIRONMENT-}" = github-hosted ] && [ "$RUNNER_OS" = Linux ]; then
+  if ! command -v bwrap >/dev/null; then
+    sudo apt-get update -qq
+    sudo apt-get install -y -qq bubblewrap
+  fi
+  # Ubuntu 24.04 denies user namespaces to a program that has no AppArmor profile, whoever installed it.
+  if ! bwrap --unshare-all --ro-bind / / true 2>/dev/null; then
+    sudo sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0
+  fi
 fi

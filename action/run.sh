@@ -19,6 +19,11 @@ prove)
     echo "pawl: prove needs a base; run it on pull_request, or give --base in args" >&2
     exit 2
   fi
+  # A pull request is checked out as merged into the newest base, which the event's own may lag behind.
+  mapfile -t parents < <(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')
+  if [ -n "${BASE_COMMIT-}" ] && [ "${#parents[@]}" = 2 ] && [ "${parents[1]}" = "${HEAD_COMMIT:-${parents[1]}}" ]; then
+    BASE_COMMIT=${parents[0]}
+  fi
   if [ -n "${BASE_COMMIT-}" ] && ! git cat-file -e "$BASE_COMMIT" 2>/dev/null; then
     git fetch -q --depth 1 origin "$BASE_COMMIT"
   fi

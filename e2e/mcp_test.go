@@ -146,3 +146,19 @@ func TestMCPLivesThroughMalformedMessages(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
+
+func TestMCPRunsNothingUnconfined(t *testing.T) {
+	testkit.Need(t, "no-landlock")
+	t.Parallel()
+	bin := t.TempDir()
+	testkit.Write(t, bin, map[string]string{"bwrap": "#!/bin/sh\nexit 1\n"})
+	server := mcpServer(t, backlog(t, "true"), "PAWL_SANDBOX=", "PATH="+bin+":"+os.Getenv("PATH"))
+	confined := exec.Command("no-landlock", server.Args...)
+	confined.Dir, confined.Env = server.Dir, server.Env
+	c := connectMCP(t, confined)
+	for _, tool := range []string{"check", "prove", "fix"} {
+		if result := c.call(tool, "{}"); !strings.Contains(result.Get("error").String(), "--sandbox off") {
+			t.Errorf("%s gave %s", tool, result)
+		}
+	}
+}

@@ -163,3 +163,10 @@ func TestACheckoutFollowsAnyEdits(t *testing.T) {
 		c.Release()
 	}
 }
+
+func TestAnUntrackedRepositoryGivesOnlyItsSource(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Repo(t, nil)
+	check(t, os.Rename(testkit.Repo(t, files{"lib.py": "", "passwords.txt": "made-up"}), filepath.Join(dir, "inner")))
+	wantFiles(t, onDisk(t, checkOut(t, dir, "off").Dir), files{"inner/lib.py": ""})
+}

@@ -41,6 +41,7 @@ type untracked struct {
 	folders   []string // dependencies: shown, never copied
 	files     []string // copied
 	manifests []string // tracked or not: they may name folders outside the repository
+	strays    []string // repositories inside the user's that it does not track
 	hasGo     bool
 
 	alsoWanted []string // the user's own globs
@@ -54,8 +55,10 @@ func matchesAny(patterns []string, name string) bool {
 	})
 }
 
-// survey looks through the repository at top. One that is nested is copied whole.
+// survey looks through the repository at top. Of a submodule, the tracked files and the untracked source
+// are copied; of a repository that is itself untracked, only the source.
 func (u *untracked) survey(ctx context.Context, top string, nested bool) error {
+	stray := slices.ContainsFunc(u.strays, func(dir string) bool { return disk.Within(dir, top) })
 	known, err := git.ListFiles(ctx, top, "-t", "--cached", "--stage")
 	if err != nil {
 		return err
@@ -69,14 +72,17 @@ func (u *untracked) survey(ctx context.Context, top string, nested bool) error {
 		switch {
 		case strings.HasPrefix(record[2:], "160000 ") || strings.HasSuffix(name, "/"):
 			if disk.Exists(filepath.Join(full, ".git")) {
+				if record[0] == '?' {
+					u.strays = append(u.strays, full)
+				}
 				_ = u.survey(ctx, full, true) // A broken one stays empty, as in a fresh clone.
 			}
 		case record[0] == '?' && path.Base(name) == git.VenvMarker && path.Dir(name) != ".":
 			u.folders = append(u.folders, filepath.Dir(full))
-		case nested:
-			u.addFile(full)
-		default:
+		case !nested:
 			u.note(full)
+		case !stray && record[0] != '?', git.Shareable(top, name):
+			u.addFile(full)
 		}
 	}
 	ignored, err := git.ListFiles(ctx, top, "--ignored", "--directory")

@@ -18,7 +18,9 @@ import (
 
 // checkWriters write the formats that are for programs.
 var checkWriters = map[string]func(io.Writer, *check.Result) error{
-	"sarif":    func(w io.Writer, r *check.Result) error { return report.WriteSARIF(w, app.Version(), r.Findings) },
+	"sarif": func(w io.Writer, r *check.Result) error {
+		return report.WriteSARIF(w, app.Version(), r.Prefix, r.Findings)
+	},
 	"junit":    checkview.WriteJUnit,
 	"markdown": checkview.WriteMarkdown,
 	"github":   checkview.WriteAnnotations,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
@@ -114,7 +115,7 @@ func Respond(h *run.History, response []byte) error {
 	} else if !found || h.State().Status != run.Waiting {
 		return failure.Usage("run %s waits for no response", h.ID).Try("see pawl status %s", h.ID)
 	}
-	return run.WriteAtomically(file, response)
+	return disk.WriteFile(file, response, 0o600)
 }
 
 // carryOutAnswers carries out each recorded answer that has no ledger yet.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/run"
 )
 
 const rejectionsVersion = 1
@@ -68,5 +68,5 @@ func (r Rejections) record(ids []string, runID string) error {
 	if err != nil {
 		return err
 	}
-	return run.WriteAtomically(r.path(), append(content, '\n'))
+	return disk.WriteFile(r.path(), append(content, '\n'), 0o600)
 }

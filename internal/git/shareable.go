@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -39,16 +40,18 @@ func HasSettingsName(name string) bool {
 	})
 }
 
-// shareable reports whether an untracked file is source, or settings for its tools.
-// A hidden file, or one in a hidden folder, is not taken for source.
-func (r *Repo) shareable(name string) bool {
+func (r *Repo) shareable(name string) bool { return Shareable(r.Top, name) }
+
+// Shareable reports whether an untracked file of the repository at top is source,
+// or settings for its tools. A hidden file, or one in a hidden folder, is not taken for source.
+func Shareable(top, name string) bool {
 	switch {
 	case HasSettingsName(name):
 		return true
 	case strings.Contains("/"+name, "/."):
 		return false
 	case path.Ext(name) == "":
-		return isScript(r.onDisk(name))
+		return isScript(filepath.Join(top, filepath.FromSlash(name)))
 	}
 	return HasSourceName(name)
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,10 +59,28 @@ func (g gh) create(ctx context.Context, branch, base string, p Proposal) (string
 
 func (g gh) edit(ctx context.Context, pr *listed, base string, p Proposal) error {
 	args := []string{"edit", strconv.Itoa(pr.Number), "--title", p.Title, "--body-file", "-"}
+	fields := map[string]string{"title": p.Title, "body": p.Body}
 	if pr.Base != "" && pr.Base != base {
-		args = append(args, "--base", base)
+		args, fields["base"] = append(args, "--base", base), base
 	}
 	_, err := g.pr(ctx, p.Body, args...)
+	// Before 2.82.1, as in Ubuntu's, gh pr edit asks for a field that GitHub has withdrawn.
+	if err != nil && strings.Contains(err.Error(), "projectCards") {
+		return g.patch(ctx, pr, fields)
+	}
+	return err
+}
+
+// patch changes a pull request through the REST API, in the repository that its address names.
+func (g gh) patch(ctx context.Context, pr *listed, fields map[string]string) error {
+	address, err := url.Parse(pr.URL)
+	if err != nil {
+		return err
+	}
+	repository := path.Dir(path.Dir(address.Path)) // of /OWNER/NAME/pull/NUMBER
+	body, _ := json.Marshal(fields)                // It is plain text.
+	_, err = g.run(ctx, string(body), "api", fmt.Sprintf("repos%s/pulls/%d", repository, pr.Number),
+		"--hostname", address.Host, "--method", "PATCH", "--input", "-")
 	return err
 }
 
@@ -67,8 +88,12 @@ func (g gh) pr(ctx context.Context, stdin string, args ...string) (string, error
 	if g.repository != "" {
 		args = append(args, "--repo", g.repository)
 	}
+	return g.run(ctx, stdin, append([]string{"pr"}, args...)...)
+}
+
+func (g gh) run(ctx context.Context, stdin string, args ...string) (string, error) {
 	result, err := proc.Run(ctx, proc.Command{
-		Args: append([]string{"gh", "pr"}, args...), Dir: g.dir, Env: ghEnvironment(), Stdin: strings.NewReader(stdin), Timeout: ghTimeout,
+		Args: append([]string{"gh"}, args...), Dir: g.dir, Env: ghEnvironment(), Stdin: strings.NewReader(stdin), Timeout: ghTimeout,
 	})
 	said := text.Clip(text.Line(string(result.Stderr)), 500)
 	switch {
@@ -77,11 +102,11 @@ func (g gh) pr(ctx context.Context, stdin string, args ...string) (string, error
 	case err != nil:
 		return "", err
 	case result.TimedOut:
-		return "", failure.Unreachable("gh pr %s gave no answer in %s", args[0], ghTimeout).Try("check the network")
+		return "", failure.Unreachable("gh %s %s gave no answer in %s", args[0], args[1], ghTimeout).Try("check the network")
 	case result.ExitCode == ghNeedsLogin:
 		return "", failure.Usage("gh is not signed in").Try("run gh auth login, or set GH_TOKEN")
 	case result.ExitCode != 0:
-		return "", failure.Unreachable("gh pr %s: %s", args[0], said).Try("see gh auth status")
+		return "", failure.Unreachable("gh %s %s: %s", args[0], args[1], said).Try("see gh auth status")
 	}
 	return strings.TrimSpace(string(result.Stdout)), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/text"
 )
 
 // DefaultBranch is the remote branch that each run replaces.
@@ -55,7 +56,8 @@ func Check(ctx context.Context, repo *git.Repo, options Options) error {
 		return err
 	}
 	if snapshot.Tree != snapshot.HeadTree {
-		return failure.Usage("a pull request would publish your uncommitted work").Try("commit it, or put it aside with git stash -u")
+		return failure.Usage("a pull request would publish your uncommitted work, such as %s", text.Line(snapshot.Uncommitted[0])).
+			Try("commit it, or put it aside with git stash -u")
 	}
 	_, err = survey(ctx, repo, options, snapshot.Head)
 	return err

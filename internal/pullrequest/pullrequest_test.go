@@ -203,6 +203,20 @@ func TestRepositoryAt(t *testing.T) {
 	}
 }
 
+func (f *forge) updateWithOldGh() {
+	testkit.Write(f, f.gh, map[string]string{"old": ""})
+	_, err := Publish(f.Context(), f.repo(), Options{}, f.proposal("anew"))
+	if err != nil || f.read("patched") != `{"body":"anew","title":"Fix"}` || !strings.Contains(f.read("calls"), "--hostname github.example ") {
+		f.Fatalf("%v, with %s after\n%s", err, f.read("patched"), f.read("calls"))
+	}
+}
+
+func TestAnOldGhUpdatesThePullRequestToo(t *testing.T) {
+	f := newForge(t)
+	f.publish("one", Options{})
+	f.updateWithOldGh()
+}
+
 func TestTheRealGhKnowsEveryArgument(t *testing.T) {
 	testkit.Need(t, "gh")
 	real, _ := exec.LookPath("gh")
@@ -216,6 +230,7 @@ func TestTheRealGhKnowsEveryArgument(t *testing.T) {
 	if !strings.Contains(f.read("calls"), "--base other --repo github.example/acme/app") {
 		t.Fatal(f.read("calls"))
 	}
+	f.updateWithOldGh()
 	for call := range strings.Lines(f.read("calls")) {
 		words := strings.Fields(call)
 		command := exec.Command(real, words[0], words[1], "--help")

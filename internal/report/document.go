@@ -20,6 +20,8 @@ type Document struct {
 	Facts    []Fact
 	Sections []Section
 	Results  []Result
+	// Prefix is the project's folder in its repository.
+	Prefix string
 }
 
 // Counts say what became of some findings.

@@ -164,15 +164,15 @@ func TestSARIFOfARun(t *testing.T) {
 
 func TestSARIFOfFindings(t *testing.T) {
 	var out strings.Builder
-	findings := []finding.Finding{{Rule: "r", Path: "a:b/é #1.go", Severity: finding.Info, Exempt: true}, {Check: "house", Message: "no place"}}
-	if err := report.WriteSARIF(&out, "1", findings); err != nil {
+	findings := []finding.Finding{{Rule: "r", Path: "a:b/é #1.go", Severity: finding.Info}, {Check: "house", Message: "no place"}, {Baselined: true}}
+	if err := report.WriteSARIF(&out, "1", "app", findings); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
-		"0.locations.0.physicalLocation.artifactLocation.uri": "a%3Ab/%C3%A9%20%231.go",
+		"0.locations.0.physicalLocation.artifactLocation.uri": "app/a%3Ab/%C3%A9%20%231.go",
 		"0.locations.0.physicalLocation.region":               "",
 		"0.level":                                             "note",
-		"0.suppressions.0.kind":                               "external",
+		"#":                                                   "2",
 		"1.ruleId":                                            "house",
 		"1.locations":                                         "",
 	} {
@@ -181,7 +181,7 @@ func TestSARIFOfFindings(t *testing.T) {
 		}
 	}
 	out.Reset()
-	if err := report.WriteSARIF(&out, "1", nil); err != nil {
+	if err := report.WriteSARIF(&out, "1", ".", nil); err != nil {
 		t.Fatal(err)
 	}
 	holds(t, out.String(), `"results": []`)

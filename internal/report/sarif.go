@@ -10,6 +10,7 @@ import (
 	"iter"
 	"maps"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,11 +34,12 @@ type sarifResult struct {
 	Properties    object   `json:"properties"`
 }
 
-// WriteSARIF writes findings as a SARIF 2.1.0 log. Exempt and baselined ones are marked as suppressed.
-func WriteSARIF(w io.Writer, pawlVersion string, findings []finding.Finding) error {
-	return writeSARIF(w, pawlVersion, object{}, func(yield func(Result) bool) {
+// WriteSARIF writes the open findings of the project in the repository's folder prefix as a SARIF 2.1.0 log.
+// GitHub's code scanning would raise an alert for the others too, however they were marked.
+func WriteSARIF(w io.Writer, pawlVersion, prefix string, findings []finding.Finding) error {
+	return writeSARIF(w, pawlVersion, prefix, object{}, func(yield func(Result) bool) {
 		for _, f := range findings {
-			if !yield(Result{Finding: f}) {
+			if f.Open() && !yield(Result{Finding: f}) {
 				return
 			}
 		}
@@ -54,11 +56,11 @@ func (d *Document) WriteSARIF(w io.Writer, pawlVersion string) error {
 	log["invocations"] = []object{{"executionSuccessful": d.State.Status == run.Done, "toolExecutionNotifications": notifications}}
 	log["properties"] = object{"run": d.State.ID, "job": d.State.Job,
 		"status": d.State.Status, "summary": d.Summary, "usage": d.State.Usage}
-	return writeSARIF(w, pawlVersion, log, slices.Values(d.Results))
+	return writeSARIF(w, pawlVersion, d.Prefix, log, slices.Values(d.Results))
 }
 
 // writeSARIF encodes one result at a time, as a backlog's results together would fill the memory.
-func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[Result]) error {
+func writeSARIF(w io.Writer, pawlVersion, prefix string, log object, results iter.Seq[Result]) error {
 	ids := map[string]bool{}
 	for result := range results {
 		ids[result.ruleID()] = true
@@ -77,6 +79,9 @@ func writeSARIF(w io.Writer, pawlVersion string, log object, results iter.Seq[Re
 	out, separator := bufio.NewWriter(w), ""
 	_, _ = fmt.Fprintf(out, "%s%s", head, opening) // Flush reports any failure.
 	for result := range results {
+		if result.Path != "" {
+			result.Path = path.Join(prefix, result.Path) // Readers know files by their path in the repository.
+		}
 		encoded, err := json.MarshalIndent(sarifOf(result), margin, "  ")
 		if err != nil {
 			return err

@@ -111,17 +111,14 @@ func (r *Run) PutBlob(content []byte) (string, error) {
 	if _, err := os.Stat(r.blobPath(hash)); err == nil {
 		return hash, nil
 	}
-	return hash, r.writeFailed(WriteAtomically(r.blobPath(hash), content))
+	return hash, r.writeFailed(disk.WriteFile(r.blobPath(hash), content, 0o600))
 }
 
 // WriteFile writes a file for a person to read into the run's folder, and returns its path.
 func (r *Run) WriteFile(name string, content []byte) (string, error) {
 	path := filepath.Join(r.Dir, filepath.FromSlash(name))
-	return path, r.writeFailed(WriteAtomically(path, content))
+	return path, r.writeFailed(disk.WriteFile(path, content, 0o600))
 }
-
-// WriteAtomically replaces a private file whole or not at all, making its folder if need be.
-func WriteAtomically(path string, content []byte) error { return disk.WriteFile(path, content, 0o600) }
 
 // WritingFiles records that the user's files are being written, or that this is done.
 // Should the run stop in between, its state says so.

@@ -135,3 +135,32 @@ func FuzzParseJournal(f *testing.F) {
 		}
 	})
 }
+
+func TestARemovalThatWasCutShortIsFinishedLater(t *testing.T) {
+	store := Store{Home: t.TempDir(), Release: func(State) error { return errors.New("killed") }}
+	r := must(store.Create("fix", "/project", nil))
+	if err := errors.Join(r.Close(), store.Remove(r.ID)); err == nil || len(must(store.List())) > 0 {
+		t.Fatalf("the run is still listed, or removing it gave %v", err)
+	}
+	var released []string
+	store.Release = func(state State) error {
+		released = append(released, state.ID+state.Project)
+		return nil
+	}
+	if err := errors.Join(store.Sweep(), store.Sweep()); err != nil || len(released) != 1 || released[0] != r.ID+"/project" {
+		t.Errorf("released %q, with %v", released, err)
+	}
+}
+
+func TestARunThatDiedWritingFilesSaysSo(t *testing.T) {
+	store := Store{Home: t.TempDir()}
+	for _, underWay := range []bool{true, false} {
+		r := must(store.Create("fix", "", nil))
+		if err := errors.Join(r.WritingFiles(true), r.WritingFiles(underWay), r.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if state := must(store.Read(r.ID)).State(); state.Status != Interrupted || (state.LastError != "") != underWay {
+			t.Errorf("with writing under way %v: %+v", underWay, state)
+		}
+	}
+}

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/run"
 )
 
 //go:embed pages.html
@@ -102,7 +102,7 @@ func (s *Site) save() error {
 	if err != nil {
 		return err
 	}
-	return run.WriteAtomically(s.file, encoded)
+	return disk.WriteFile(s.file, encoded, 0o600)
 }
 
 // ServeHTTP implements http.Handler.

@@ -46,12 +46,21 @@ var (
 	annotationProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
+// maxAnnotations is how many of each level GitHub shows for one step.
+const maxAnnotations = 10
+
 // WriteAnnotations writes the open findings as the workflow commands of GitHub Actions.
 func WriteAnnotations(w io.Writer, result *check.Result) error {
-	out := bufio.NewWriter(w)
+	out, written := bufio.NewWriter(w), map[finding.Severity]int{}
 	for _, f := range result.Findings {
 		if !f.Open() {
 			continue
+		}
+		// The log shows a command's message alone, so one that gets no annotation needs its place told.
+		if written[f.Severity]++; written[f.Severity] > maxAnnotations {
+			placed := f
+			placed.Path = path.Join(result.Prefix, f.Path)
+			_, _ = fmt.Fprintf(out, "At %s:\n", strings.ReplaceAll(text.Line(position(placed)+" ["+f.Rule+"]"), "##[", `##\[`))
 		}
 		var properties []string
 		if f.Path != "." {

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 	"go.temporal.io/sdk/client"
 
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/run"
 )
@@ -32,7 +33,7 @@ type Record struct {
 func newRecord(store run.Store) (Record, error) {
 	id := run.NewID()
 	r := Record{ID: id, dir: campaignDir(store, id)}
-	return r, run.WriteAtomically(filepath.Join(r.dir, "started"), nil)
+	return r, disk.WriteFile(filepath.Join(r.dir, "started"), nil, 0o600)
 }
 
 // discard removes the record of a campaign that could not be started.
@@ -79,7 +80,7 @@ func (r Record) save(status *Status) error {
 	if err != nil || !status.Ended() {
 		return err
 	}
-	return run.WriteAtomically(filepath.Join(r.dir, statusFile), content)
+	return disk.WriteFile(filepath.Join(r.dir, statusFile), content, 0o600)
 }
 
 // saved returns what save kept, or nil.
@@ -122,7 +123,7 @@ func (r Record) serve(ctx context.Context, observer run.Observer) (*cluster, err
 		stop()
 		_ = errors.Join(os.Remove(filepath.Join(r.dir, addressFile)), lock.Close())
 	}
-	if err := run.WriteAtomically(filepath.Join(r.dir, addressFile), []byte(c.address)); err != nil {
+	if err := disk.WriteFile(filepath.Join(r.dir, addressFile), []byte(c.address), 0o600); err != nil {
 		c.Close()
 		return nil, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/pawl/pawl/internal/disk"
 	"github.com/pawl/pawl/internal/failure"
-	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -161,8 +161,5 @@ func replaceFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if err := run.WriteAtomically(path, content); err != nil {
-		return err
-	}
-	return os.Chmod(path, mode)
+	return disk.WriteFile(path, content, mode)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/pawl/pawl/internal/app"
-	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -41,30 +40,20 @@ func (s *server) begin(ctx context.Context, request *mcp.CallToolRequest) (conte
 	ctx, cancel := context.WithCancel(ctx)
 	release := context.AfterFunc(s.stopping, cancel)
 	a := *s.app
-	a.Asker, a.Observer, a.ForAgent = nil, progress(ctx, request), true
+	a.Asker, a.Observer, a.ForAgent = nil, nil, true
+	var beating sync.WaitGroup
+	if token := request.Params.GetProgressToken(); token != nil {
+		p := &progress{send: func(step float64, message string) {
+			// A client that cannot be told will not get the result either.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: step, Message: message})
+		}}
+		a.Observer = p.observe
+		beating.Go(func() { p.beat(ctx) })
+	}
 	return ctx, &a, func() {
 		release()
 		cancel()
-	}
-}
-
-// progress numbers the events, since MCP's progress may only rise and a job's total is unknown.
-func progress(ctx context.Context, request *mcp.CallToolRequest) run.Observer {
-	token := request.Params.GetProgressToken()
-	if token == nil {
-		return nil
-	}
-	var mu sync.Mutex
-	var step float64
-	return func(event run.Event) {
-		if event.Message == "" || event.Level == run.Debug {
-			return
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		step++
-		// A client that cannot be told will not get the result either.
-		_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: step, Message: brief(event.Message)})
+		beating.Wait() // No progress may follow the result.
 	}
 }
 
