@@ -60,7 +60,7 @@ func (in *instrumenter) expression(n *syntax.Node) {
 	case n.Is(syntax.Access) && n.Has(syntax.Optional):
 		in.nullish(n.Kids[0], in.changed[in.TokenAt(n.Kids[0].End)])
 		in.expression(n.Kids[1])
-	case n.Is(syntax.New) && strings.HasSuffix(nameOf(n.Kids[0]), "Error"):
+	case (n.Is(syntax.New) || n.Is(syntax.Call)) && n.Kids[0].Is(syntax.Name) && strings.HasSuffix(n.Kids[0].Text, "Error"):
 		in.insert(n.Start, " __pawl.meant(-1, ")
 		in.expressions(n.Kids)
 		in.insert(n.End, ")")

@@ -47,12 +47,16 @@ type catalog struct {
 	loads  map[string]int
 }
 
-func newCatalog(tree *git.Files, changes []*change) *catalog {
-	c := &catalog{
+func emptyCatalog() *catalog {
+	return &catalog{
 		Classes: map[string]int{}, Types: map[string]*shape{}, Usages: map[string]usages{},
 		Private: map[string]bool{},
 		ofUnit:  map[*unit]int{}, ofCode: map[*syntax.Node]int{}, loads: map[string]int{},
 	}
+}
+
+func newCatalog(tree *git.Files, changes []*change) *catalog {
+	c := emptyCatalog()
 	for _, change := range changes {
 		old := change.sides[0]
 		c.addFile(old, true)

@@ -55,7 +55,8 @@ func (u *unit) words() []string {
 	words, tokens := make([]string, len(u.tokens)), u.file.Tokens
 	for i, at := range u.tokens {
 		words[i] = tokens[at].Text
-		if (words[i] == "return" || words[i] == "yield") && at+1 < len(tokens) && u.file.Line(tokens[at+1].Start) > u.file.Line(tokens[at].Start) {
+		isCutOff := words[i] == "return" || words[i] == "yield"
+		if isCutOff && at+1 < len(tokens) && u.file.Line(tokens[at+1].Start) > u.file.Line(tokens[at].Start) {
 			words[i] += "\n"
 		}
 	}

@@ -55,7 +55,8 @@ func readWave(t *testing.T, name string) *wave {
 			for side := range count {
 				if only == side {
 					last := w.edits[len(w.edits)-1]
-					last.lines = append(last.lines, textdiff.Stretch{Side: textdiff.Side(side), Path: file.Name, First: count[side] + 1, Last: count[side] + 1})
+					at := count[side] + 1
+					last.lines = append(last.lines, textdiff.Stretch{Side: textdiff.Side(side), Path: file.Name, First: at, Last: at})
 					w.sides[side][file.Name] += line[1:]
 					count[side]++
 				} else if only < 0 {

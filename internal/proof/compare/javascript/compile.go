@@ -77,7 +77,8 @@ func compile(tree *git.Files, dir, name, text string) (*module, []string) {
 			if args.Kind == api.ResolveEntryPoint || args.PluginData != nil {
 				return api.OnResolveResult{}, nil
 			}
-			found := build.Resolve(args.Path, api.ResolveOptions{Importer: args.Importer, ResolveDir: args.ResolveDir, Kind: args.Kind, PluginData: true})
+			from := api.ResolveOptions{Importer: args.Importer, ResolveDir: args.ResolveDir, Kind: args.Kind, PluginData: true}
+			found := build.Resolve(args.Path, from)
 			own, err := filepath.Rel(dir, found.Path)
 			if own = filepath.ToSlash(own); err != nil || tree.Mode(own) == 0 {
 				return api.OnResolveResult{Path: args.Path, External: true}, nil

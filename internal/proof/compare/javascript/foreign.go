@@ -9,7 +9,8 @@ import (
 )
 
 // watchedModules are those of Node.js whose effects the runtime sees or refuses.
-var watchedModules = strings.Fields(`assert buffer child_process console crypto events fs os path process querystring stream timers url util`)
+var watchedModules = strings.Fields(`assert buffer child_process console crypto events fs os path process
+	querystring stream timers url util`)
 
 func isPackage(module string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(module, "node:"), "/")

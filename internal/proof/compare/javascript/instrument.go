@@ -138,7 +138,8 @@ func (in *instrumenter) statement(n *syntax.Node) {
 	case syntax.Try:
 		in.statement(n.Kids[0])
 		if handler := n.Kids[2]; handler != nil {
-			in.body(handler, fmt.Sprintf("__pawl.hit(%d);", in.sites(handler, in.changes(n, inner(n.Kids[0], handler, n.Kids[3])...) > 0, "the catch")))
+			needed := in.changes(n, inner(n.Kids[0], handler, n.Kids[3])...) > 0
+			in.body(handler, fmt.Sprintf("__pawl.hit(%d);", in.sites(handler, needed, "the catch")))
 		}
 		in.body(n.Kids[3], "")
 	case syntax.Function, syntax.Class:

@@ -220,7 +220,8 @@ func (p *probe) addRegions(side textdiff.Side, f *file, functions map[*unit][]in
 			continue
 		}
 		slices.Sort(lines[line])
-		region := compare.Region{Stretch: textdiff.Stretch{Side: side, Path: f.path, First: line, Last: line}, Functions: slices.Compact(lines[line])}
+		stretch := textdiff.Stretch{Side: side, Path: f.path, First: line, Last: line}
+		region := compare.Region{Stretch: stretch, Functions: slices.Compact(lines[line])}
 		if n := len(p.plan.Regions) - 1; n >= 0 && continues(p.plan.Regions[n], region) {
 			p.plan.Regions[n].Last = line
 		} else {

@@ -47,7 +47,9 @@ func (s *subject) learn(c *change, units []*unit) {
 	for _, onlyChanged := range []bool{true, false} {
 		for _, u := range units {
 			for n := range u.node.All() {
-				if at := u.file.TokenAt(n.Start); at < len(u.file.changed) && u.file.owners[at] == u && (u.file.changed[at] || !onlyChanged) {
+				at := u.file.TokenAt(n.Start)
+				isOwn := at < len(u.file.owners) && u.file.owners[at] == u
+				if isOwn && (u.file.changed[at] || !onlyChanged) {
 					s.note(n)
 				}
 			}

@@ -169,7 +169,8 @@ func (f *file) addAssignment(whole, assignment *syntax.Node) {
 		}
 		f.add(&unit{role: method, node: whole, code: content, root: path[0], path: path[1:], names: []string{"." + path[2]}, public: true})
 	case isOwn && content.Is(syntax.Function):
-		f.add(&unit{role: function, node: whole, code: content, root: path[0], path: path[1:], names: []string{"." + path[1]}, public: true})
+		names := []string{"." + path[1]}
+		f.add(&unit{role: function, node: whole, code: content, root: path[0], path: path[1:], names: names, public: true})
 	default:
 		f.add(&unit{role: opaque, node: whole})
 	}
@@ -199,7 +200,8 @@ func (f *file) addValue(u *unit, content *syntax.Node) {
 		f.addClass(u, content)
 	case content.Is(syntax.Object) && u.public:
 		for _, member := range content.Kids {
-			if member.Is(syntax.Member) && member.Text != "" && !member.Has(syntax.Getter|syntax.Setter) && member.Last().Bare().Is(syntax.Function) {
+			isPlain := member.Is(syntax.Member) && member.Text != "" && !member.Has(syntax.Getter|syntax.Setter)
+			if isPlain && member.Last().Bare().Is(syntax.Function) {
 				path := append(slices.Clone(u.path), member.Text)
 				f.addValue(&unit{node: member, root: u.root, path: path, names: []string{"." + member.Text}, public: true}, member.Last())
 			}
@@ -219,8 +221,8 @@ func (f *file) addClass(u *unit, class *syntax.Node) {
 			u.code = code
 			continue
 		}
-		m := &unit{role: method, node: member, code: code, root: u.root, names: []string{"." + member.Text}, public: !member.Has(syntax.Private)}
-		m.path = slices.Concat(u.path, []string{"prototype", member.Text})
+		m := &unit{role: method, node: member, code: code, root: u.root, names: []string{"." + member.Text}}
+		m.path, m.public = slices.Concat(u.path, []string{"prototype", member.Text}), !member.Has(syntax.Private)
 		switch {
 		case member.Has(syntax.Static) && member.Has(syntax.Getter|syntax.Setter):
 			continue
@@ -239,7 +241,9 @@ var moduleWords = []string{"exports", ".exports", "require"}
 
 // findPublic marks what is exported apart from its declaration, and the globals of a plain script.
 func (f *file) findPublic() {
-	isModule := slices.ContainsFunc(f.units, func(u *unit) bool { return u.role == linkage || u.node.Is(syntax.Export) || u.mentionsAny(moduleWords) })
+	isModule := slices.ContainsFunc(f.units, func(u *unit) bool {
+		return u.role == linkage || u.node.Is(syntax.Export) || u.mentionsAny(moduleWords)
+	})
 	for _, u := range f.units {
 		u.public = u.public || !isModule && u.root != "" && len(u.path) == 0
 	}
@@ -270,8 +274,12 @@ func (f *file) findSetup() {
 		}
 	}
 	for _, u := range f.units {
-		runs := !slices.Contains([]syntax.Kind{syntax.Alias, syntax.Erased, syntax.Export, syntax.Namespace}, u.node.Kind)
-		if u.role != opaque || !runs || u.mentionsAny(borrowed) || u.mentionsAny(sharedGlobals) || patchesBuiltIn(u.node, own) {
+		if u.role != opaque || !u.runs() {
+			continue
+		}
+		isDirective := u.node.Is(syntax.Effect) && u.node.Kids[0].Is(syntax.String)
+		reachesOut := u.mentionsAny(borrowed) || u.mentionsAny(sharedGlobals) || patchesBuiltIn(u.node, own)
+		if isDirective || reachesOut || u.mentions["namespace"] {
 			continue
 		}
 		u.role, u.public = setup, u.mentions["exports"] || u.mentions[".exports"]
@@ -301,7 +309,8 @@ func isCapitalized(name string) bool { return name != "" && 'A' <= name[0] && na
 // classOf returns the class whose instances have a method.
 func (f *file) classOf(member *unit) *unit {
 	for _, u := range f.units {
-		if u.role == constructor && u.root == member.root && len(u.path) < len(member.path) && slices.Equal(u.path, member.path[:len(u.path)]) {
+		isAbove := len(u.path) < len(member.path) && slices.Equal(u.path, member.path[:len(u.path)])
+		if isAbove && u.role == constructor && u.root == member.root {
 			return u
 		}
 	}

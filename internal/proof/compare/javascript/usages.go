@@ -17,10 +17,11 @@ type usages map[string][]*shape
 var methodOwners = func() map[string][]string {
 	owners := map[string][]string{}
 	for owner, names := range map[string]string{
-		"string": `length slice includes indexOf lastIndexOf concat at trim trimStart trimEnd split replace replaceAll toLowerCase toUpperCase
-			startsWith endsWith charAt charCodeAt codePointAt substring substr match matchAll padStart padEnd repeat localeCompare normalize`,
-		"Array": `length slice includes indexOf lastIndexOf concat at map filter reduce reduceRight forEach some every find findIndex findLast
-			flat flatMap join push pop shift unshift splice sort reverse toSorted`,
+		"string": `length slice includes indexOf lastIndexOf concat at trim trimStart trimEnd split replace replaceAll
+			toLowerCase toUpperCase startsWith endsWith charAt charCodeAt codePointAt substring substr match matchAll
+			padStart padEnd repeat localeCompare normalize`,
+		"Array": `length slice includes indexOf lastIndexOf concat at map filter reduce reduceRight forEach some every find
+			findIndex findLast flat flatMap join push pop shift unshift splice sort reverse toSorted`,
 		"number": `toFixed toPrecision`, "Map": `get has`, "Set": `has add`, "Promise": `then`, "RegExp": `test exec`,
 		"Date":     `getTime toISOString getFullYear getMonth getDate getDay getHours getUTCFullYear getUTCMonth getUTCDate getUTCDay`,
 		"Function": `call apply bind`, "": `toString hasOwnProperty prototype constructor`,
@@ -86,15 +87,14 @@ func (u usages) access(n *syntax.Node) {
 	object := n.Kids[0]
 	switch owners := methodOwners[n.Text]; {
 	case n.Text == "":
-		u.add(object, named("Array"))
-		u.add(object, named("Record"))
-		u.add(n.Kids[1], named("string"))
+		u.add(object, &shape{Kind: "either", Of: []*shape{named("Array"), named("Record")}})
+		u.add(n.Kids[1], &shape{Kind: "either", Of: []*shape{named("string"), named("number")}})
 	case owners == nil:
 		u.add(object, &shape{Kind: "object", Members: []parameter{{Name: n.Text, Shape: usedAs(n.Text)}}})
+	case len(owners) > 1:
+		u.add(object, &shape{Kind: "either", Of: []*shape{named(owners[0]), named(owners[1])}})
 	case owners[0] != "":
-		for _, owner := range owners {
-			u.add(object, named(owner))
-		}
+		u.add(object, named(owners[0]))
 	}
 }
 
@@ -139,9 +139,11 @@ func (u usages) operands(operator string, one, other *syntax.Node) {
 		}
 	case "+":
 		if other.Is(syntax.String) {
-			u.add(one, named("string"))
-		} else {
+			u.add(one, &shape{Kind: "printed"})
+		} else if other.Is(syntax.Number) {
 			u.add(one, named("number"))
+		} else {
+			u.add(one, &shape{Kind: "either", Of: []*shape{named("string"), named("number")}})
 		}
 	case "-", "*", "/", "%", "**", "<", "<=", ">", ">=", "&", "|", "<<", ">>":
 		u.add(one, named("number"))

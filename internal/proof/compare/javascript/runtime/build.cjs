@@ -31,6 +31,7 @@ function compile(source) {
  * @typedef {object} Stage
  * @property {import('./render.cjs').Renderer} renderer
  * @property {(name: string, args: unknown[], receiver?: unknown) => void} called
+ * @property {(name: string, value: unknown) => void} lend notes a value that the code may change
  * @property {(recipe: Recipe, build: (recipe: Recipe) => unknown) => unknown} instance
  */
 
@@ -132,7 +133,9 @@ class Builder {
     function callback(...args) {
       stage.called(name, args, mode === 'method' ? this : undefined);
       if (mode === 'throws') throw new Error('failed');
-      return mode === 'slow' || mode === 'rejects' ? later(answer(this, args), mode) : answer(this, args);
+      const result = answer(this, args);
+      stage.lend(`the result of ${name}`, result);
+      return mode === 'slow' || mode === 'rejects' ? later(result, mode) : result;
     }
     stage.renderer.supplied.set(callback, name);
     return Object.defineProperty(callback, 'length', { value: code?.length ?? 0 });
@@ -164,7 +167,10 @@ class Builder {
         if (!members.has(key) && typeof key === 'string') members.set(key, this.standIn(`${name}.${key}`));
         return members.get(key);
       },
-      set: (_, key, value) => Boolean(members.set(key, value)),
+      set: (_, key, value) => {
+        world.note('call', `sets ${name}.${String(key)} to ${this.stage.renderer.render(value)}`);
+        return Boolean(members.set(key, value));
+      },
       apply: (_target, _receiver, args) => void this.stage.called(name, args),
     });
     this.stage.renderer.supplied.set(standIn, name);

@@ -5,7 +5,7 @@ const { openSync, readFileSync, writeSync } = require('node:fs');
 const { randomUUID } = require('node:crypto');
 const { join } = require('node:path');
 const { Describer } = require('./describe.cjs');
-const { own } = require('./recipes.cjs');
+const { classNamed, own } = require('./recipes.cjs');
 const { keepPath, snapshot } = require('./snapshot.cjs');
 
 const MAX_CALLS = 1500;
@@ -14,7 +14,8 @@ const MAX_HISTORY = 8;
 
 const folder = join(__dirname, '..');
 /** @type {Order} */
-const { callables, classes, root } = JSON.parse(readFileSync(join(folder, 'catalog.json'), 'utf8'));
+const order = JSON.parse(readFileSync(join(folder, 'catalog.json'), 'utf8'));
+const { callables, classes, root } = order;
 const { stringify } = JSON;
 const logName = join(folder, randomUUID());
 const callLog = openSync(`${logName}.calls`, 'a');
@@ -80,7 +81,8 @@ function keepMethod(callable, receiver, given) {
   const history = histories.get(receiver) ?? { args: [], places: new Map(), steps: [] };
   histories.set(receiver, history);
   given.places.forEach((real, kept) => history.places.set(kept, real));
-  const made = { id: 0, callable: own(classes, classOf(receiver)) ?? callables[callable].class, args: history.args };
+  const named = classNamed(order, classOf(receiver), callables[callable].module);
+  const made = { id: 0, callable: named >= 0 ? named : callables[callable].class, args: history.args };
   const isInner = isInnerCall();
   // The call that is under way may be the last of the history, and is not over.
   keep(callable, [made, ...history.steps.slice(0, isInner ? -1 : undefined)], { args: given.args, places: history.places });

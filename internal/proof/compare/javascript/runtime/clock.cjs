@@ -17,16 +17,19 @@ const clock = {
   /** @type {Timer[]} */
   queue: [],
   lastID: 0,
+  /** Whether the time was read or a timer set. */
+  used: false,
   chance: new Chance(''),
 
   /** @param {string} seed */
   restart(seed) {
-    Object.assign(clock, { elapsed: 0, queue: [], lastID: 0, chance: new Chance(seed) });
+    Object.assign(clock, { elapsed: 0, queue: [], lastID: 0, used: false, chance: new Chance(seed) });
   },
 
   /** @param {() => void} fire @param {number} [delay] @param {number} [every] */
   after(fire, delay = 0, every) {
     const id = ++clock.lastID;
+    clock.used ||= delay > 0;
     clock.queue.push({ at: clock.elapsed + delay, id, fire, every });
     const timer = { ref: () => timer, unref: () => timer, hasRef: () => true, [Symbol.toPrimitive]: () => id };
     return timer;
@@ -71,14 +74,18 @@ function replaceTimers() {
 }
 
 function replaceTime() {
-  const now = () => EPOCH + clock.elapsed;
+  const elapsed = () => {
+    clock.used = true;
+    return clock.elapsed;
+  };
+  const now = () => EPOCH + elapsed();
   Date.now = now;
   globalThis.Date = new Proxy(Date, {
     construct: (real, args, target) => Reflect.construct(real, args.length > 0 ? args : [now()], target),
     apply: (Real) => String(new Real(now())),
   });
   Date.prototype.constructor = Date;
-  performance.now = () => clock.elapsed;
+  performance.now = elapsed;
   process.uptime = () => clock.elapsed / 1000;
   /** @param {[number, number]} [since] @returns {[number, number]} */
   const hrtime = (since = [0, 0]) => [Math.floor(clock.elapsed / 1000) - since[0], (clock.elapsed % 1000) * 1e6 - since[1]];

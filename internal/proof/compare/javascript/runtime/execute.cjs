@@ -4,7 +4,7 @@ const { Builder } = require('./build.cjs');
 const { hash } = require('./chance.cjs');
 const { clock } = require('./clock.cjs');
 const { files } = require('./files.cjs');
-const { FOLDER, own } = require('./recipes.cjs');
+const { FOLDER, classNamed } = require('./recipes.cjs');
 const { Renderer, isIterator, sourceOf } = require('./render.cjs');
 const { receiverName, showCallee } = require('./show.cjs');
 const { ENDLESS, trace } = require('./trace.cjs');
@@ -14,10 +14,14 @@ const MAX_TEXT = 400;
 const MAX_TIMERS = 100;
 const MAX_YIELDS = 60;
 const MAX_DEFERRED = 20;
+const MAX_LENT = 40;
 const MAX_STATE = 1000;
 /** During so many callbacks, the receiver is looked at too. */
 const MAX_GLIMPSES = 3;
 const LOADING_TURNS = 5_000_000;
+
+/** @type {Set<string>} the modules that have been loaded, and their variables as they then were */
+const startingState = new Set();
 
 class Execution {
   /** @type {Observation[]} */
@@ -31,24 +35,31 @@ class Execution {
   /** @type {any} */
   receiver;
   broke = false;
+  premise = '';
   stepID = 0;
   callbacks = 0;
   glimpses = 0;
 
-  /** @param {Order} order @param {import('./modules.cjs').Modules} modules @param {Callable} subject @param {Input} input */
+  /** @param {Order} order @param {import('./modules.cjs').Modules} modules @param {Subject} subject @param {Input} input */
   constructor(order, modules, subject, input) {
     this.order = order;
     this.modules = modules;
-    this.subject = subject;
+    this.subject = order.callables[subject.callable];
+    this.functions = subject.functions;
     this.input = input;
     this.receiverName = receiverName(input, order.callables);
     this.renderer = new Renderer(order.private);
     this.builder = new Builder(this);
   }
 
+  /** Takes out the places that differ between the sides. @param {string} text */
+  local(text) {
+    return text.replaceAll(files.folder, FOLDER).replaceAll(this.order.root, '.');
+  }
+
   /** @param {string} aspect @param {string} text */
   observe(aspect, text) {
-    const local = text.replaceAll(files.folder, FOLDER).replaceAll(this.order.root, '.');
+    const local = this.local(text);
     this.seen.push({ aspect, text: local.length > MAX_TEXT ? `${local.slice(0, MAX_TEXT)}… (${hash(local)})` : local });
   }
 
@@ -66,7 +77,7 @@ class Execution {
 
   /** @param {Recipe} recipe @param {(recipe: Recipe) => unknown} build */
   instance({ v, items = [], steps = [] }, build) {
-    const made = this.invoke({ id: 0, callable: own(this.order.classes, v) ?? -1, args: [] }, items.map(build), undefined);
+    const made = this.invoke({ id: 0, callable: classNamed(this.order, v, this.subject.module), args: [] }, items.map(build), undefined);
     for (const step of steps) {
       try {
         Promise.resolve(this.invoke(step, step.args.map(build), made)).catch(() => {});
@@ -167,6 +178,12 @@ class Execution {
     return isDone ? promise : { done: true, value: 'never' };
   }
 
+  /** @param {string} name @param {unknown} value */
+  lend(name, value) {
+    const isNew = typeof value === 'object' && value && this.given.every((other) => other.value !== value);
+    if (isNew && this.given.length < MAX_LENT) this.given.push({ name, value, before: this.renderer.render(value) });
+  }
+
   /** @param {Step} step */
   buildArguments(step) {
     const parameters = this.order.callables[step.callable]?.parameters ?? [];
@@ -175,7 +192,7 @@ class Execution {
     for (const [i, recipe] of step.args.entries()) {
       const name = parameters[i]?.name || `argument ${i + 1}`;
       const value = recipe.t === 'same' ? args[recipe.v] : this.builder.build(recipe, name);
-      if (typeof value === 'object' && value) this.given.push({ name, value, before: this.renderer.render(value) });
+      this.lend(name, value);
       args.push(value);
     }
     this.values.set(`arguments${step.id}`, args);
@@ -214,13 +231,26 @@ class Execution {
     }
   }
 
+  /** An earlier step that runs another changed function only sets the scene. If it differs, the input is another one. */
+  notePremise() {
+    const renderer = new Renderer(this.order.private);
+    const scene = [this.seen.at(-1), renderer.render(this.receiver), renderer.faint, world.events, this.changedState()];
+    this.premise = hash(this.premise + this.local(JSON.stringify(scene)));
+    trace.entered.clear();
+  }
+
   async performAll() {
     const { steps } = this.input;
+    const main = steps.findIndex(({ id }) => id === this.input.main);
     const callees = steps.map((step) => showCallee(step, this.receiverName, this.order.callables));
     for (const [i, step] of steps.entries()) {
       const count = callees.slice(0, i + 1).filter((callee) => callee === callees[i]).length;
       const label = count > 1 ? `call ${count} of ${callees[i]} ` : `${callees[i]} `;
+      const entered = [...trace.entered];
+      trace.entered.clear();
       await this.perform(step, steps.length > 1 ? label : '');
+      if (i < main && trace.entered.size > 0 && !this.functions.some((index) => trace.entered.has(index))) this.notePremise();
+      for (const index of entered) trace.entered.add(index);
     }
     for (const finish of this.hurried) await finish();
     let count = 0;
@@ -260,20 +290,38 @@ class Execution {
     if (left.length > 0) this.observe('files', `leaves the files ${left.join(', ')}`);
   }
 
+  /** @param {string[]} modules @returns {string[]} a line for each top-level variable */
+  moduleState(modules) {
+    return modules.flatMap((module) => {
+      const { names = {}, state = [] } = trace.scopes.get(module) ?? {};
+      return state.map((name) => {
+        const renderer = new Renderer(this.order.private);
+        return `${module} ${name} ${renderer.render(names[name](), { limit: MAX_STATE })} ${renderer.faint.join()}`;
+      });
+    });
+  }
+
+  changedState() {
+    return this.moduleState([...trace.scopes.keys()].sort()).filter((line) => this.subject.role === 'load' || !startingState.has(line));
+  }
+
+  noteStartingState() {
+    const unknown = [...trace.scopes.keys()].filter((module) => !startingState.has(module));
+    for (const line of [...unknown, ...this.moduleState(unknown)]) startingState.add(line);
+  }
+
   /** @returns {Observation[]} */
   faint() {
     const { renderer } = this;
     const [hidden, keyOrders] = [renderer.faint.join('\n'), renderer.keyOrders.join('\n')];
-    const state = [...trace.scopes].flatMap(([module, { names, state: held }]) =>
-      held.map((name) => `${module} ${name} ${renderer.render(names[name](), { limit: MAX_STATE })}`));
     const aspects = {
       'private state or the names of functions': hidden,
       'the order of keys': keyOrders,
-      'the state of a module': state.sort().join('\n') + renderer.faint.join('\n'),
+      'the state of a module': this.changedState().join('\n'),
       'the order of their effects and imports': world.events.map(({ text }) => text).join('\n'),
     };
     return Object.entries(aspects).filter(([, text]) => text && text !== 'returns').map(([aspect, text]) =>
-      ({ aspect, text: hash(text.replaceAll(files.folder, '').replaceAll(this.order.root, '')) }));
+      ({ aspect, text: hash(this.local(text)) }));
   }
 
   /** @param {number} turns @returns {Promise<Outcome>} */
@@ -292,6 +340,7 @@ class Execution {
       if (subject.role === 'load') {
         this.observeExports(exports);
       } else {
+        this.noteStartingState();
         trace.restart(turns);
         world.events = [];
       }
@@ -303,7 +352,7 @@ class Execution {
       const faint = isEndless ? [] : this.faint();
       return {
         seen: isEndless ? [{ aspect: 'result 0', text: 'does not end' }] : this.seen,
-        faint, sites, entered, operands, broke: this.broke, outside: this.broke || isEndless, blind: world.blind,
+        faint, sites, entered, operands, premise: this.premise, broke: this.broke, endless: isEndless, outside: this.broke || isEndless || files.strayed, usesTime: clock.used, blind: world.blind,
         handles: [...this.renderer.handles].map(([code, from]) => ({ from, callable: Number(/__pawl\.enter\((-?\d+)/.exec(sourceOf(code))?.[1] ?? -1) })),
         missingFiles: [...files.missing], variables: [...world.variables], names: Object.keys(exports ?? {}).sort(),
       };

@@ -18,16 +18,24 @@ const WRITING = new Map(Object.entries({
   utimes: [0], open: [0], rename: [0, 1], copyFile: [1], cp: [1], symlink: [1], link: [0, 1],
 }));
 
+/** @type {Set<number>} */
+const opened = new Set();
+
 const files = {
   folder,
   /** Whether the folder may hold anything. */
   used: true,
+  /** Whether the input tried to write elsewhere. It is then left out. */
+  strayed: false,
   /** @type {Set<string>} the files that were asked for in vain */
   missing: new Set(),
 
   /** @param {Record<string, Entry>} entries */
   restart(entries) {
     files.missing = new Set();
+    files.strayed = false;
+    opened.forEach((descriptor) => fs.closeSync(descriptor));
+    opened.clear();
     if (files.used) {
       mkdirSync(folder, { recursive: true });
       for (const name of fs.readdirSync(folder)) fs.rmSync(join(folder, name), { recursive: true, force: true });
@@ -76,11 +84,14 @@ const pathOf = (given) => (given instanceof URL ? fileURLToPath(given) : Buffer.
 
 /** @param {string} name @param {any[]} args */
 function guard(name, args) {
+  // An invented number must not reach the probe's own descriptors.
+  if (typeof args[0] === 'number' && !opened.has(args[0])) throw Object.assign(new Error(`EBADF: ${name}`), { code: 'EBADF' });
   const onlyReads = name === 'open' && [undefined, 'r', 'rs', 0].includes(args[1]);
   for (const at of onlyReads ? [] : (WRITING.get(name) ?? [])) {
     const path = pathOf(args[at]);
     files.used = true;
     if (typeof path !== 'string' || isInside(path)) continue;
+    files.strayed = true;
     world.note('write to another place', `tries to ${name} ${JSON.stringify(path)}`);
     throw Object.assign(new Error(`EACCES: permission denied, ${name} '${path}'`), { code: 'EACCES' });
   }
@@ -94,6 +105,8 @@ function watched(name, real) {
     guard(name, args);
     const path = pathOf(args[0]);
     if (typeof path === 'string' && isInside(path) && !existsSync(path)) files.missing.add(relative(folder, resolve(path)));
+    if (name === 'close') opened.delete(args[0]);
+    if (name === 'open') return [...opened.add(/** @type {number} */ (real(...args)))].at(-1);
     if (name !== 'mkdtemp') return world.aside(() => real(...args));
     const made = `${path}${100000 + clock.chance.below(900000)}`;
     mkdirSync(made);

@@ -17,9 +17,9 @@ const { installWorld } = require('./world.cjs');
 /** An input that takes the old code more turns than this is left out. The new code gets far more before it is said not to end. */
 const OLD_TURNS = 30_000;
 const NEW_TURNS = 3_000_000;
-const MAX_ENDLESS = 5;
+const MAX_ENDLESS = 3;
 /** Results that show that a value was not what the code is meant for. */
-const GARBAGE = /\bNaN\b|\[object Object\]|Invalid Date|\wundefined|undefined\w/;
+const GARBAGE = /\bNaN\b|\[object Object\]|Invalid Date|^[^"]*("[^"]*"[^"]*)*"[^"]*undefined/;
 
 const folder = join(__dirname, '..');
 const readJSON = (/** @type {string} */ name) => (existsSync(join(folder, name)) ? JSON.parse(readFileSync(join(folder, name), 'utf8')) : undefined);
@@ -35,7 +35,8 @@ const beat = startWatchdog();
 class Log {
   /** @type {string[]} */
   lines = [];
-  endless = 0;
+  /** How many sure inputs, and how many doubtful ones, did not end. */
+  endless = [0, 0];
 
   /** @param {Subject} subject */
   constructor(subject) {
@@ -57,15 +58,15 @@ class Log {
   async run(input, key) {
     beat();
     modules.forget(only ? undefined : this.callable.module);
-    const outcome = await new Execution(order, modules, this.callable, input).run(order.budget ? OLD_TURNS : NEW_TURNS);
+    const outcome = await new Execution(order, modules, this.subject, input).run(order.budget ? OLD_TURNS : NEW_TURNS);
     const { seen, faint, outside, blind } = outcome;
     if (blind && !(outside && order.budget)) this.add({ blind });
-    if (outside && !outcome.broke) this.endless++;
-    // To fail on a value of another type is no change.
-    if (!key || (outside && order.budget) || (outcome.broke && input.doubt === WILD)) return outcome;
+    if (outcome.endless) this.endless[input.doubt ? 1 : 0]++;
     const isGarbage = input.distance > 0 && !this.subject.nan && seen.some(({ text }) => GARBAGE.test(text));
+    // To fail on a value of another type is no change, nor is it to give other nonsense for nonsense.
+    if (!key || (outside && order.budget) || (outcome.broke && input.doubt === WILD) || (isGarbage && input.doubt)) return outcome;
     this.add({
-      key: `${this.subject.callable}:${key}`, seen, faint, distance: input.distance, entered: outcome.entered,
+      key: `${this.subject.callable}:${key} ${outcome.premise}`, seen, faint, distance: input.distance, entered: outcome.entered,
       input: order.budget ? showInput(input, this.callable, order.callables).slice(0, 700) : '',
       doubtful: Boolean(input.doubt) || isGarbage, sites: [...outcome.sites.keys()].filter((site) => this.needs.has(site)),
     });
@@ -90,12 +91,12 @@ async function derive(log, file, corpus) {
 async function repeat(log, file) {
   /** @type {{inputs: [string, Input][], isExhaustive: boolean}} */
   const { inputs, isExhaustive } = readJSON(file) ?? { inputs: [], isExhaustive: false };
-  const wanted = only && new Set(only.map(({ key }) => key));
+  const wanted = only && new Set(only.map(({ key }) => key.split(' ')[0]));
   for (const [key, input] of inputs) {
-    if (wanted ? wanted.has(`${log.subject.callable}:${key}`) : log.endless < MAX_ENDLESS) await log.run(input, key);
+    if (wanted ? wanted.has(`${log.subject.callable}:${key}`) : log.endless[input.doubt ? 1 : 0] < MAX_ENDLESS) await log.run(input, key);
     if (log.lines.length > 100) log.flush();
   }
-  if (log.endless >= MAX_ENDLESS) log.add({ blind: 'it does not end on some inputs' });
+  if (log.endless.includes(MAX_ENDLESS)) log.add({ blind: 'it does not end on some inputs' });
   return isExhaustive;
 }
 

@@ -35,4 +35,10 @@ const spliced = (list, at, drop, ...added) => [...list.slice(0, at), ...added, .
 /** Looks up a name that may be "constructor". @template T @param {Record<string, T> | undefined} table @param {string} name */
 const own = (table, name) => (table && Object.hasOwn(table, name) ? table[name] : undefined);
 
-module.exports = { EPOCH, FOLDER, array, entriesOf, isNullish, object, own, plain, spliced };
+/** The constructor of a class, or -1. Of two with one name, it is that of a module. @param {Order} order @param {string} name @param {string} module */
+function classNamed({ callables, classes }, name, module) {
+  const near = callables.findIndex((one) => one.role === 'constructor' && one.module === module && one.name === name);
+  return near >= 0 ? near : (own(classes, name) ?? -1);
+}
+
+module.exports = { EPOCH, FOLDER, array, classNamed, entriesOf, isNullish, object, own, plain, spliced };

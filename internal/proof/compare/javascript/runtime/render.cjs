@@ -37,6 +37,7 @@ class Renderer {
   /** @type {object[]} the objects in the last value */
   met = [];
   left = 0;
+  isStrict = true;
 
   /** @param {Record<string, boolean>} hidden the names of private properties */
   constructor(hidden) {
@@ -50,8 +51,8 @@ class Renderer {
    */
   render(value, { from, aliases = false, limit } = {}) {
     // A getter may call back, and so render something itself.
-    const outer = { left: this.left, above: this.above };
-    Object.assign(this, { left: limit ?? MAX_PARTS, above: [], met: [] });
+    const outer = { left: this.left, above: this.above, isStrict: this.isStrict };
+    Object.assign(this, { left: limit ?? MAX_PARTS, above: [], met: [], isStrict: !limit });
     const text = this.part(value, from ? [from] : undefined, aliases);
     if (this.left < 0 && !limit) world.cannotSee('it works on values too large to compare');
     Object.assign(this, outer);
@@ -100,7 +101,7 @@ class Renderer {
     const fields = this.fields(value, child, '');
     if (typeof value[PRIVATE] === 'function') this.faint.push(this.part(value[PRIVATE](), undefined, aliases));
     // An instance of a class from elsewhere may keep all that matters where nothing can read it.
-    if (kind && !fields && isSealedOff(value, prototype)) world.cannotSee(`it works on a ${kind.trim()}, which pawl cannot look into`);
+    if (kind && !fields && this.isStrict && isSealedOff(value, prototype)) world.cannotSee(`it works on a ${kind.trim()}, which pawl cannot look into`);
     return kind + (fields || '{}');
   }
 

@@ -8,6 +8,8 @@ const STRINGS = [
   '', ' ', 'a', 'A', '0', '1', '-1', '1.5', '007', '1e3', '0x1f', '12px', 'true', 'false', 'null', 'a b', ' a ', 'a,b', 'a.b.c', 'a/b', 'a-b_c',
   'a\nb', 'a\r\nb\r\n', '\t', 'é', 'İß', '日本', '😀', '%', '%20', '$&', '\\', '"', "'", '<b>&', '.*', 'constructor', '__proto__', 'toString',
 ];
+/** One input with many characters finds a changed class of them sooner than many inputs with one. */
+const ALPHABETS = ['a!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~z', 'AZ_az_09', 'a \t\r\n\u00a0b  c', 'aÉéßİı日😀z'];
 const WORDS = ['', '0', '-1', '1.5', '10', 'A', 'é', '😀', ' ', 'constructor'];
 const NUMBERS = [0, 1, -1, 2, 3, -3, 0.5, 1.5, -0.5, -2.5, 0.1, 1.005, 7, 9, 10, 11, 100, 255, 1000, 2 ** 31, 2 ** 32 + 1];
 
@@ -46,10 +48,10 @@ function otherStrings(text, constants, chance) {
     reworded.push(...others.map((other) => before + other + after), before, after, before + word + (chance.pick(constants) ?? ' ') + after);
   }
   const cased = [text.toUpperCase(), text.toLowerCase(), ` ${text}`, `${text} `, `${text}\n`, `\ufeff${text}`, text.replaceAll('\n', '\r\n')];
-  const joined = [text + text, `${text}x`, text.slice(1), text.slice(0, -1), resized(text, 300)];
+  const joined = [`${text}x`, text.slice(1), text.slice(0, -1), resized(text, 300)];
   const around = chance.shuffled(constants).slice(0, 12).flatMap((constant) => [text + constant, constant + text, text + constant + text]);
   const parts = [reworded, STRINGS, constants, [...cased, ...joined], around].map((part) => chance.shuffled(part));
-  return ['', ...interleaved(parts)];
+  return ['', text + text, ...ALPHABETS.map((alphabet) => text + alphabet), ...interleaved([...parts, ALPHABETS])];
 }
 
 /** @param {number} value @param {number[]} constants @param {import('./chance.cjs').Chance} chance */

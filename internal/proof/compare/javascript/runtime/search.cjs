@@ -3,7 +3,7 @@
 const { Chance, hash } = require('./chance.cjs');
 const { nearMatches } = require('./scalars.cjs');
 const { Shapes } = require('./shapes.cjs');
-const { DOUBTFUL, Values } = require('./values.cjs');
+const { DOUBTFUL, Values, WILD } = require('./values.cjs');
 const { Variants } = require('./vary.cjs');
 
 const MADE_UP = 40;
@@ -11,6 +11,8 @@ const MADE_UP = 40;
 const PLAIN_SEEDS = 6;
 /** While a changed site has not been reached, the search may take so many times its budget. */
 const OVERTIME = 3;
+/** After so many tries that give no new input, there are none. */
+const MAX_IDLE = 150;
 const MAX_INPUT = 60_000;
 
 /** @param {Input} input */
@@ -49,8 +51,10 @@ class Search {
   /** @param {Input} input @param {boolean} [isSeed] whatever it reaches */
   async attempt(input, isSeed = false) {
     const content = contentOf(input);
-    const key = hash(content);
-    if (this.tried.has(key) || content.length > MAX_INPUT) return undefined;
+    // What was tried in doubt may turn up again as a sure variant.
+    const sure = hash(content);
+    const key = input.doubt ? `${sure}?` : sure;
+    if (this.tried.has(sure) || this.tried.has(key) || content.length > MAX_INPUT) return undefined;
     this.tried.add(key);
     const outcome = await this.run(input, key);
     const known = this.features.size;
@@ -82,7 +86,13 @@ class Search {
     const main = { id: before.length, callable: this.subject.callable, args: shapes.makeArguments(callable) };
     // Where the tests show what a function takes, a guess from its code may be far from that.
     const isGuess = this.corpus.calls(main.callable).length > 0 && callable.parameters.some(({ declared }) => !declared);
-    return { steps: [...before, main], main: main.id, distance: 2, doubt: shapes.guessed || isGuess ? DOUBTFUL : 0 };
+    return { steps: [...before, main], main: main.id, distance: 2, doubt: isGuess ? WILD : Number(shapes.guessed) * DOUBTFUL };
+  }
+
+  /** @param {Input} input */
+  isLikeASample({ steps, main }) {
+    const samples = this.corpus.calls(this.subject.callable).map((sample) => sample.steps[sample.main].args);
+    return steps[main].args.every(({ t }, i) => samples.some((args) => args[i]?.t === t) || samples.every((args) => !args[i]));
   }
 
   /** The next single change of a seed, taking its moves in turn. @param {Seed} seed */
@@ -114,19 +124,23 @@ class Search {
       await this.attempt({ steps: [], main: 0, distance: 0, names }, true);
     } else {
       for (const [i, sample] of this.corpus.calls(this.subject.callable).entries()) await this.attempt(sample, i < PLAIN_SEEDS);
-      for (let i = 0; i < MADE_UP; i++) await this.attempt(this.madeUp(), this.close.length < PLAIN_SEEDS);
+      for (let i = 0; i < MADE_UP; i++) {
+        const input = this.madeUp();
+        if (input.doubt !== WILD || this.isLikeASample(input)) await this.attempt(input, this.close.length < PLAIN_SEEDS);
+      }
     }
     const start = this.tried.size;
     const budget = () => start + this.order.budget * (this.unreached.size > 0 ? OVERTIME : 1);
     let idle = 0;
-    for (let round = 0; this.seeds.length > 0 && this.tried.size < budget() && idle < 200; round++) {
+    for (let round = 0; this.seeds.length > 0 && this.tried.size < budget() && idle < MAX_IDLE; round++) {
       const among = this.close.length > 0 && chance.below(4) > (this.unreached.size > 0 ? 1 : 0) ? this.close : this.seeds;
-      const seed = chance.pick(among);
+      // The first are nearest to real calls, and are gone through most thoroughly.
+      const seed = among[Math.floor(chance.fraction() ** 2 * among.length)];
       const isLeap = this.tried.size - start > this.order.budget / 5 && round % 5 < 2;
       const input = (!isLeap && this.nextOf(seed)) || this.leapFrom(seed);
       idle = (await this.attempt(input)) ? 0 : idle + 1;
     }
-    return idle > 0 && callable.parameters.every(({ declared }) => declared);
+    return idle >= MAX_IDLE && callable.parameters.every(({ declared }) => declared);
   }
 }
 

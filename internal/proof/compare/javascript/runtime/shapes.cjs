@@ -50,11 +50,19 @@ class Shapes {
   /** @param {string} name @param {string} module @param {string[]} open */
   usedAs(name, module, open) {
     const usages = own(own(this.order.usages, module), name) ?? [];
-    let all = usages.filter(({ kind }) => kind !== 'tested' && kind !== 'printed').flatMap((usage) => this.options(usage, module, open));
+    const telling = usages.filter(({ kind }) => !['either', 'tested', 'printed'].includes(kind));
+    let all = telling.flatMap((usage) => this.options(usage, module, open));
+    if (all.length === 0) all = usages.flatMap(({ kind, of = [] }) => (kind === 'either' ? of : []));
     if (all.some((shape) => shape.name === 'Array' && shape.of)) all = all.filter((shape) => shape.name !== 'Array' || shape.of);
     if (all.length === 0 && usages.some(({ kind }) => kind === 'printed')) return [{ kind: /** @type {const} */ ('name'), name: 'string' }];
     if (all.length === 0 && usages.length > 0) return [{ kind: /** @type {const} */ ('name'), name: 'boolean' }];
     return merged(all);
+  }
+
+  /** The kinds of value that the code plainly expects under a name. @param {string} name @param {string} module */
+  kindsAskedFor(name, module) {
+    const usages = own(own(this.order.usages, module), name) ?? [];
+    return usages.flatMap((usage) => (usage.kind === 'object' ? ['object'] : (usage.kind === 'name' && own(KINDS, usage.name ?? '')) || []));
   }
 
   /** Whether the code tests the truth of values of a name. @param {string} name @param {string} module */
@@ -99,6 +107,8 @@ class Shapes {
   /** @param {Shape | undefined} shape @param {string} module @param {number} [depth] @returns {Recipe} */
   make(shape, module, depth = 0) {
     const options = this.options(shape, module);
+    const isAmbiguous = shape?.kind === 'usage' && new Set(options.map((option) => option.name ?? typeof option.value)).size > 1;
+    this.guessed ||= isAmbiguous;
     if (options.length > 0) return this.makeOption(this.chance.pick(options), module, depth);
     // What is declared to be anything may be; of what is not declared, nothing is known.
     this.guessed ||= shape?.kind !== 'name' || !/^(any|unknown|[A-Z])$/.test(shape.name ?? '');

@@ -83,7 +83,7 @@ class Trace {
 
   /** Notes an error that is made (site -1) or thrown. One that is only thrown on stays what it was. @param {number} site @param {any} error */
   meant(site, error) {
-    if (site < 0) this.deliberate.add(error);
+    if (site < 0 && error instanceof Error) this.deliberate.add(error);
     return this.hit(site, error);
   }
 
@@ -118,7 +118,7 @@ class Trace {
   /** Whether the runtime raised an error because the code met a value that it is not meant for. @param {any} error */
   isAccident(error) {
     if (error instanceof RangeError) return /call stack|Invalid (string|array) length/.test(error.message);
-    return (error instanceof TypeError || error instanceof ReferenceError) && !this.deliberate.has(error);
+    return error instanceof Error && (error.constructor === TypeError || error.constructor === ReferenceError) && !this.deliberate.has(error);
   }
 }
 

@@ -1,8 +1,11 @@
 // What the files of the runtime hand each other. The first part mirrors the Go package.
 
+/** A use that says little: it suits either of two types, its truth is tested, or it becomes text. */
+type Hint = 'either' | 'tested' | 'printed';
+
 /** A type: declared, or guessed from what the code does with a name. */
 interface Shape {
-  kind: 'name' | 'literal' | 'union' | 'both' | 'tuple' | 'object' | 'function' | 'usage' | 'tested' | 'printed';
+  kind: 'name' | 'literal' | 'union' | 'both' | 'tuple' | 'object' | 'function' | 'usage' | Hint;
   name?: string;
   of?: Shape[];
   members?: Parameter[];
@@ -118,12 +121,16 @@ interface Outcome {
   outside: boolean;
   /** It failed with an error that the code did not mean. */
   broke: boolean;
+  endless: boolean;
   blind: string;
+  /** A hash of what other changed functions did before the subject was called. */
+  premise: string;
   sites: Map<number, number>;
   entered: number[];
   /** These help to derive more inputs. */
   operands: [site: number, left: string | number, right: string | number][];
   handles: Handle[];
+  usesTime: boolean;
   missingFiles: string[];
   variables: string[];
   names: string[];

@@ -7,11 +7,15 @@ const DOUBTFUL = 1;
 const WILD = 2;
 const DAY = 86_400_000;
 const MAX_EDITED = 6;
-const OTHER_TYPES = [plain(0), plain(7), plain(''), plain('1'), plain('text'), plain(true), plain(false), array([]), array([plain(1)]), object([])];
+const SCALARS = [0, 7, '', '1', 'text', true, false].map(plain);
+const COLLECTIONS = [array([]), array([plain(1)]), object([])];
 const FALSY = [plain(0), plain(''), plain(false)];
 
 /** @param {Recipe[]} recipes @param {number} [doubt] @returns {Option[]} */
 const options = (recipes, doubt = 0) => recipes.map((recipe) => [recipe, doubt]);
+
+/** @param {Recipe} recipe */
+const isScalar = ({ t }) => ['string', 'number', 'boolean'].includes(t);
 
 class Values {
   /**
@@ -35,7 +39,14 @@ class Values {
     const isTyped = declared && shapes.options(shape, module).length > 0;
     const alike = this.alike(slot, operands);
     const list = interleaved([alike.filter((_, i) => i % 2 === 0), this.absent(slot), alike.filter((_, i) => i % 2), nearby, this.elsewhere(slot)]);
-    if (!isTyped) return [...list.slice(0, 12), ...interleaved([list.slice(12), options(chance.shuffled(OTHER_TYPES), declared ? 0 : WILD)])];
+    if (!isTyped) {
+      const others = options(chance.shuffled([...SCALARS, ...COLLECTIONS]), declared ? 0 : WILD);
+      // Numbers, texts and truths are often taken for each other. A list is not taken for a text, unless the code asks which it has.
+      const kinds = shapes.kindsAskedFor(slot.name, module);
+      const isThinkable = (/** @type {Option} */ [other, doubt]) =>
+        doubt < WILD || isNullish(recipe) || (isScalar(recipe) && isScalar(other)) || [recipe.t, ...kinds].includes(other.t);
+      return [...list.slice(0, 12), ...interleaved([list.slice(12), others])].filter(isThinkable);
+    }
     // A test may have cast its value to the type. What is like it is then no worse.
     const isStrict = shapes.fits(recipe, shape, module);
     const isAllowed = (/** @type {Recipe} */ other) =>
@@ -52,7 +63,7 @@ class Values {
   absent(slot) {
     const doubt = this.absenceDoubt(slot);
     const onlyDefaults = slot.optional && !slot.declared && !this.subject.nullish;
-    const falsy = isNullish(slot.recipe) || slot.recipe.t === 'object' ? options(FALSY, WILD) : [];
+    const falsy = isNullish(slot.recipe) ? options(FALSY, WILD) : [];
     return [[plain(undefined), doubt], [plain(null), onlyDefaults ? DOUBTFUL : doubt], ...falsy];
   }
 

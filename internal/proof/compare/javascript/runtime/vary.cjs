@@ -31,7 +31,7 @@ class Variants {
       this.values.for(slot, slots, operands).map(([recipe, doubt]) => () => changed(input, { steps: slot.put(recipe).steps }, doubt)));
     // Only through them is a closure's code reached, so its calls weigh as much as all the values do.
     const handles = this.chance.shuffled(outcome.handles).slice(0, MAX_HANDLES).map((handle) => () => this.callsOf(input, handle));
-    const others = [() => this.sequences(input), () => this.neighbours(input), () => this.surroundings(input, outcome)];
+    const others = [() => this.sequences(input, outcome), () => this.neighbours(input), () => this.surroundings(input, outcome)];
     return [...(input.steps.length < MAX_STEPS ? handles : []), ...others, ...moves];
   }
 
@@ -110,15 +110,17 @@ class Variants {
     });
   }
 
-  /** The same calls again, fewer of them, or at other times. @param {Input} input */
-  sequences(input) {
+  /** The same calls again, fewer of them, or at other times. @param {Input} input @param {Outcome} outcome */
+  sequences(input, { usesTime, operands }) {
     const { steps } = input;
     const last = steps.at(-1);
     if (!last || (!last.from && ['constructor', 'value'].includes(this.order.callables[last.callable].role))) return [];
     const again = (/** @type {Partial<Step>} */ change) => () => this.inserted(input, steps.length, { ...last, ...change });
     const hurried = { ...input, steps: spliced(steps, steps.length - 1, 1, { ...last, hurry: true }) };
     const isSpare = (/** @type {Step} */ step) => step.id !== input.main && this.order.callables[step.callable]?.role !== 'constructor';
-    const waits = [...this.values.shapes.constants.numbers.filter((number) => number > 1 && number < 2 ** 31).slice(0, 4), 1000, 86_400_000];
+    const gaps = operands.map(([, a, b]) => Math.abs(Number(a) - Number(b)));
+    const spans = [...new Set([...gaps, ...this.values.shapes.constants.numbers])].filter((span) => span > 1 && span < 2 ** 40);
+    const waits = usesTime ? [...spans.slice(0, 6), 1, 1000, 86_400_000] : [];
     const twice = last.args.flatMap((arg, i) => (i > 0 && arg.items && arg.t === last.args[0].t ? [spliced(last.args, i, 1, { t: 'same', v: 0 })] : []));
     return [
       again({}),
@@ -141,8 +143,10 @@ class Variants {
     });
     const main = input.steps.findIndex((step) => step.id === input.main);
     if (main < 0 || input.steps.length >= MAX_STEPS) return [];
-    const places = subject.role === 'constructor' ? [input.steps.length] : [input.steps.length, main];
-    return this.chance.shuffled([...related, ...related].flatMap(([callable]) => places.map((at) => () => {
+    // What another changed function does afterwards would be laid at the subject's door.
+    const isOther = (/** @type {number} */ id) => id !== this.values.subject.callable && this.order.subjects.some((one) => one.callable === id);
+    const places = (/** @type {number} */ id) => [...(isOther(id) ? [] : [input.steps.length]), ...(subject.role === 'constructor' ? [] : [main])];
+    return this.chance.shuffled([...related, ...related].flatMap(([callable]) => places(callable).map((at) => () => {
       const { args, doubt } = this.argumentsFor(callable);
       return this.inserted(input, at, { callable, args }, doubt);
     })));

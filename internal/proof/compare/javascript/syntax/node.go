@@ -14,7 +14,7 @@ const (
 	Block     Kind = iota // statements; a whole file too
 	Variables             // Declarators; Text is the keyword
 	If                    // test, then, else
-	Loop                  // by Text: "for" init, test, update, body; "of" and "in" target, source, body; "while" test, body; "do" body, test
+	Loop                  // by Text: for: init, test, update, body; of, in: target, source, body; while: test, body; do: body, test
 	Switch                // subject, Cases
 	Case                  // test, statements
 	Try                   // block, caught, handler, finalizer
