@@ -102,12 +102,14 @@ func (in *instrumenter) binary(n *syntax.Node) {
 	case n.Text == "&&" || n.Text == "||":
 		in.test(left, needed)
 		in.branch(right, false)
-	case orderings[n.Text] != nil || slices.Contains([]string{"==", "!=", "===", "!=="}, n.Text):
+	case orderings[n.Text] != nil || slices.Contains(equalities, n.Text):
 		in.comparison(n, false)
 	default:
 		in.expressions(n.Kids)
 	}
 }
+
+var equalities = []string{"==", "!=", "===", "!=="}
 
 // orderings gives, for each operator, which of below, at and above a loop that counts up to it never meets.
 var orderings = map[string][]int{"<": {2}, "<=": {}, ">": {0}, ">=": {}}

@@ -38,7 +38,9 @@ type subject struct {
 func (s *subject) learn(c *change, units []*unit) {
 	for _, u := range units {
 		if u.file == c.sides[0] {
-			s.Nullish = s.Nullish || u.mentionsAny(strings.Fields(`null undefined ?? ??= ?. typeof`))
+			for n := range u.node.All() {
+				s.Nullish = s.Nullish || checked(n) != nil
+			}
 			s.NaN = s.NaN || u.mentionsAny(strings.Fields(`NaN isNaN .isNaN isFinite .isFinite .isInteger Infinity .is`))
 			s.Waits = s.Waits || u.mentionsAny(strings.Fields(`await async .then Promise`))
 		}

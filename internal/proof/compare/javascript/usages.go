@@ -51,6 +51,7 @@ func usagesIn(f *file) usages {
 		}
 	}
 	for n := range f.Root.All() {
+		u.add(checked(n), &shape{Kind: "checked"})
 		switch n.Kind {
 		case syntax.Access:
 			u.access(n)
@@ -66,6 +67,25 @@ func usagesIn(f *file) usages {
 		}
 	}
 	return u
+}
+
+// checked returns the expression that a node tests for null or undefined, if it does.
+func checked(n *syntax.Node) *syntax.Node {
+	isAbsent := func(n *syntax.Node) bool {
+		return n.Text == "void" || n.Is(syntax.Name) && (n.Text == "null" || n.Text == "undefined")
+	}
+	isEquality := n.Is(syntax.Binary) && slices.Contains(equalities, n.Text)
+	switch {
+	case isEquality && isAbsent(n.Kids[0]):
+		return n.Kids[1]
+	case isEquality && isAbsent(n.Kids[1]), n.Is(syntax.Unary) && n.Text == "typeof":
+		return n.Kids[0]
+	case n.Is(syntax.Binary) && n.Text == "??", n.Is(syntax.Assign) && n.Text == "??=":
+		return n.Kids[0]
+	case (n.Is(syntax.Access) || n.Is(syntax.Call)) && n.Has(syntax.Optional):
+		return n.Kids[0]
+	}
+	return nil
 }
 
 func nameOf(n *syntax.Node) string {

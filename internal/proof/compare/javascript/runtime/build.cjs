@@ -13,7 +13,10 @@ const SLOW = 50;
 /** @type {Map<string, Function | undefined>} */
 const compiled = new Map();
 
-/** Compiles a function from a test, or a method, so that a scope can stand in for the variables that it closed over. @param {string} source */
+/**
+ * Compiles a function from a test, or a method, so that a scope can stand in for the variables that it closed over.
+ * @param {string} source
+ */
 function compile(source) {
   if (compiled.has(source)) return compiled.get(source);
   compiled.set(source, undefined);
@@ -29,7 +32,7 @@ function compile(source) {
 
 /**
  * @typedef {object} Stage
- * @property {import('./render.cjs').Renderer} renderer
+ * @property {Renderer} renderer
  * @property {(name: string, args: unknown[], receiver?: unknown) => void} called
  * @property {(name: string, value: unknown) => void} lend notes a value that the code may change
  * @property {(recipe: Recipe, build: (recipe: Recipe) => unknown) => unknown} instance
@@ -157,7 +160,11 @@ class Builder {
     }
   }
 
-  /** Stands for a variable that a test's function closed over. Anything can be done with it. @param {string} name @returns {unknown} */
+  /**
+   * Stands for a variable that a test's function closed over. Anything can be done with it.
+   * @param {string} name
+   * @returns {unknown}
+   */
   standIn(name) {
     /** @type {Map<string | symbol, unknown>} */
     const members = new Map([['then', undefined], ['toJSON', undefined]]);

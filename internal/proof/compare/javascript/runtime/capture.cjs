@@ -78,6 +78,7 @@ function keep(callable, before, { args, places }) {
 
 /** @param {number} callable @param {object} receiver @param {Given} given */
 function keepMethod(callable, receiver, given) {
+  /** @type {Given & {steps: Step[]}} */
   const history = histories.get(receiver) ?? { args: [], places: new Map(), steps: [] };
   histories.set(receiver, history);
   given.places.forEach((real, kept) => history.places.set(kept, real));
@@ -90,7 +91,12 @@ function keepMethod(callable, receiver, given) {
   if (leavesMark && history.steps.length < MAX_HISTORY) history.steps.push({ id: 0, callable, args: given.args });
 }
 
-/** Called as a function starts. @param {number} callable @param {unknown} receiver @param {ArrayLike<unknown>} values */
+/**
+ * Called as a function starts.
+ * @param {number} callable
+ * @param {unknown} receiver
+ * @param {ArrayLike<unknown>} values
+ */
 function call(callable, receiver, values) {
   if (busy || ++tallies[callable].calls > MAX_CALLS) return undefined;
   busy = true;
@@ -106,7 +112,11 @@ function call(callable, receiver, values) {
   }
 }
 
-/** Called as a constructor ends, so that of a subclass has the last word. @param {unknown} instance @param {Given} [given] */
+/**
+ * Called as a constructor ends, so that of a subclass has the last word.
+ * @param {unknown} instance
+ * @param {Given} [given]
+ */
 function made(instance, given) {
   if (given && typeof instance === 'object' && instance) histories.set(instance, { ...given, steps: [] });
 }

@@ -82,7 +82,11 @@ function describeFunction(value) {
   return source && source.length < MAX_TEXT ? { t: 'function', v: source } : { t: 'function' };
 }
 
-/** What cannot be read without using it up gets content of its own. @param {any} value @returns {Recipe | undefined} */
+/**
+ * What cannot be read without using it up gets content of its own.
+ * @param {any} value
+ * @returns {Recipe | undefined}
+ */
 function describeLeaf(value) {
   const letters = [plain('a'), plain('b')];
   if (types.isRegExp(value)) return { t: 'regexp', v: `/${value.source}/${value.flags}` };

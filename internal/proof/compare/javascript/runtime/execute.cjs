@@ -40,7 +40,7 @@ class Execution {
   callbacks = 0;
   glimpses = 0;
 
-  /** @param {Order} order @param {import('./modules.cjs').Modules} modules @param {Subject} subject @param {Input} input */
+  /** @param {Order} order @param {Modules} modules @param {Subject} subject @param {Input} input */
   constructor(order, modules, subject, input) {
     this.order = order;
     this.modules = modules;
@@ -102,7 +102,11 @@ class Execution {
     return callable.role === 'constructor' ? Reflect.construct(target, args) : Reflect.apply(target, holder, args);
   }
 
-  /** Fires timers until something is done, or none is left. @param {() => boolean} isDone @param {number} [until] */
+  /**
+   * Fires timers until something is done, or none is left.
+   * @param {() => boolean} isDone
+   * @param {number} [until]
+   */
   async wait(isDone, until = Infinity) {
     for (let fired = 0; fired < MAX_TIMERS; fired++) {
       await clock.flush();
@@ -121,7 +125,11 @@ class Execution {
     return this.renderer.render(error);
   }
 
-  /** Renders a result, and lets later steps use it. @param {unknown} value @param {string} name */
+  /**
+   * Renders a result, and lets later steps use it.
+   * @param {unknown} value
+   * @param {string} name
+   */
   keep(value, name) {
     this.values.set(name, value);
     const text = this.renderer.render(value, { from: name, aliases: true });
@@ -129,7 +137,11 @@ class Execution {
     return text;
   }
 
-  /** Starts to watch a promise. The function that it returns waits for it. @param {any} promise @param {string} name */
+  /**
+   * Starts to watch a promise. The function that it returns waits for it.
+   * @param {any} promise
+   * @param {string} name
+   */
   watch(promise, name) {
     const began = clock.elapsed;
     /** @type {(() => Promise<string>) | undefined} */
@@ -147,7 +159,12 @@ class Execution {
     };
   }
 
-  /** Tells all of a value, waiting for a promise and using up an iterator. @param {any} value @param {string} name @returns {Promise<string>} */
+  /**
+   * Tells all of a value, waiting for a promise and using up an iterator.
+   * @param {any} value
+   * @param {string} name
+   * @returns {Promise<string>}
+   */
   async unfold(value, name) {
     if (value instanceof Promise) return this.watch(value, name)();
     if (!isIterator(value) || this.renderer.supplied.has(value)) return this.keep(value, name);
@@ -328,7 +345,7 @@ class Execution {
   async run(turns) {
     const { input, subject } = this;
     files.restart(input.files ?? {});
-    world.restart({ TMPDIR: files.folder, ...input.env });
+    world.restart({ TMPDIR: files.folder, ...input.env }, (value) => this.renderer.render(value));
     clock.restart(JSON.stringify(input.steps));
     trace.restart(LOADING_TURNS);
     process.exitCode = undefined;

@@ -54,7 +54,11 @@ class Log {
     appendFileSync(join(folder, 'probe.log'), `\n${this.lines.splice(0).join('')}`);
   }
 
-  /** Runs an input, and logs it unless it has no key. @param {Input} input @param {string} key */
+  /**
+   * Runs an input, and logs it unless it has no key.
+   * @param {Input} input
+   * @param {string} key
+   */
   async run(input, key) {
     beat();
     modules.forget(only ? undefined : this.callable.module);

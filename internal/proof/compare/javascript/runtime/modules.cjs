@@ -88,7 +88,11 @@ class Modules {
   }
 }
 
-/** JSON is its content, and a style sheet or a picture its name. @param {string} name @param {string} file */
+/**
+ * JSON is its content, and a style sheet or a picture its name.
+ * @param {string} name
+ * @param {string} file
+ */
 function assetCode(name, file) {
   if (!name.endsWith('.json')) return `module.exports = ${JSON.stringify(name)}`;
   return `module.exports = JSON.parse(${JSON.stringify(readFileSync(file, 'utf8').trim())})`;

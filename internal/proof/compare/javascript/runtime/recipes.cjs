@@ -32,10 +32,20 @@ const isNullish = ({ t }) => t === 'undefined' || t === 'null';
 /** @template T @param {T[]} list @param {number} at @param {number} drop @param {T[]} added */
 const spliced = (list, at, drop, ...added) => [...list.slice(0, at), ...added, ...list.slice(at + drop)];
 
-/** Looks up a name that may be "constructor". @template T @param {Record<string, T> | undefined} table @param {string} name */
+/**
+ * Looks up a name that may be "constructor".
+ * @template T
+ * @param {Record<string, T> | undefined} table
+ * @param {string} name
+ */
 const own = (table, name) => (table && Object.hasOwn(table, name) ? table[name] : undefined);
 
-/** The constructor of a class, or -1. Of two with one name, it is that of a module. @param {Order} order @param {string} name @param {string} module */
+/**
+ * The constructor of a class, or -1. Of two with one name, it is that of a module.
+ * @param {Order} order
+ * @param {string} name
+ * @param {string} module
+ */
 function classNamed({ callables, classes }, name, module) {
   const near = callables.findIndex((one) => one.role === 'constructor' && one.module === module && one.name === name);
   return near >= 0 ? near : (own(classes, name) ?? -1);

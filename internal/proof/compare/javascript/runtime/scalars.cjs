@@ -11,12 +11,16 @@ const STRINGS = [
 /** One input with many characters finds a changed class of them sooner than many inputs with one. */
 const ALPHABETS = ['a!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~z', 'AZ_az_09', 'a \t\r\n\u00a0b  c', 'aÉéßİı日😀z'];
 const WORDS = ['', '0', '-1', '1.5', '10', 'A', 'é', '😀', ' ', 'constructor'];
-const NUMBERS = [0, 1, -1, 2, 3, -3, 0.5, 1.5, -0.5, -2.5, 0.1, 1.005, 7, 9, 10, 11, 100, 255, 1000, 2 ** 31, 2 ** 32 + 1];
+const NUMBERS = [0, 1, -1, 2, 3, -3, 0.5, 1.5, -0.5, -2.5, 0.1, 1.005, 7, 9, 10, 11, 100, 255, 1000, 2 ** 31, 2 ** 32 + 1, 1e13];
 
 /** @param {string} text @param {number} length */
 const resized = (text, length) => (length >= 0 && length <= MAX_LENGTH ? (text || 'a').repeat(Math.ceil(length / (text.length || 1))).slice(0, length) : text);
 
-/** The amounts by which a number or a length might turn a comparison. @param {number} value @param {Outcome['operands']} operands */
+/**
+ * The amounts by which a number or a length might turn a comparison.
+ * @param {number} value
+ * @param {Outcome['operands']} operands
+ */
 function turning(value, operands) {
   const direct = [];
   const derived = [];
@@ -37,7 +41,7 @@ function guidedStrings(text, operands) {
   return [...new Set(swapped), ...turning(text.length, operands).filter(Number.isInteger).slice(0, 9).map((length) => resized(text, length))];
 }
 
-/** @param {string} text @param {string[]} constants @param {import('./chance.cjs').Chance} chance @returns {string[]} */
+/** @param {string} text @param {string[]} constants @param {Chance} chance @returns {string[]} */
 function otherStrings(text, constants, chance) {
   if (text.startsWith(FOLDER)) return [`${text}/`, `${text}/missing`, `${text}.missing`, `${text}/../${text.split('/').at(-1)}`];
   const reworded = [];
@@ -54,7 +58,7 @@ function otherStrings(text, constants, chance) {
   return ['', text + text, ...ALPHABETS.map((alphabet) => text + alphabet), ...interleaved([...parts, ALPHABETS])];
 }
 
-/** @param {number} value @param {number[]} constants @param {import('./chance.cjs').Chance} chance */
+/** @param {number} value @param {number[]} constants @param {Chance} chance */
 function otherNumbers(value, constants, chance) {
   const near = [value + 1, value - 1, -value, value * 2, value + 0.5];
   const around = constants.flatMap((constant) => [constant, constant + 1, constant - 1, -constant]);
@@ -73,7 +77,11 @@ function nearMatches(literal) {
   return [...sample.split('|'), ...classes.slice(0, 12)];
 }
 
-/** Takes from each list in turn. @template T @param {T[][]} lists */
+/**
+ * Takes from each list in turn.
+ * @template T
+ * @param {T[][]} lists
+ */
 function interleaved(lists) {
   const longest = Math.max(0, ...lists.map((list) => list.length));
   return Array.from({ length: longest }, (_, i) => lists.flatMap((list) => list.slice(i, i + 1))).flat();

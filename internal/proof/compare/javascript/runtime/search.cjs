@@ -31,7 +31,7 @@ class Search {
   close = [];
 
   /**
-   * @param {Order} order @param {Subject} subject @param {import('./corpus.cjs').Corpus} corpus
+   * @param {Order} order @param {Subject} subject @param {Corpus} corpus
    * @param {(input: Input, key: string) => Promise<Outcome>} run
    */
   constructor(order, subject, corpus, run) {
@@ -64,7 +64,8 @@ class Search {
       if (!this.features.has(feature) && !(kind === 2 && this.features.has(feature + 1))) this.features.add(feature + kind);
       if (!outcome.outside) this.unreached.delete(site);
     }
-    if (this.features.size > known || (isSeed && !outcome.outside)) {
+    // An input that the code is not meant for is worth varying only while there is no better.
+    if (outcome.outside ? this.features.size > known && this.close.length === 0 : this.features.size > known || isSeed) {
       this.seeds.push({ input, outcome });
       const isClose = this.needs.size === 0 || [...outcome.sites.keys()].some((site) => this.needs.has(site));
       if (isClose && kind === 0) this.close.push(this.seeds[this.seeds.length - 1]);

@@ -19,7 +19,7 @@ const KINDS = {
 };
 
 class Shapes {
-  /** @param {Order} order @param {import('./chance.cjs').Chance} chance @param {{strings: string[], numbers: number[]}} constants */
+  /** @param {Order} order @param {Chance} chance @param {{strings: string[], numbers: number[]}} constants */
   constructor(order, chance, constants) {
     this.order = order;
     this.chance = chance;
@@ -50,24 +50,32 @@ class Shapes {
   /** @param {string} name @param {string} module @param {string[]} open */
   usedAs(name, module, open) {
     const usages = own(own(this.order.usages, module), name) ?? [];
-    const telling = usages.filter(({ kind }) => !['either', 'tested', 'printed'].includes(kind));
+    const telling = usages.filter(({ kind }) => !['either', 'checked', 'tested', 'printed'].includes(kind));
     let all = telling.flatMap((usage) => this.options(usage, module, open));
     if (all.length === 0) all = usages.flatMap(({ kind, of = [] }) => (kind === 'either' ? of : []));
     if (all.some((shape) => shape.name === 'Array' && shape.of)) all = all.filter((shape) => shape.name !== 'Array' || shape.of);
     if (all.length === 0 && usages.some(({ kind }) => kind === 'printed')) return [{ kind: /** @type {const} */ ('name'), name: 'string' }];
-    if (all.length === 0 && usages.length > 0) return [{ kind: /** @type {const} */ ('name'), name: 'boolean' }];
+    if (all.length === 0 && usages.some(({ kind }) => kind === 'tested')) return [{ kind: /** @type {const} */ ('name'), name: 'boolean' }];
     return merged(all);
   }
 
-  /** The kinds of value that the code plainly expects under a name. @param {string} name @param {string} module */
+  /**
+   * The kinds of value that the code plainly expects under a name.
+   * @param {string} name
+   * @param {string} module
+   */
   kindsAskedFor(name, module) {
     const usages = own(own(this.order.usages, module), name) ?? [];
     return usages.flatMap((usage) => (usage.kind === 'object' ? ['object'] : (usage.kind === 'name' && own(KINDS, usage.name ?? '')) || []));
   }
 
-  /** Whether the code tests the truth of values of a name. @param {string} name @param {string} module */
+  /**
+   * Whether the code asks if there is a value of a name.
+   * @param {string} name
+   * @param {string} module
+   */
   isTested(name, module) {
-    return (own(own(this.order.usages, module), name) ?? []).some(({ kind }) => kind === 'tested');
+    return (own(own(this.order.usages, module), name) ?? []).some(({ kind }) => kind === 'tested' || kind === 'checked');
   }
 
   /** @param {Recipe} recipe @param {Shape | undefined} shape @param {string} module @param {number} [depth] @returns {boolean} */
@@ -97,7 +105,13 @@ class Shapes {
     return KINDS[name].includes(t) && items.every((item, i) => this.fits(item, partOf(option, recipe, i)?.shape, module, depth));
   }
 
-  /** What is known of one part of a value. @param {Recipe} recipe @param {number} at @param {Shape | undefined} shape @param {string} module */
+  /**
+   * What is known of one part of a value.
+   * @param {Recipe} recipe
+   * @param {number} at
+   * @param {Shape | undefined} shape
+   * @param {string} module
+   */
   part(recipe, at, shape, module) {
     const options = this.options(shape, module);
     const fitting = options.length > 1 ? options.filter((option) => this.fitsOption(recipe, option, module, 1)) : options;
@@ -140,7 +154,12 @@ class Shapes {
     return this.makeLeaf(t, name);
   }
 
-  /** The result of a callback is no reason to doubt an input. @param {Shape} shape @param {string} module @param {number} depth */
+  /**
+   * The result of a callback is no reason to doubt an input.
+   * @param {Shape} shape
+   * @param {string} module
+   * @param {number} depth
+   */
   makeResult(shape, module, depth) {
     const { guessed } = this;
     const result = this.make(shape, module, depth + 1);
@@ -185,7 +204,11 @@ const entry = (key, recipe) => [key, recipe];
 /** @param {Shape} shape @returns {Shape} */
 const partial = (shape) => ({ ...shape, members: shape.members?.map((member) => ({ ...member, optional: true })) });
 
-/** Joins the object types of a list into one. @param {Shape[]} shapes @returns {Shape[]} */
+/**
+ * Joins the object types of a list into one.
+ * @param {Shape[]} shapes
+ * @returns {Shape[]}
+ */
 function merged(shapes) {
   const members = shapes.flatMap((shape) => shape.members ?? []);
   const others = shapes.filter(({ kind }) => kind !== 'object');

@@ -47,7 +47,8 @@ function showPromise(value, mode) {
 
 /** @param {Recipe} recipe @param {string} result */
 function showFunction({ v, mode }, result) {
-  const source = String(v ?? '() => {}').replace(/;?__pawl\(\)\.call\(.*?(\]|arguments)\)[;,]/gs, '').replace(/\s+/g, ' ');
+  const source = String(v ?? '() => {}').replace(/;?__pawl\(\)\.call\(.*?(\]|arguments)\)[;,]/gs, '').replace(/\s+/g, ' ')
+    .replace(/^(async )?(?!function|async\b)(\w+\()/, '$1function $2');
   const own = result ? `() => ${result.startsWith('{') ? `(${result})` : result}` : source.length > MAX_SOURCE ? `${source.slice(0, MAX_SOURCE)}…` : source;
   if (mode === 'throws') return '() => { throw new Error("failed"); }';
   if (mode === 'slow' || mode === 'rejects') return `(...args) => ${showPromise(result || `(${own})(...args)`, mode)}`;
@@ -57,7 +58,12 @@ function showFunction({ v, mode }, result) {
 /** @param {string} key */
 const showKey = (key) => (renderKey(key) === key ? `.${key}` : `[${/^\d+$/.test(key) ? key : renderKey(key)}]`);
 
-/** What a step calls. @param {Step} step @param {string} receiver @param {Callable[]} callables */
+/**
+ * What a step calls.
+ * @param {Step} step
+ * @param {string} receiver
+ * @param {Callable[]} callables
+ */
 function showCallee({ from, callable }, receiver, callables) {
   if (from) return from[0] + from.slice(1).map(showKey).join('');
   const { role, name, path } = callables[callable];
@@ -73,7 +79,11 @@ function showCall(step, receiver, callables) {
   return role === 'setter' ? `${callee} = ${args}` : `${callee}(${args})`;
 }
 
-/** The variable that holds an input's instance. @param {Input} input @param {Callable[]} callables */
+/**
+ * The variable that holds an input's instance.
+ * @param {Input} input
+ * @param {Callable[]} callables
+ */
 function receiverName({ steps }, callables) {
   const made = steps.map((step) => callables[step.callable]).find((callable) => callable?.role === 'constructor');
   return (made?.name.split('.').at(-1) ?? 'it').replace(/^./, (letter) => letter.toLowerCase()).replace(/^(default|exports)$/, 'it');

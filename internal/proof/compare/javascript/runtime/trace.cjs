@@ -65,7 +65,12 @@ class Trace {
     this.hit(site);
   }
 
-  /** The first argument is there to be read in the function's source. @param {number} _callable @param {number} index @param {number} site */
+  /**
+   * The first argument is there to be read in the function's source.
+   * @param {number} _callable
+   * @param {number} index
+   * @param {number} site
+   */
   enter(_callable, index, site) {
     if (index >= 0) this.entered.add(index);
     this.turn(site);
@@ -81,7 +86,11 @@ class Trace {
     return this.hit(value === null || value === undefined ? site + 1 : site, value);
   }
 
-  /** Notes an error that is made (site -1) or thrown. One that is only thrown on stays what it was. @param {number} site @param {any} error */
+  /**
+   * Notes an error that is made (site -1) or thrown. One that is only thrown on stays what it was.
+   * @param {number} site
+   * @param {any} error
+   */
   meant(site, error) {
     if (site < 0 && error instanceof Error) this.deliberate.add(error);
     return this.hit(site, error);
@@ -104,7 +113,11 @@ class Trace {
     if (isWorthIt && isOperand(left) && isOperand(right) && this.operands.length < 200) this.operands.push([site, left, right]);
   }
 
-  /** The subject of a switch. @param {number} _site @param {unknown} value */
+  /**
+   * The subject of a switch.
+   * @param {number} _site
+   * @param {unknown} value
+   */
   choose(_site, value) {
     return (this.chosen = value);
   }

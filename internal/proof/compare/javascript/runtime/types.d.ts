@@ -1,7 +1,7 @@
 // What the files of the runtime hand each other. The first part mirrors the Go package.
 
-/** A use that says little: it suits either of two types, its truth is tested, or it becomes text. */
-type Hint = 'either' | 'tested' | 'printed';
+/** A use that says little: it suits either of two types, it is checked for null, its truth is tested, or it becomes text. */
+type Hint = 'either' | 'checked' | 'tested' | 'printed';
 
 /** A type: declared, or guessed from what the code does with a name. */
 interface Shape {
@@ -146,9 +146,18 @@ interface Slot {
   shape?: Shape;
   declared: boolean;
   optional: boolean;
+  /** It is a whole argument. */
+  whole?: boolean;
   module: string;
   put: (recipe: Recipe) => Input;
 }
 
 /** Some variants of an input. They are made only if asked for. */
 type Move = () => (() => Input)[];
+
+type Chance = InstanceType<typeof import('./chance.cjs').Chance>;
+type Corpus = InstanceType<typeof import('./corpus.cjs').Corpus>;
+type Modules = InstanceType<typeof import('./modules.cjs').Modules>;
+type Renderer = InstanceType<typeof import('./renderer.cjs').Renderer>;
+type Shapes = InstanceType<typeof import('./shapes.cjs').Shapes>;
+type Values = InstanceType<typeof import('./values.cjs').Values>;

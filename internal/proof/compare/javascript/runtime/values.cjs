@@ -19,8 +19,8 @@ const isScalar = ({ t }) => ['string', 'number', 'boolean'].includes(t);
 
 class Values {
   /**
-   * @param {Subject} subject @param {import('./shapes.cjs').Shapes} shapes @param {import('./corpus.cjs').Corpus} corpus
-   * @param {import('./chance.cjs').Chance} chance
+   * @param {Subject} subject @param {Shapes} shapes @param {Corpus} corpus
+   * @param {Chance} chance
    */
   constructor(subject, shapes, corpus, chance) {
     this.subject = subject;
@@ -29,7 +29,12 @@ class Values {
     this.chance = chance;
   }
 
-  /** The most promising come first. @param {Slot} slot @param {Slot[]} all of the input @param {Outcome['operands']} operands */
+  /**
+   * The most promising come first.
+   * @param {Slot} slot
+   * @param {Slot[]} all of the input
+   * @param {Outcome['operands']} operands
+   */
   for(slot, all, operands) {
     const { shapes, chance } = this;
     const { recipe, shape, module, declared } = slot;
@@ -55,8 +60,8 @@ class Values {
   }
 
   /** @param {Slot} slot */
-  absenceDoubt({ name, module, declared, optional }) {
-    return declared || optional || this.subject.nullish || this.shapes.isTested(name, module) ? 0 : DOUBTFUL;
+  absenceDoubt({ name, module, declared, optional, whole }) {
+    return declared || optional || (this.subject.nullish && !whole) || this.shapes.isTested(name, module) ? 0 : DOUBTFUL;
   }
 
   /** @param {Slot} slot @returns {Option[]} */
@@ -67,7 +72,11 @@ class Values {
     return [[plain(undefined), doubt], [plain(null), onlyDefaults ? DOUBTFUL : doubt], ...falsy];
   }
 
-  /** Values that the tests gave under the same name, and ones made from the type. @param {Slot} slot @returns {Option[]} */
+  /**
+   * Values that the tests gave under the same name, and ones made from the type.
+   * @param {Slot} slot
+   * @returns {Option[]}
+   */
   elsewhere({ name, shape, module, declared, recipe }) {
     const { shapes, chance } = this;
     const seen = this.corpus.named(name).filter((other) => !isNullish(other));
@@ -84,7 +93,12 @@ class Values {
     return interleaved([taken, made]);
   }
 
-  /** Values of the same kind. @param {Slot} slot @param {Outcome['operands']} operands @returns {Option[]} */
+  /**
+   * Values of the same kind.
+   * @param {Slot} slot
+   * @param {Outcome['operands']} operands
+   * @returns {Option[]}
+   */
   alike(slot, operands) {
     const { recipe } = slot;
     const { strings, numbers } = this.shapes.constants;
@@ -150,15 +164,16 @@ class Values {
     const siblings = corpus.named(name).flatMap((other) => other.keys ?? []);
     const read = this.subject.keys ?? [];
     const likely = [...members.map((member) => member.name), ...siblings].filter((key) => read.includes(key));
-    const added = [...new Set([...chance.shuffled(likely), ...chance.shuffled([...read, ...siblings])])].filter(isAbsent).slice(0, 24).map((key) => {
+    const added = [...new Set([...chance.shuffled(likely), ...chance.shuffled([...read, ...siblings])])].filter(isAbsent).slice(0, 24).flatMap((key) => {
       shapes.guessed = false;
       const member = members.find((one) => one.name === key && one.declared);
       const value = (!member && chance.pick(corpus.named(key))) || shapes.make(member?.shape ?? { kind: 'usage', name: key }, module, 2);
-      return /** @type {Option} */ ([rebuilt([...entries, [key, value]]), shapes.guessed ? WILD : 0]);
+      const values = value.t === 'boolean' ? [plain(true), plain(false)] : [value];
+      return options(values.map((one) => rebuilt([...entries, [key, one]])), shapes.guessed ? WILD : 0);
     });
     /** @type {Option[]} */
     const dropped = chance.shuffled(entries).slice(0, MAX_EDITED).map(([key]) =>
-      [rebuilt(entries.filter(([other]) => other !== key)), this.absenceDoubt({ ...slot, name: key, optional: false })]);
+      [rebuilt(entries.filter(([other]) => other !== key)), this.absenceDoubt({ ...slot, name: key, optional: false, whole: false })]);
     const copy = chance.pick(entries)?.[1] ?? plain('a');
     const odd = ['z', '', '0', 'a b', 'constructor', chance.pick(shapes.constants.strings) ?? 'A'].filter((key) => !read.includes(key));
     const reshaped = [rebuilt([...entries].reverse()), ...odd.map((key) => rebuilt([...entries, [key, copy]]))];
@@ -168,7 +183,12 @@ class Values {
   }
 }
 
-/** Makes an added element differ from the one that it copies. @param {Recipe} recipe @param {number} i @returns {Recipe} */
+/**
+ * Makes an added element differ from the one that it copies.
+ * @param {Recipe} recipe
+ * @param {number} i
+ * @returns {Recipe}
+ */
 function distinct(recipe, i) {
   if (recipe.t === 'number' && typeof recipe.v === 'number') return plain(recipe.v + i);
   return recipe.t === 'string' ? plain(`${recipe.v}${i}`) : recipe;

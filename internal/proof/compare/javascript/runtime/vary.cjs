@@ -12,7 +12,7 @@ const MAX_HANDLES = 12;
 const changed = (input, change, doubt = 0) => ({ ...input, ...change, distance: input.distance + 1, doubt: Math.max(input.doubt ?? 0, doubt) });
 
 class Variants {
-  /** @param {Order} order @param {import('./values.cjs').Values} values */
+  /** @param {Order} order @param {Values} values */
   constructor(order, values) {
     this.order = order;
     this.values = values;
@@ -56,7 +56,7 @@ class Variants {
       const shape = parameter?.rest ? this.values.shapes.part({ t: 'array' }, 0, parameter.shape, module)?.shape : parameter?.shape;
       const optional = Boolean(parameter?.optional) || (i >= args.length && !parameter?.rest);
       return {
-        recipe, module, shape, optional, name: parameter?.name ?? '', declared: Boolean(parameter?.declared),
+        recipe, module, shape, optional, whole: true, name: parameter?.name ?? '', declared: Boolean(parameter?.declared),
         put: (other) => put(withoutAbsent(spliced(all, i, 1, other))),
       };
     });
@@ -110,7 +110,11 @@ class Variants {
     });
   }
 
-  /** The same calls again, fewer of them, or at other times. @param {Input} input @param {Outcome} outcome */
+  /**
+   * The same calls again, fewer of them, or at other times.
+   * @param {Input} input
+   * @param {Outcome} outcome
+   */
   sequences(input, { usesTime, operands }) {
     const { steps } = input;
     const last = steps.at(-1);
@@ -152,7 +156,11 @@ class Variants {
     })));
   }
 
-  /** Other files, and values for the environment variables that were read. @param {Input} input @param {Outcome} outcome */
+  /**
+   * Other files, and values for the environment variables that were read.
+   * @param {Input} input
+   * @param {Outcome} outcome
+   */
   surroundings(input, { missingFiles, variables }) {
     const { strings } = this.values.shapes.constants;
     const files = input.files ?? {};

@@ -1,11 +1,14 @@
 // Watches what code does to its process, and refuses what the probe could not see.
 'use strict';
 const { createHook } = require('node:async_hooks');
+const { EventEmitter } = require('node:events');
+const { Stream } = require('node:stream');
 const { clock } = require('./clock.cjs');
 
 /** Thrown to unwind code that ends the process. */
 class Exit extends Error {}
 
+const MAX_ARRAY = 2_000_000;
 const environment = { ...process.env };
 const SHARED = { Object: Object.prototype, Array: Array.prototype, String: String.prototype, globalThis };
 
@@ -20,9 +23,12 @@ const world = {
   /** @type {Set<string>} the environment variables that were read */
   variables: new Set(),
 
-  /** @param {Record<string, string>} env */
-  restart(env) {
-    Object.assign(world, { events: [], uncaught: [], blind: '', variables: new Set() });
+  /** @type {(value: unknown) => string} */
+  render: String,
+
+  /** @param {Record<string, string>} env @param {(value: unknown) => string} render */
+  restart(env, render) {
+    Object.assign(world, { render, events: [], uncaught: [], blind: '', variables: new Set() });
     process.env = watchedEnvironment(env);
   },
 
@@ -36,7 +42,11 @@ const world = {
     if (world.watching) world.blind ||= why;
   },
 
-  /** Does something that is none of the input's doing, as loading a package is. @template T @param {() => T} work */
+  /**
+   * Does something that is none of the input's doing, as loading a package is.
+   * @template T
+   * @param {() => T} work
+   */
   aside(work) {
     const [watching, state, queue, lastID] = [world.watching, clock.chance.state, [...clock.queue], clock.lastID];
     world.watching = false;
@@ -116,7 +126,40 @@ function refuseTheUnseen() {
   createHook({ init: (_id, type) => harmless.includes(type) || world.cannotSee(`it starts work outside JavaScript (${type})`) }).enable();
 }
 
+/** An invented size would take all memory in one step, which no count of turns could stop. */
+function refuseHugeArrays() {
+  const { from } = Array;
+  const { fill } = Array.prototype;
+  const check = (/** @type {any} */ list) => {
+    if (list?.length > MAX_ARRAY) throw new RangeError('Invalid array length');
+    return list;
+  };
+  /** @type {ThisType<any>} */
+  const guarded = {
+    from(/** @type {unknown} */ list, /** @type {unknown[]} */ ...rest) {
+      return Reflect.apply(from, this, [check(list), ...rest]);
+    },
+    fill(/** @type {unknown[]} */ ...args) {
+      return Reflect.apply(fill, check(this), args);
+    },
+  };
+  Reflect.set(Array, 'from', Reflect.get(guarded, 'from'));
+  Reflect.set(Array.prototype, 'fill', Reflect.get(guarded, 'fill'));
+}
+
+/** An event matters even if the input has no listener for it. */
+function watchEvents() {
+  const { emit } = EventEmitter.prototype;
+  EventEmitter.prototype.emit = function watched(event, ...args) {
+    const isPlumbing = this === process || this instanceof Stream || event === 'newListener' || event === 'removeListener';
+    if (world.watching && !isPlumbing) world.note('call', `emits ${world.render([event, ...args])}`);
+    return emit.call(this, event, ...args);
+  };
+}
+
 function installWorld() {
+  refuseHugeArrays();
+  watchEvents();
   Error.stackTraceLimit = 0;
   for (const [stream, verb] of /** @type {const} */ ([[process.stdout, 'prints'], [process.stderr, 'prints to stderr']])) {
     stream.write = (/** @type {unknown} */ text, /** @type {unknown[]} */ ...rest) => {
