@@ -10,6 +10,7 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof/compare"
 	"github.com/pawl/pawl/internal/proof/compare/golang"
+	"github.com/pawl/pawl/internal/proof/compare/javascript"
 	"github.com/pawl/pawl/internal/proof/compare/python"
 	"github.com/pawl/pawl/internal/proof/equiv"
 	"github.com/pawl/pawl/internal/run"
@@ -18,7 +19,7 @@ import (
 )
 
 // languages are those in which old and new can be run side by side.
-var languages = []compare.Language{golang.Language{}, python.Language{}}
+var languages = []compare.Language{golang.Language{}, python.Language{}, javascript.Language{}}
 
 // An exhibit is all that is known of one patch.
 type exhibit struct {
