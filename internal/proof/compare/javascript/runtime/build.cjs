@@ -60,29 +60,53 @@ class Builder {
     const { v, items = [] } = recipe;
     const all = () => items.map((item, i) => this.build(item, `${name}[${i}]`));
     switch (recipe.t) {
-      case 'null': return null;
-      case 'boolean': return v;
-      case 'string': return v.startsWith(FOLDER) ? files.folder + v.slice(FOLDER.length) : v;
-      case 'number': return Number(v);
-      case 'bigint': return BigInt(v);
-      case 'symbol': return Symbol.for(v);
-      case 'regexp': return runInThisContext(v);
-      case 'date': return new Date(v ?? NaN);
-      case 'buffer': return Buffer.from(v, 'latin1');
-      case 'bytes': return new Uint8Array(Buffer.from(v, 'latin1'));
-      case 'url': return new URL(v);
-      case 'query': return new URLSearchParams(v);
-      case 'error': return this.fill(new Error(v), recipe, name);
-      case 'object': return this.fill(recipe.mode === 'bare' ? Object.create(null) : {}, recipe, name);
-      case 'array': return this.fill([], { ...recipe, keys: items.map((_, i) => String(i)) }, name);
-      case 'set': return new Set(all());
-      case 'map': return new Map(items.map(({ items: pair = [] }) => [this.make(pair[0], name), this.build(pair[1], `a value of ${name}`)]));
-      case 'iterator': case 'stream': return this.iterator(all(), name, recipe.t === 'stream');
-      case 'promise': return this.promise(all()[0], recipe.mode);
-      case 'function': return this.callback(recipe, name);
-      case 'instance': return this.stage.instance(recipe, (part) => this.build(part, `a part of ${name}`));
-      case 'cycle': return this.above.at(-v);
-      default: return undefined;
+      case 'null':
+        return null;
+      case 'boolean':
+        return v;
+      case 'string':
+        return v.startsWith(FOLDER) ? files.folder + v.slice(FOLDER.length) : v;
+      case 'number':
+        return Number(v);
+      case 'bigint':
+        return BigInt(v);
+      case 'symbol':
+        return Symbol.for(v);
+      case 'regexp':
+        return runInThisContext(v);
+      case 'date':
+        return new Date(v ?? NaN);
+      case 'buffer':
+        return Buffer.from(v, 'latin1');
+      case 'bytes':
+        return new Uint8Array(Buffer.from(v, 'latin1'));
+      case 'url':
+        return new URL(v);
+      case 'query':
+        return new URLSearchParams(v);
+      case 'error':
+        return this.fill(new Error(v), recipe, name);
+      case 'object':
+        return this.fill(recipe.mode === 'bare' ? Object.create(null) : {}, recipe, name);
+      case 'array':
+        return this.fill([], { ...recipe, keys: items.map((_, i) => String(i)) }, name);
+      case 'set':
+        return new Set(all());
+      case 'map':
+        return new Map(items.map(({ items: pair = [] }) => [this.make(pair[0], name), this.build(pair[1], `a value of ${name}`)]));
+      case 'iterator':
+      case 'stream':
+        return this.iterator(all(), name, recipe.t === 'stream');
+      case 'promise':
+        return this.promise(all()[0], recipe.mode);
+      case 'function':
+        return this.callback(recipe, name);
+      case 'instance':
+        return this.stage.instance(recipe, (part) => this.build(part, `a part of ${name}`));
+      case 'cycle':
+        return this.above.at(-v);
+      default:
+        return undefined;
     }
   }
 
@@ -106,7 +130,11 @@ class Builder {
         yield value;
       }
     })();
-    const made = isAsync ? (async function* wait() { yield* iterator; })() : iterator;
+    const made = isAsync
+      ? (async function* wait() {
+          yield* iterator;
+        })()
+      : iterator;
     this.stage.renderer.supplied.set(made, name);
     return made;
   }
@@ -167,7 +195,10 @@ class Builder {
    */
   standIn(name) {
     /** @type {Map<string | symbol, unknown>} */
-    const members = new Map([['then', undefined], ['toJSON', undefined]]);
+    const members = new Map([
+      ['then', undefined],
+      ['toJSON', undefined],
+    ]);
     members.set(Symbol.toPrimitive, (/** @type {string} */ hint) => (hint === 'string' ? name : 1));
     const standIn = new Proxy(() => {}, {
       get: (_, key) => {

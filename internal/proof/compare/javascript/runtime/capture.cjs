@@ -83,10 +83,10 @@ function keepMethod(callable, receiver, given) {
   histories.set(receiver, history);
   given.places.forEach((real, kept) => history.places.set(kept, real));
   const named = classNamed(order, classOf(receiver), callables[callable].module);
-  const made = { id: 0, callable: named >= 0 ? named : callables[callable].class, args: history.args };
+  const making = { id: 0, callable: named >= 0 ? named : callables[callable].class, args: history.args };
   const isInner = isInnerCall();
   // The call that is under way may be the last of the history, and is not over.
-  keep(callable, [made, ...history.steps.slice(0, isInner ? -1 : undefined)], { args: given.args, places: history.places });
+  keep(callable, [making, ...history.steps.slice(0, isInner ? -1 : undefined)], { args: given.args, places: history.places });
   const leavesMark = callables[callable].role !== 'getter' && callables[callable].public && !isInner;
   if (leavesMark && history.steps.length < MAX_HISTORY) history.steps.push({ id: 0, callable, args: given.args });
 }

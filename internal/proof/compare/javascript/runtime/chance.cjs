@@ -31,7 +31,10 @@ class Chance {
 
   /** @template T @param {T[]} list */
   shuffled(list) {
-    return list.map((item) => ({ item, rank: this.fraction() })).sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+    return list
+      .map((item) => ({ item, rank: this.fraction() }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ item }) => item);
   }
 }
 

@@ -105,7 +105,8 @@ function replaceChance() {
   Object.assign(crypto, {
     randomUUID,
     randomFillSync: fill,
-    randomInt: (/** @type {number} */ a, /** @type {number} */ b) => (b === undefined ? clock.chance.below(a) : a + clock.chance.below(b - a)),
+    randomInt: (/** @type {number} */ a, /** @type {number} */ b) =>
+      b === undefined ? clock.chance.below(a) : a + clock.chance.below(b - a),
     randomBytes: (/** @type {number} */ size, /** @type {Function} */ done) =>
       done ? void clock.after(() => done(null, fill(Buffer.alloc(size)))) : fill(Buffer.alloc(size)),
   });

@@ -30,7 +30,10 @@ class Corpus {
     }
     for (const [callable, calls] of all) {
       const others = calls.slice(SHORTEST).sort((a, b) => (a.rank < b.rank ? -1 : 1));
-      this.samples.set(callable, [...calls.slice(0, SHORTEST), ...others].slice(0, MAX_SAMPLES).map(({ input }) => input));
+      this.samples.set(
+        callable,
+        [...calls.slice(0, SHORTEST), ...others].slice(0, MAX_SAMPLES).map(({ input }) => input),
+      );
     }
   }
 

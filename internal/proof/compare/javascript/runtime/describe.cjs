@@ -67,8 +67,9 @@ class Describer {
     const fields = Object.entries(Object.getOwnPropertyDescriptors(value)).filter(([, field]) => field.enumerable && 'value' in field);
     // Of a class that is not the project's, the methods come along as functions.
     const isInstance = prototype && Object.getPrototypeOf(prototype);
-    const methods = Object.entries(isInstance ? Object.getOwnPropertyDescriptors(prototype) : {})
-      .filter(([name, field]) => name !== 'constructor' && typeof field.value === 'function');
+    const methods = Object.entries(isInstance ? Object.getOwnPropertyDescriptors(prototype) : {}).filter(
+      ([name, field]) => name !== 'constructor' && typeof field.value === 'function',
+    );
     const recipe = object([...methods.slice(0, MAX_METHODS), ...fields].map(([name, field]) => [name, this.describe(field.value)]));
     return prototype ? recipe : { ...recipe, mode: 'bare' };
   }

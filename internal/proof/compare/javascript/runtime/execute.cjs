@@ -153,7 +153,8 @@ class Execution {
     );
     return async () => {
       await clock.flush();
-      if (!tell && this.receiver) world.note('state while pending', `${this.receiverName} is ${this.renderer.render(this.receiver)} while it is pending`);
+      if (!tell && this.receiver)
+        world.note('state while pending', `${this.receiverName} is ${this.renderer.render(this.receiver)} while it is pending`);
       await this.wait(() => tell !== undefined);
       return `a promise that ${tell ? await tell() : 'never settles'}`;
     };
@@ -282,7 +283,8 @@ class Execution {
 
   /** @param {any} exports */
   observeExports(exports) {
-    for (const name of this.input.names ?? []) this.observe(`export ${name}`, `exports ${name} as ${this.renderer.render(exports?.[name])}`);
+    for (const name of this.input.names ?? [])
+      this.observe(`export ${name}`, `exports ${name} as ${this.renderer.render(exports?.[name])}`);
     this.renderer.faint.push(this.renderer.render(exports));
   }
 
@@ -300,7 +302,8 @@ class Execution {
       if (!['timing', 'laziness', 'import'].includes(shownAs)) byAspect.get(shownAs)?.push(text) ?? byAspect.set(shownAs, [text]);
     }
     for (const aspect of [...byAspect.keys()].sort()) this.observe(aspect, joinEvents(byAspect.get(aspect) ?? []));
-    if (world.uncaught.length > 0) this.observe('uncaught error', `leaves uncaught ${world.uncaught.map((error) => this.failure(error)).join(', ')}`);
+    if (world.uncaught.length > 0)
+      this.observe('uncaught error', `leaves uncaught ${world.uncaught.map((error) => this.failure(error)).join(', ')}`);
     if (process.exitCode !== undefined) this.observe('exit code', `sets the exit code to ${process.exitCode}`);
     for (const [name, value] of world.takeAdditions()) this.observe(`change to ${name}`, `sets ${name} to ${this.renderer.render(value)}`);
     const left = world.aside(() => files.list());
@@ -337,8 +340,9 @@ class Execution {
       'the state of a module': this.changedState().join('\n'),
       'the order of their effects and imports': world.events.map(({ text }) => text).join('\n'),
     };
-    return Object.entries(aspects).filter(([, text]) => text && text !== 'returns').map(([aspect, text]) =>
-      ({ aspect, text: hash(this.local(text)) }));
+    return Object.entries(aspects)
+      .filter(([, text]) => text && text !== 'returns')
+      .map(([aspect, text]) => ({ aspect, text: hash(this.local(text)) }));
   }
 
   /** @param {number} turns @returns {Promise<Outcome>} */
@@ -369,9 +373,23 @@ class Execution {
       const faint = isEndless ? [] : this.faint();
       return {
         seen: isEndless ? [{ aspect: 'result 0', text: 'does not end' }] : this.seen,
-        faint, sites, entered, operands, premise: this.premise, broke: this.broke, endless: isEndless, outside: this.broke || isEndless || files.strayed, usesTime: clock.used, blind: world.blind,
-        handles: [...this.renderer.handles].map(([code, from]) => ({ from, callable: Number(/__pawl\.enter\((-?\d+)/.exec(sourceOf(code))?.[1] ?? -1) })),
-        missingFiles: [...files.missing], variables: [...world.variables], names: Object.keys(exports ?? {}).sort(),
+        faint,
+        sites,
+        entered,
+        operands,
+        premise: this.premise,
+        broke: this.broke,
+        endless: isEndless,
+        outside: this.broke || isEndless || files.strayed,
+        usesTime: clock.used,
+        blind: world.blind,
+        handles: [...this.renderer.handles].map(([code, from]) => ({
+          from,
+          callable: Number(/__pawl\.enter\((-?\d+)/.exec(sourceOf(code))?.[1] ?? -1),
+        })),
+        missingFiles: [...files.missing],
+        variables: [...world.variables],
+        names: Object.keys(exports ?? {}).sort(),
       };
     } finally {
       world.watching = false;

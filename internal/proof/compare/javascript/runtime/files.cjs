@@ -13,10 +13,27 @@ const { chdir } = process;
 const { existsSync, mkdirSync } = fs;
 
 /** The operations that write, with the arguments that name what they write to. */
-const WRITING = new Map(Object.entries({
-  writeFile: [0], appendFile: [0], mkdir: [0], mkdtemp: [0], rm: [0], rmdir: [0], unlink: [0], truncate: [0], chmod: [0], chown: [0],
-  utimes: [0], open: [0], rename: [0, 1], copyFile: [1], cp: [1], symlink: [1], link: [0, 1],
-}));
+const WRITING = new Map(
+  Object.entries({
+    writeFile: [0],
+    appendFile: [0],
+    mkdir: [0],
+    mkdtemp: [0],
+    rm: [0],
+    rmdir: [0],
+    unlink: [0],
+    truncate: [0],
+    chmod: [0],
+    chown: [0],
+    utimes: [0],
+    open: [0],
+    rename: [0, 1],
+    copyFile: [1],
+    cp: [1],
+    symlink: [1],
+    link: [0, 1],
+  }),
+);
 
 /** @type {Set<number>} */
 const opened = new Set();
@@ -56,14 +73,17 @@ const files = {
   /** @param {string} [below] @returns {string[]} each file with its content */
   list(below = '') {
     if (!files.used) return [];
-    return fs.readdirSync(join(folder, below)).sort().flatMap((child) => {
-      const [name, path] = [join(below, child), join(folder, below, child)];
-      const status = fs.lstatSync(path);
-      if (status.isDirectory()) return [`${name}/`, ...files.list(name)];
-      if (status.isSymbolicLink()) return [`${name} -> ${fs.readlinkSync(path)}`];
-      const mode = (status.mode & 0o777).toString(8);
-      return [`${name}${mode === '644' ? '' : ` (mode ${mode})`} = ${JSON.stringify(fs.readFileSync(path, 'latin1'))}`];
-    });
+    return fs
+      .readdirSync(join(folder, below))
+      .sort()
+      .flatMap((child) => {
+        const [name, path] = [join(below, child), join(folder, below, child)];
+        const status = fs.lstatSync(path);
+        if (status.isDirectory()) return [`${name}/`, ...files.list(name)];
+        if (status.isSymbolicLink()) return [`${name} -> ${fs.readlinkSync(path)}`];
+        const mode = (status.mode & 0o777).toString(8);
+        return [`${name}${mode === '644' ? '' : ` (mode ${mode})`} = ${JSON.stringify(fs.readFileSync(path, 'latin1'))}`];
+      });
   },
 };
 
@@ -118,15 +138,16 @@ function watched(name, real) {
 function replace(name) {
   const real = Reflect.get(fs, `${name}Sync`);
   const now = Object.assign(watched(name, real), real);
-  const later = (/** @type {any[]} */ ...args) => new Promise((succeed, fail) => {
-    clock.after(() => {
-      try {
-        succeed(now(...args));
-      } catch (error) {
-        fail(error);
-      }
+  const later = (/** @type {any[]} */ ...args) =>
+    new Promise((succeed, fail) => {
+      clock.after(() => {
+        try {
+          succeed(now(...args));
+        } catch (error) {
+          fail(error);
+        }
+      });
     });
-  });
   const calling = (/** @type {any[]} */ ...args) => {
     const done = typeof args.at(-1) === 'function' ? args.pop() : () => {};
     const more = name === 'read' || name === 'write' ? [args[1]] : [];
@@ -139,7 +160,9 @@ function replace(name) {
 
 function installFiles() {
   process.umask(0o022);
-  Object.keys(fs).filter((name) => `${name}Sync` in fs && name !== 'opendir').forEach(replace);
+  Object.keys(fs)
+    .filter((name) => `${name}Sync` in fs && name !== 'opendir')
+    .forEach(replace);
   fs.promises.open = () => {
     world.cannotSee('it opens a file handle');
     return Promise.reject(new Error('pawl does not let it open a handle'));

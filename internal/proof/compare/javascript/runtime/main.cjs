@@ -22,7 +22,8 @@ const MAX_ENDLESS = 3;
 const GARBAGE = /\bNaN\b|\[object Object\]|Invalid Date|^[^"]*("[^"]*"[^"]*)*"[^"]*undefined/;
 
 const folder = join(__dirname, '..');
-const readJSON = (/** @type {string} */ name) => (existsSync(join(folder, name)) ? JSON.parse(readFileSync(join(folder, name), 'utf8')) : undefined);
+const readJSON = (/** @type {string} */ name) =>
+  existsSync(join(folder, name)) ? JSON.parse(readFileSync(join(folder, name), 'utf8')) : undefined;
 /** @type {Order} */
 const order = readJSON('order.json');
 /** @type {{function: number, key: string}[] | undefined} */
@@ -70,9 +71,14 @@ class Log {
     // To fail on a value of another type is no change, nor is it to give other nonsense for nonsense.
     if (!key || (outside && order.budget) || (outcome.broke && input.doubt === WILD) || (isGarbage && input.doubt)) return outcome;
     this.add({
-      key: `${this.subject.callable}:${key} ${outcome.premise}`, seen, faint, distance: input.distance, entered: outcome.entered,
+      key: `${this.subject.callable}:${key} ${outcome.premise}`,
+      seen,
+      faint,
+      distance: input.distance,
+      entered: outcome.entered,
       input: order.budget ? showInput(input, this.callable, order.callables).slice(0, 700) : '',
-      doubtful: Boolean(input.doubt) || isGarbage, sites: [...outcome.sites.keys()].filter((site) => this.needs.has(site)),
+      doubtful: Boolean(input.doubt) || isGarbage,
+      sites: [...outcome.sites.keys()].filter((site) => this.needs.has(site)),
     });
     return outcome;
   }

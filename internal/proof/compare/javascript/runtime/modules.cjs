@@ -47,7 +47,14 @@ class Modules {
       return wanted.startsWith('pawl:') ? this.load(wanted.slice('pawl:'.length)) : this.loadPackage(wanted, file);
     };
     require.resolve = (/** @type {string} */ wanted) => createRequire(file).resolve(wanted.replace(/^pawl:/, `${this.order.root}/`));
-    const meta = { filename: file, dirname: dirname(file), env: { MODE: 'test', DEV: true }, get url() { return pathToFileURL(file).href; } };
+    const meta = {
+      filename: file,
+      dirname: dirname(file),
+      env: { MODE: 'test', DEV: true },
+      get url() {
+        return pathToFileURL(file).href;
+      },
+    };
     try {
       this.compile(name, file).call(module.exports, module.exports, require, module, file, meta.dirname, trace, meta);
     } catch (error) {
@@ -66,7 +73,9 @@ class Modules {
     const parameters = ['exports', 'require', 'module', '__filename', '__dirname', '__pawl', '__pawlMeta'];
     // In a function of its own, the module may declare those names itself.
     const body = code.replace(/^("use strict";)?#!.*/, '$1');
-    compiled = compileFunction(`${/^\s*"use strict"/.test(body) ? '"use strict";' : ''}return (() => {${body}\n})()`, parameters, { filename: file });
+    compiled = compileFunction(`${/^\s*"use strict"/.test(body) ? '"use strict";' : ''}return (() => {${body}\n})()`, parameters, {
+      filename: file,
+    });
     this.compiled.set(name, compiled);
     return compiled;
   }
@@ -75,7 +84,10 @@ class Modules {
   loadPackage(wanted, file) {
     const key = `${dirname(file)} ${wanted}`;
     if (!this.packages.has(key)) {
-      this.packages.set(key, world.aside(() => createRequire(file)(wanted)));
+      this.packages.set(
+        key,
+        world.aside(() => createRequire(file)(wanted)),
+      );
       world.acceptAdditions();
     }
     return this.packages.get(key);

@@ -91,7 +91,8 @@ class Renderer {
     const prototype = Object.getPrototypeOf(value);
     const kind = prototype === Object.prototype ? '' : `${prototype?.constructor?.name ?? '[no prototype]'} `;
     if (types.isAnyArrayBuffer(value)) return `${kind}${JSON.stringify(Buffer.from(value).toString('latin1'))}`;
-    if (ArrayBuffer.isView(value)) return kind + JSON.stringify(Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('latin1'));
+    if (ArrayBuffer.isView(value))
+      return kind + JSON.stringify(Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('latin1'));
     if (value instanceof URL || value instanceof URLSearchParams) return kind + JSON.stringify(String(value));
     if (types.isMap(value) || types.isSet(value)) return `${kind}[${[...value].map(child).join(', ')}]${this.fields(value, child, ' ')}`;
     if (types.isPromise(value) || isIterator(value)) {
@@ -101,7 +102,8 @@ class Renderer {
     const fields = this.fields(value, child, '');
     if (typeof value[PRIVATE] === 'function') this.faint.push(this.part(value[PRIVATE](), undefined, aliases));
     // An instance of a class from elsewhere may keep all that matters where nothing can read it.
-    if (kind && !fields && this.isStrict && isSealedOff(value, prototype)) world.cannotSee(`it works on a ${kind.trim()}, which pawl cannot look into`);
+    if (kind && !fields && this.isStrict && isSealedOff(value, prototype))
+      world.cannotSee(`it works on a ${kind.trim()}, which pawl cannot look into`);
     return kind + (fields || '{}');
   }
 
@@ -165,7 +167,9 @@ function read(value, key) {
 function isSealedOff(value, prototype) {
   const maker = prototype?.constructor;
   if (typeof maker !== 'function' || maker === Object || Reflect.ownKeys(value).length > 0) return false;
-  return !types.isWeakMap(value) && !types.isWeakSet(value) && !sourceOf(maker).includes('__pawl.') && /#|native code/.test(sourceOf(maker));
+  return (
+    !types.isWeakMap(value) && !types.isWeakSet(value) && !sourceOf(maker).includes('__pawl.') && /#|native code/.test(sourceOf(maker))
+  );
 }
 
 /** @param {object | null} prototype @returns {string[]} */

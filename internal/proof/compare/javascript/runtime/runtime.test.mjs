@@ -12,10 +12,34 @@ import { Shapes } from './shapes.cjs';
 const render = (/** @type {unknown} */ value) => new Renderer({}).render(value);
 
 const SOURCES = [
-  'undefined', 'null', 'NaN', '0', '0n', '"0"', 'false', '""', '[]', '[undefined]', '[[]]', '({})', '({ a: undefined })', '({ a: null })',
-  'Object.create(null)', 'new Set([1, 2])', 'new Set([2, 1])', 'new Map([[1, 2]])', 'new Date(0)', 'new Date(NaN)', '/a/g', '/a/',
-  'new Uint8Array([0, 255])', 'new Error("a")', 'Object.assign(new Error("a"), { code: 1 })', 'JSON.parse(\'{"__proto__": 1}\')',
-  '((a) => (a.b = [a], a))({})', '((a) => (a.b = [], a.b.push(a.b), a))({})',
+  'undefined',
+  'null',
+  'NaN',
+  '0',
+  '0n',
+  '"0"',
+  'false',
+  '""',
+  '[]',
+  '[undefined]',
+  '[[]]',
+  '({})',
+  '({ a: undefined })',
+  '({ a: null })',
+  'Object.create(null)',
+  'new Set([1, 2])',
+  'new Set([2, 1])',
+  'new Map([[1, 2]])',
+  'new Date(0)',
+  'new Date(NaN)',
+  '/a/g',
+  '/a/',
+  'new Uint8Array([0, 255])',
+  'new Error("a")',
+  'Object.assign(new Error("a"), { code: 1 })',
+  'JSON.parse(\'{"__proto__": 1}\')',
+  '((a) => (a.b = [a], a))({})',
+  '((a) => (a.b = [], a.b.push(a.b), a))({})',
 ];
 
 test('a value of another realm is made again as it was, and no two read alike', () => {
@@ -54,6 +78,9 @@ test('what is made from a type fits it, and not its neighbour', () => {
 
 test('a regular expression gives a text that it matches', () => {
   for (const pattern of [/^\d{4}-\d{2}$/, /^(?:get|set)[A-Z]\w+/, /\[[^\]]*\]/, /^#[0-9a-f]{6}$/i]) {
-    assert.ok(nearMatches(String(pattern)).some((text) => pattern.test(text)), String(pattern));
+    assert.ok(
+      nearMatches(String(pattern)).some((text) => pattern.test(text)),
+      String(pattern),
+    );
   }
 });

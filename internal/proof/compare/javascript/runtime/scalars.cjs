@@ -5,8 +5,45 @@ const { FOLDER } = require('./recipes.cjs');
 const MAX_LENGTH = 2100;
 const MAX_WORDS = 12;
 const STRINGS = [
-  '', ' ', 'a', 'A', '0', '1', '-1', '1.5', '007', '1e3', '0x1f', '12px', 'true', 'false', 'null', 'a b', ' a ', 'a,b', 'a.b.c', 'a/b', 'a-b_c',
-  'a\nb', 'a\r\nb\r\n', '\t', 'é', 'İß', '日本', '😀', '%', '%20', '$&', '\\', '"', "'", '<b>&', '.*', 'constructor', '__proto__', 'toString',
+  '',
+  ' ',
+  'a',
+  'A',
+  '0',
+  '1',
+  '-1',
+  '1.5',
+  '007',
+  '1e3',
+  '0x1f',
+  '12px',
+  'true',
+  'false',
+  'null',
+  'a b',
+  ' a ',
+  'a,b',
+  'a.b.c',
+  'a/b',
+  'a-b_c',
+  'a\nb',
+  'a\r\nb\r\n',
+  '\t',
+  'é',
+  'İß',
+  '日本',
+  '😀',
+  '%',
+  '%20',
+  '$&',
+  '\\',
+  '"',
+  "'",
+  '<b>&',
+  '.*',
+  'constructor',
+  '__proto__',
+  'toString',
 ];
 /** One input with many characters finds a changed class of them sooner than many inputs with one. */
 const ALPHABETS = ['a!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~z', 'AZ_az_09', 'a \t\r\n\u00a0b  c', 'aÉéßİı日😀z'];
@@ -14,7 +51,8 @@ const WORDS = ['', '0', '-1', '1.5', '10', 'A', 'é', '😀', ' ', 'constructor'
 const NUMBERS = [0, 1, -1, 2, 3, -3, 0.5, 1.5, -0.5, -2.5, 0.1, 1.005, 7, 9, 10, 11, 100, 255, 1000, 2 ** 31, 2 ** 32 + 1, 1e13];
 
 /** @param {string} text @param {number} length */
-const resized = (text, length) => (length >= 0 && length <= MAX_LENGTH ? (text || 'a').repeat(Math.ceil(length / (text.length || 1))).slice(0, length) : text);
+const resized = (text, length) =>
+  length >= 0 && length <= MAX_LENGTH ? (text || 'a').repeat(Math.ceil(length / (text.length || 1))).slice(0, length) : text;
 
 /**
  * The amounts by which a number or a length might turn a comparison.
@@ -36,9 +74,20 @@ function turning(value, operands) {
 function guidedStrings(text, operands) {
   const swapped = operands.flatMap(([, a, b]) => {
     if (typeof a !== 'string' || typeof b !== 'string' || a === b) return [];
-    return [[a, b], [b, a]].filter(([from]) => (from ? text.includes(from) : !text)).map(([from, to]) => text.replace(from, () => to));
+    return [
+      [a, b],
+      [b, a],
+    ]
+      .filter(([from]) => (from ? text.includes(from) : !text))
+      .map(([from, to]) => text.replace(from, () => to));
   });
-  return [...new Set(swapped), ...turning(text.length, operands).filter(Number.isInteger).slice(0, 9).map((length) => resized(text, length))];
+  return [
+    ...new Set(swapped),
+    ...turning(text.length, operands)
+      .filter(Number.isInteger)
+      .slice(0, 9)
+      .map((length) => resized(text, length)),
+  ];
 }
 
 /** @param {string} text @param {string[]} constants @param {Chance} chance @returns {string[]} */
@@ -48,12 +97,31 @@ function otherStrings(text, constants, chance) {
   const words = [...text.matchAll(/[\p{L}\d]+|\s+|[^]/gu)];
   for (const { 0: word, index } of chance.shuffled(words).slice(0, MAX_WORDS)) {
     const [before, after] = [text.slice(0, index), text.slice(index + word.length)];
-    const others = ['', word + word, chance.pick(words)[0], chance.pick(WORDS), chance.pick(WORDS), chance.pick(STRINGS), chance.pick(constants) ?? ''];
+    const others = [
+      '',
+      word + word,
+      chance.pick(words)[0],
+      chance.pick(WORDS),
+      chance.pick(WORDS),
+      chance.pick(STRINGS),
+      chance.pick(constants) ?? '',
+    ];
     reworded.push(...others.map((other) => before + other + after), before, after, before + word + (chance.pick(constants) ?? ' ') + after);
   }
-  const cased = [text.toUpperCase(), text.toLowerCase(), ` ${text}`, `${text} `, `${text}\n`, `\ufeff${text}`, text.replaceAll('\n', '\r\n')];
+  const cased = [
+    text.toUpperCase(),
+    text.toLowerCase(),
+    ` ${text}`,
+    `${text} `,
+    `${text}\n`,
+    `\ufeff${text}`,
+    text.replaceAll('\n', '\r\n'),
+  ];
   const joined = [`${text}x`, text.slice(1), text.slice(0, -1), resized(text, 300)];
-  const around = chance.shuffled(constants).slice(0, 12).flatMap((constant) => [text + constant, constant + text, text + constant + text]);
+  const around = chance
+    .shuffled(constants)
+    .slice(0, 12)
+    .flatMap((constant) => [text + constant, constant + text, text + constant + text]);
   const parts = [reworded, STRINGS, constants, [...cased, ...joined], around].map((part) => chance.shuffled(part));
   return ['', text + text, ...ALPHABETS.map((alphabet) => text + alphabet), ...interleaved([...parts, ALPHABETS])];
 }
@@ -70,8 +138,13 @@ function nearMatches(literal) {
   const source = literal.slice(1, literal.lastIndexOf('/'));
   const classes = [...source.matchAll(/\[\^?((?:\\.|[^\]\\])+)\]/g)].flatMap((match) => [...match[1].replace(/\\./g, '')]);
   const sample = source
-    .replace(/\[\^(?:\\.|[^\]\\])*\]/g, 'q').replace(/\[(\\.|[^\]\\])(?:\\.|[^\]\\])*\]/g, '$1')
-    .replace(/\\d/g, '7').replace(/\\[wSD]/g, 'w').replace(/\\[sW]/g, ' ').replace(/\\n/g, '\n').replace(/\\[bB]/g, '')
+    .replace(/\[\^(?:\\.|[^\]\\])*\]/g, 'q')
+    .replace(/\[(\\.|[^\]\\])(?:\\.|[^\]\\])*\]/g, '$1')
+    .replace(/\\d/g, '7')
+    .replace(/\\[wSD]/g, 'w')
+    .replace(/\\[sW]/g, ' ')
+    .replace(/\\n/g, '\n')
+    .replace(/\\[bB]/g, '')
     .replace(/(\\?.)\{(\d{1,2})(?:,\d*)?\}/g, (_, one, count) => one.repeat(Number(count)))
     .replace(/\\(.)|\(\?<\w+>|\(\?<?[:=!]|[()^$*+?]/g, '$1');
   return [...sample.split('|'), ...classes.slice(0, 12)];

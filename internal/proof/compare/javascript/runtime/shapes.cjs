@@ -10,12 +10,42 @@ const TRANSPARENT = ['Readonly', 'Partial', 'Required', 'NonNullable', 'Pick', '
 
 /** @type {Record<string, Recipe['t'][]>} the kinds of recipe that each built-in type takes */
 const KINDS = {
-  string: ['string'], number: ['number'], boolean: ['boolean'], true: ['boolean'], false: ['boolean'], bigint: ['bigint'], symbol: ['symbol'],
-  null: ['null'], undefined: ['undefined'], void: ['undefined'], Array: ['array'], ReadonlyArray: ['array'], ArrayLike: ['array'],
-  Set: ['set'], ReadonlySet: ['set'], Map: ['map'], ReadonlyMap: ['map'], Record: ['object'], Object: ['object'], object: ['object', 'array'],
-  Iterable: ['array', 'set', 'iterator'], IterableIterator: ['iterator'], Iterator: ['iterator'], Generator: ['iterator'],
-  AsyncIterable: ['stream'], Promise: ['promise'], PromiseLike: ['promise'], Function: ['function'], function: ['function'], Date: ['date'],
-  RegExp: ['regexp'], Error: ['error'], Buffer: ['buffer'], Uint8Array: ['bytes', 'buffer'], URL: ['url'], URLSearchParams: ['query'],
+  string: ['string'],
+  number: ['number'],
+  boolean: ['boolean'],
+  true: ['boolean'],
+  false: ['boolean'],
+  bigint: ['bigint'],
+  symbol: ['symbol'],
+  null: ['null'],
+  undefined: ['undefined'],
+  void: ['undefined'],
+  Array: ['array'],
+  ReadonlyArray: ['array'],
+  ArrayLike: ['array'],
+  Set: ['set'],
+  ReadonlySet: ['set'],
+  Map: ['map'],
+  ReadonlyMap: ['map'],
+  Record: ['object'],
+  Object: ['object'],
+  object: ['object', 'array'],
+  Iterable: ['array', 'set', 'iterator'],
+  IterableIterator: ['iterator'],
+  Iterator: ['iterator'],
+  Generator: ['iterator'],
+  AsyncIterable: ['stream'],
+  Promise: ['promise'],
+  PromiseLike: ['promise'],
+  Function: ['function'],
+  function: ['function'],
+  Date: ['date'],
+  RegExp: ['regexp'],
+  Error: ['error'],
+  Buffer: ['buffer'],
+  Uint8Array: ['bytes', 'buffer'],
+  URL: ['url'],
+  URLSearchParams: ['query'],
 };
 
 class Shapes {
@@ -42,7 +72,8 @@ class Shapes {
     if (kind === 'both') return merged(of.flatMap((part) => this.options(part, module, open)));
     if (kind === 'usage') return open.includes(name) ? [] : this.usedAs(name, module, [...open, name]);
     if (kind !== 'name') return [shape];
-    if (TRANSPARENT.includes(name)) return this.options(of[0], module, open).map((option) => (name === 'Partial' ? partial(option) : option));
+    if (TRANSPARENT.includes(name))
+      return this.options(of[0], module, open).map((option) => (name === 'Partial' ? partial(option) : option));
     if (own(KINDS, name) || own(this.order.classes, name) !== undefined) return [shape];
     return open.includes(name) ? [] : this.options(own(this.order.types, name), module, [...open, name]);
   }
@@ -66,7 +97,9 @@ class Shapes {
    */
   kindsAskedFor(name, module) {
     const usages = own(own(this.order.usages, module), name) ?? [];
-    return usages.flatMap((usage) => (usage.kind === 'object' ? ['object'] : (usage.kind === 'name' && own(KINDS, usage.name ?? '')) || []));
+    return usages.flatMap((usage) =>
+      usage.kind === 'object' ? ['object'] : (usage.kind === 'name' && own(KINDS, usage.name ?? '')) || [],
+    );
   }
 
   /**
@@ -91,14 +124,19 @@ class Shapes {
     if (t === 'same' || t === 'cycle') return true;
     if (kind === 'literal') return recipe.v === option.value;
     if (kind === 'function') return t === 'function';
-    if (kind === 'tuple') return t === 'array' && items.length === of.length && items.every((item, i) => this.fits(item, of[i], module, depth));
+    if (kind === 'tuple')
+      return t === 'array' && items.length === of.length && items.every((item, i) => this.fits(item, of[i], module, depth));
     if (kind === 'object') {
       const fields = new Map(entriesOf(recipe));
-      return t === 'instance' || (t === 'object' && members.every((member) => {
-        const field = fields.get(member.name);
-        if (!member.name) return items.every((item) => this.fits(item, member.shape, module, depth));
-        return ((!field || field.t === 'undefined') && member.optional) || (field && this.fits(field, member.shape, module, depth));
-      }));
+      return (
+        t === 'instance' ||
+        (t === 'object' &&
+          members.every((member) => {
+            const field = fields.get(member.name);
+            if (!member.name) return items.every((item) => this.fits(item, member.shape, module, depth));
+            return ((!field || field.t === 'undefined') && member.optional) || (field && this.fits(field, member.shape, module, depth));
+          }))
+      );
     }
     if (name === 'true' || name === 'false') return String(recipe.v) === name;
     if (!own(KINDS, name)) return t === 'instance' || t === 'object';
@@ -170,18 +208,31 @@ class Shapes {
   /** @param {Recipe['t']} t @param {string} name @returns {Recipe} */
   makeLeaf(t, name) {
     const { chance, constants } = this;
-    const either = (/** @type {any[]} */ usual, /** @type {any[]} */ found) => chance.pick(found.length > 0 && chance.below(3) === 0 ? found : usual);
+    const either = (/** @type {any[]} */ usual, /** @type {any[]} */ found) =>
+      chance.pick(found.length > 0 && chance.below(3) === 0 ? found : usual);
     switch (t) {
-      case 'string': case 'buffer': case 'bytes': case 'error': case 'symbol':
+      case 'string':
+      case 'buffer':
+      case 'bytes':
+      case 'error':
+      case 'symbol':
         return { t, v: either(['a', 'b', 'abc', 'Hello world', 'x-1', '42'], constants.strings) };
-      case 'number': return plain(either([0, 1, 2, 3, 5, 10, 100], constants.numbers));
-      case 'boolean': return plain(name === 'boolean' ? chance.below(2) === 0 : name === 'true');
-      case 'bigint': return { t, v: String(chance.below(10)) };
-      case 'date': return { t, v: EPOCH + (chance.below(800) - 400) * 86_400_000 };
-      case 'regexp': return { t, v: chance.pick(['/a/', '/\\d+/g', '/[,;]/']) };
-      case 'url': return { t, v: 'https://example.com/a/b?x=1#top' };
-      case 'query': return { t, v: 'a=1&b=2' };
-      default: return { t };
+      case 'number':
+        return plain(either([0, 1, 2, 3, 5, 10, 100], constants.numbers));
+      case 'boolean':
+        return plain(name === 'boolean' ? chance.below(2) === 0 : name === 'true');
+      case 'bigint':
+        return { t, v: String(chance.below(10)) };
+      case 'date':
+        return { t, v: EPOCH + (chance.below(800) - 400) * 86_400_000 };
+      case 'regexp':
+        return { t, v: chance.pick(['/a/', '/\\d+/g', '/[,;]/']) };
+      case 'url':
+        return { t, v: 'https://example.com/a/b?x=1#top' };
+      case 'query':
+        return { t, v: 'a=1&b=2' };
+      default:
+        return { t };
     }
   }
 

@@ -10,32 +10,58 @@ const MAX_SOURCE = 70;
 function showValue(recipe, callables) {
   const { t, v, mode, items = [] } = recipe;
   const all = () => items.map((item) => showValue(item, callables)).join(', ');
-  const fields = () => entriesOf(recipe).map(([key, item]) => `${renderKey(key)}: ${showValue(item, callables)}`).join(', ');
+  const fields = () =>
+    entriesOf(recipe)
+      .map(([key, item]) => `${renderKey(key)}: ${showValue(item, callables)}`)
+      .join(', ');
   const braces = () => (items.length > 0 ? `{ ${fields()} }` : '{}');
   const text = JSON.stringify(v);
   switch (t) {
-    case 'undefined': case 'null': return t;
-    case 'string': return text;
-    case 'bigint': return `${v}n`;
-    case 'symbol': return `Symbol.for(${text})`;
-    case 'date': return `new Date(${v === null ? 'NaN' : JSON.stringify(new Date(v))})`;
-    case 'buffer': return `Buffer.from(${text}, "latin1")`;
-    case 'bytes': return `new Uint8Array(Buffer.from(${text}, "latin1"))`;
-    case 'url': return `new URL(${text})`;
-    case 'query': return `new URLSearchParams(${text})`;
-    case 'error': return items.length > 0 ? `Object.assign(new Error(${text}), ${braces()})` : `new Error(${text})`;
-    case 'object': return mode === 'bare' ? `Object.assign(Object.create(null), ${braces()})` : braces();
-    case 'array': return `[${all()}]`;
-    case 'set': return `new Set([${all()}])`;
-    case 'map': return `new Map([${all()}])`;
-    case 'iterator': return `[${all()}].values()`;
-    case 'stream': return `Readable.from([${all()}])`;
-    case 'promise': return showPromise(all(), mode);
-    case 'function': return showFunction(recipe, all());
-    case 'instance': return `new ${v}(${all()})${(recipe.steps ?? []).map((step) => ` /* then ${showCall(step, '', callables)} */`).join('')}`;
-    case 'cycle': return '/* circular */';
-    case 'same': return `arguments[${v}]`;
-    default: return String(v);
+    case 'undefined':
+    case 'null':
+      return t;
+    case 'string':
+      return text;
+    case 'bigint':
+      return `${v}n`;
+    case 'symbol':
+      return `Symbol.for(${text})`;
+    case 'date':
+      return `new Date(${v === null ? 'NaN' : JSON.stringify(new Date(v))})`;
+    case 'buffer':
+      return `Buffer.from(${text}, "latin1")`;
+    case 'bytes':
+      return `new Uint8Array(Buffer.from(${text}, "latin1"))`;
+    case 'url':
+      return `new URL(${text})`;
+    case 'query':
+      return `new URLSearchParams(${text})`;
+    case 'error':
+      return items.length > 0 ? `Object.assign(new Error(${text}), ${braces()})` : `new Error(${text})`;
+    case 'object':
+      return mode === 'bare' ? `Object.assign(Object.create(null), ${braces()})` : braces();
+    case 'array':
+      return `[${all()}]`;
+    case 'set':
+      return `new Set([${all()}])`;
+    case 'map':
+      return `new Map([${all()}])`;
+    case 'iterator':
+      return `[${all()}].values()`;
+    case 'stream':
+      return `Readable.from([${all()}])`;
+    case 'promise':
+      return showPromise(all(), mode);
+    case 'function':
+      return showFunction(recipe, all());
+    case 'instance':
+      return `new ${v}(${all()})${(recipe.steps ?? []).map((step) => ` /* then ${showCall(step, '', callables)} */`).join('')}`;
+    case 'cycle':
+      return '/* circular */';
+    case 'same':
+      return `arguments[${v}]`;
+    default:
+      return String(v);
   }
 }
 
@@ -47,9 +73,15 @@ function showPromise(value, mode) {
 
 /** @param {Recipe} recipe @param {string} result */
 function showFunction({ v, mode }, result) {
-  const source = String(v ?? '() => {}').replace(/;?__pawl\(\)\.call\(.*?(\]|arguments)\)[;,]/gs, '').replace(/\s+/g, ' ')
+  const source = String(v ?? '() => {}')
+    .replace(/;?__pawl\(\)\.call\(.*?(\]|arguments)\)[;,]/gs, '')
+    .replace(/\s+/g, ' ')
     .replace(/^(async )?(?!function|async\b)(\w+\()/, '$1function $2');
-  const own = result ? `() => ${result.startsWith('{') ? `(${result})` : result}` : source.length > MAX_SOURCE ? `${source.slice(0, MAX_SOURCE)}…` : source;
+  const own = result
+    ? `() => ${result.startsWith('{') ? `(${result})` : result}`
+    : source.length > MAX_SOURCE
+      ? `${source.slice(0, MAX_SOURCE)}…`
+      : source;
   if (mode === 'throws') return '() => { throw new Error("failed"); }';
   if (mode === 'slow' || mode === 'rejects') return `(...args) => ${showPromise(result || `(${own})(...args)`, mode)}`;
   return own;

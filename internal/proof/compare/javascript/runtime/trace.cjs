@@ -101,7 +101,8 @@ class Trace {
     const result = comparisons[operator](left, right);
     let reached = -1;
     if (operator[0] === '=' || operator[0] === '!') reached = result === (operator[0] === '=') ? site + 1 : site;
-    else if (isOrdered(left) && isOrdered(right) && (left <= right || left > right)) reached = site + Number(left >= right) + Number(left > right);
+    else if (isOrdered(left) && isOrdered(right) && (left <= right || left > right))
+      reached = site + Number(left >= right) + Number(left > right);
     this.note(reached, left, right);
     this.hit(reached);
     return result;
@@ -131,7 +132,9 @@ class Trace {
   /** Whether the runtime raised an error because the code met a value that it is not meant for. @param {any} error */
   isAccident(error) {
     if (error instanceof RangeError) return /call stack|Invalid (string|array) length/.test(error.message);
-    return error instanceof Error && (error.constructor === TypeError || error.constructor === ReferenceError) && !this.deliberate.has(error);
+    return (
+      error instanceof Error && (error.constructor === TypeError || error.constructor === ReferenceError) && !this.deliberate.has(error)
+    );
   }
 }
 

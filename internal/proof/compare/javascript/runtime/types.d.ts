@@ -61,10 +61,31 @@ interface Order {
 /** How to make a value. It is JSON, so it can be kept, varied and made again on the other side. */
 interface Recipe {
   t:
-    | 'undefined' | 'null' | 'boolean' | 'number' | 'string' | 'bigint' | 'symbol'
-    | 'regexp' | 'date' | 'buffer' | 'bytes' | 'url' | 'query' | 'error'
-    | 'array' | 'set' | 'map' | 'iterator' | 'stream' | 'promise' | 'object'
-    | 'function' | 'instance' | 'cycle' | 'same';
+    | 'undefined'
+    | 'null'
+    | 'boolean'
+    | 'number'
+    | 'string'
+    | 'bigint'
+    | 'symbol'
+    | 'regexp'
+    | 'date'
+    | 'buffer'
+    | 'bytes'
+    | 'url'
+    | 'query'
+    | 'error'
+    | 'array'
+    | 'set'
+    | 'map'
+    | 'iterator'
+    | 'stream'
+    | 'promise'
+    | 'object'
+    | 'function'
+    | 'instance'
+    | 'cycle'
+    | 'same';
   /** The value, a function's source, a class's name, how far up a cycle leads, or which argument is given again. */
   v?: any;
   /** Elements, values, a map's pairs, a constructor's arguments, or what a function returns. */

@@ -43,7 +43,13 @@ class Values {
     const nearby = options(chance.shuffled([...neighbours, ...keys]).slice(0, 8));
     const isTyped = declared && shapes.options(shape, module).length > 0;
     const alike = this.alike(slot, operands);
-    const list = interleaved([alike.filter((_, i) => i % 2 === 0), this.absent(slot), alike.filter((_, i) => i % 2), nearby, this.elsewhere(slot)]);
+    const list = interleaved([
+      alike.filter((_, i) => i % 2 === 0),
+      this.absent(slot),
+      alike.filter((_, i) => i % 2),
+      nearby,
+      this.elsewhere(slot),
+    ]);
     if (!isTyped) {
       const others = options(chance.shuffled([...SCALARS, ...COLLECTIONS]), declared ? 0 : WILD);
       // Numbers, texts and truths are often taken for each other. A list is not taken for a text, unless the code asks which it has.
@@ -89,7 +95,10 @@ class Values {
       return [other, isSure && !shapes.guessed ? 0 : WILD];
     });
     /** @type {Option[]} */
-    const taken = chance.shuffled(seen).slice(0, 10).map((other) => [other, other.t === recipe.t || isNullish(recipe) || declared ? 0 : WILD]);
+    const taken = chance
+      .shuffled(seen)
+      .slice(0, 10)
+      .map((other) => [other, other.t === recipe.t || isNullish(recipe) || declared ? 0 : WILD]);
     return interleaved([taken, made]);
   }
 
@@ -104,23 +113,44 @@ class Values {
     const { strings, numbers } = this.shapes.constants;
     const valued = (/** @type {unknown[]} */ values) => options(values.map((v) => ({ ...recipe, v })));
     switch (recipe.t) {
-      case 'boolean': return valued([!recipe.v]);
-      case 'string': case 'buffer': case 'bytes': case 'query': case 'error':
+      case 'boolean':
+        return valued([!recipe.v]);
+      case 'string':
+      case 'buffer':
+      case 'bytes':
+      case 'query':
+      case 'error':
         return valued(interleaved([guidedStrings(recipe.v, operands), otherStrings(recipe.v, strings, this.chance)]));
       case 'number': {
         const value = Number.isFinite(recipe.v) ? recipe.v : 0;
         const finite = options(interleaved([turning(value, operands), otherNumbers(value, numbers, this.chance)]).map(plain));
         return spliced(finite, 8, 0, ...options([NaN, Infinity, -Infinity].map(plain), this.subject.nan ? 0 : DOUBTFUL));
       }
-      case 'bigint': return valued(['0', '1', '-1', '9007199254740993']);
-      case 'date': return valued([1, -1, 1000, DAY, -DAY, DAY / 2, 31 * DAY, 306 * DAY, -366 * DAY].map((span) => recipe.v + span).concat(0));
-      case 'regexp': return valued(['/a/', '/,/g', '/^$/']);
-      case 'url': return valued(['https://example.com', 'http://user@example.com:8080/a%20b/?x=1&x=2#top']);
-      case 'promise': return options([{ ...recipe, mode: 'slow' }, { ...recipe, mode: 'rejects' }]);
-      case 'function': return this.callbacks(slot);
-      case 'object': return this.objects(slot);
-      case 'array': case 'set': case 'map': case 'iterator': case 'stream': return this.lists(slot, operands);
-      default: return [];
+      case 'bigint':
+        return valued(['0', '1', '-1', '9007199254740993']);
+      case 'date':
+        return valued([1, -1, 1000, DAY, -DAY, DAY / 2, 31 * DAY, 306 * DAY, -366 * DAY].map((span) => recipe.v + span).concat(0));
+      case 'regexp':
+        return valued(['/a/', '/,/g', '/^$/']);
+      case 'url':
+        return valued(['https://example.com', 'http://user@example.com:8080/a%20b/?x=1&x=2#top']);
+      case 'promise':
+        return options([
+          { ...recipe, mode: 'slow' },
+          { ...recipe, mode: 'rejects' },
+        ]);
+      case 'function':
+        return this.callbacks(slot);
+      case 'object':
+        return this.objects(slot);
+      case 'array':
+      case 'set':
+      case 'map':
+      case 'iterator':
+      case 'stream':
+        return this.lists(slot, operands);
+      default:
+        return [];
     }
   }
 
@@ -132,9 +162,15 @@ class Values {
     /** @type {Recipe['mode'][]} */
     const modes = mayWait ? ['slow', 'throws', 'rejects', 'method'] : ['throws', 'method'];
     const answers = [plain(undefined), plain(true), plain(false), plain('a'), plain(0), plain(1), plain(null), object([['a', plain(1)]])];
-    const fitting = [...answers, shapes.makeResult(result ?? { kind: 'name' }, module, 1)].filter((answer) => shapes.fits(answer, result, module));
+    const fitting = [...answers, shapes.makeResult(result ?? { kind: 'name' }, module, 1)].filter((answer) =>
+      shapes.fits(answer, result, module),
+    );
     const echo = shapes.options(result, module).length > 0 ? [] : [{ ...recipe, v: '(value) => value', items: undefined }];
-    return options([...modes.map((mode) => ({ ...recipe, mode })), ...echo, ...fitting.map((answer) => ({ ...recipe, v: undefined, items: [answer] }))]);
+    return options([
+      ...modes.map((mode) => ({ ...recipe, mode })),
+      ...echo,
+      ...fitting.map((answer) => ({ ...recipe, v: undefined, items: [answer] })),
+    ]);
   }
 
   /** @param {Slot} slot @param {Outcome['operands']} operands @returns {Option[]} */
@@ -142,14 +178,35 @@ class Values {
     const { t, items = [] } = recipe;
     const seen = this.corpus.named(`${name}[]`);
     const part = this.shapes.part(recipe, 0, shape, module)?.shape;
-    const another = () => this.chance.pick([...items, ...seen]) ?? (t === 'map' ? array([plain('a'), plain(1)]) : this.shapes.makeResult(part ?? { kind: 'name' }, module, 1));
+    const another = () =>
+      this.chance.pick([...items, ...seen]) ??
+      (t === 'map' ? array([plain('a'), plain(1)]) : this.shapes.makeResult(part ?? { kind: 'name' }, module, 1));
     const sized = (/** @type {number} */ length) => Array.from({ length }, (_, i) => items[i] ?? distinct(another(), i));
     const lengths = turning(items.length, operands).filter((length) => Number.isInteger(length) && length >= 0 && length <= MAX_LENGTH / 2);
     const shorter = items.slice(0, MAX_EDITED).map((_, i) => spliced(items, i, 1));
-    const edited = [[], items.slice(0, 1), [...items, another()], [...items].reverse(), [...items, ...items], sized(items.length + 2), [another(), ...items]];
-    const lists = interleaved([edited, lengths.slice(0, 6).map(sized), shorter, [this.chance.shuffled(sized(12)), this.chance.shuffled(items)]]);
+    const edited = [
+      [],
+      items.slice(0, 1),
+      [...items, another()],
+      [...items].reverse(),
+      [...items, ...items],
+      sized(items.length + 2),
+      [another(), ...items],
+    ];
+    const lists = interleaved([
+      edited,
+      lengths.slice(0, 6).map(sized),
+      shorter,
+      [this.chance.shuffled(sized(12)), this.chance.shuffled(items)],
+    ]);
     /** @type {Recipe[]} */
-    const recast = t === 'array' ? [{ t: 'iterator', items }, { t: 'set', items }] : [];
+    const recast =
+      t === 'array'
+        ? [
+            { t: 'iterator', items },
+            { t: 'set', items },
+          ]
+        : [];
     return [...options(lists.map((list) => ({ ...recipe, items: list }))), ...options(recast, declared ? 0 : WILD)];
   }
 
@@ -164,21 +221,35 @@ class Values {
     const siblings = corpus.named(name).flatMap((other) => other.keys ?? []);
     const read = this.subject.keys ?? [];
     const likely = [...members.map((member) => member.name), ...siblings].filter((key) => read.includes(key));
-    const added = [...new Set([...chance.shuffled(likely), ...chance.shuffled([...read, ...siblings])])].filter(isAbsent).slice(0, 24).flatMap((key) => {
-      shapes.guessed = false;
-      const member = members.find((one) => one.name === key && one.declared);
-      const value = (!member && chance.pick(corpus.named(key))) || shapes.make(member?.shape ?? { kind: 'usage', name: key }, module, 2);
-      const values = value.t === 'boolean' ? [plain(true), plain(false)] : [value];
-      return options(values.map((one) => rebuilt([...entries, [key, one]])), shapes.guessed ? WILD : 0);
-    });
+    const added = [...new Set([...chance.shuffled(likely), ...chance.shuffled([...read, ...siblings])])]
+      .filter(isAbsent)
+      .slice(0, 24)
+      .flatMap((key) => {
+        shapes.guessed = false;
+        const member = members.find((one) => one.name === key && one.declared);
+        const value = (!member && chance.pick(corpus.named(key))) || shapes.make(member?.shape ?? { kind: 'usage', name: key }, module, 2);
+        const values = value.t === 'boolean' ? [plain(true), plain(false)] : [value];
+        return options(
+          values.map((one) => rebuilt([...entries, [key, one]])),
+          shapes.guessed ? WILD : 0,
+        );
+      });
     /** @type {Option[]} */
-    const dropped = chance.shuffled(entries).slice(0, MAX_EDITED).map(([key]) =>
-      [rebuilt(entries.filter(([other]) => other !== key)), this.absenceDoubt({ ...slot, name: key, optional: false, whole: false })]);
+    const dropped = chance
+      .shuffled(entries)
+      .slice(0, MAX_EDITED)
+      .map(([key]) => [
+        rebuilt(entries.filter(([other]) => other !== key)),
+        this.absenceDoubt({ ...slot, name: key, optional: false, whole: false }),
+      ]);
     const copy = chance.pick(entries)?.[1] ?? plain('a');
     const odd = ['z', '', '0', 'a b', 'constructor', chance.pick(shapes.constants.strings) ?? 'A'].filter((key) => !read.includes(key));
     const reshaped = [rebuilt([...entries].reverse()), ...odd.map((key) => rebuilt([...entries, [key, copy]]))];
     /** @type {Option[]} */
-    const emptied = [[rebuilt([]), Math.max(0, ...dropped.map(([, doubt]) => doubt))], [{ ...recipe, mode: 'bare' }, DOUBTFUL]];
+    const emptied = [
+      [rebuilt([]), Math.max(0, ...dropped.map(([, doubt]) => doubt))],
+      [{ ...recipe, mode: 'bare' }, DOUBTFUL],
+    ];
     return interleaved([added, dropped, options(reshaped), emptied]);
   }
 }

@@ -9,7 +9,12 @@ const MAX_STEPS = 14;
 const MAX_HANDLES = 12;
 
 /** @param {Input} input @param {Partial<Input>} change @param {number} [doubt] @returns {Input} */
-const changed = (input, change, doubt = 0) => ({ ...input, ...change, distance: input.distance + 1, doubt: Math.max(input.doubt ?? 0, doubt) });
+const changed = (input, change, doubt = 0) => ({
+  ...input,
+  ...change,
+  distance: input.distance + 1,
+  doubt: Math.max(input.doubt ?? 0, doubt),
+});
 
 class Variants {
   /** @param {Order} order @param {Values} values */
@@ -27,10 +32,19 @@ class Variants {
     const operands = [...outcome.operands].sort((a, b) => isNeeded(b[0]) - isNeeded(a[0])).slice(0, 24);
     const slots = this.slots(input);
     /** @type {Move[]} */
-    const moves = slots.map((slot) => () =>
-      this.values.for(slot, slots, operands).map(([recipe, doubt]) => () => changed(input, { steps: slot.put(recipe).steps }, doubt)));
+    const moves = slots.map(
+      (slot) => () =>
+        this.values.for(slot, slots, operands).map(
+          ([recipe, doubt]) =>
+            () =>
+              changed(input, { steps: slot.put(recipe).steps }, doubt),
+        ),
+    );
     // Only through them is a closure's code reached, so its calls weigh as much as all the values do.
-    const handles = this.chance.shuffled(outcome.handles).slice(0, MAX_HANDLES).map((handle) => () => this.callsOf(input, handle));
+    const handles = this.chance
+      .shuffled(outcome.handles)
+      .slice(0, MAX_HANDLES)
+      .map((handle) => () => this.callsOf(input, handle));
     const others = [() => this.sequences(input, outcome), () => this.neighbours(input), () => this.surroundings(input, outcome)];
     return [...(input.steps.length < MAX_STEPS ? handles : []), ...others, ...moves];
   }
@@ -56,7 +70,13 @@ class Variants {
       const shape = parameter?.rest ? this.values.shapes.part({ t: 'array' }, 0, parameter.shape, module)?.shape : parameter?.shape;
       const optional = Boolean(parameter?.optional) || (i >= args.length && !parameter?.rest);
       return {
-        recipe, module, shape, optional, whole: true, name: parameter?.name ?? '', declared: Boolean(parameter?.declared),
+        recipe,
+        module,
+        shape,
+        optional,
+        whole: true,
+        name: parameter?.name ?? '',
+        declared: Boolean(parameter?.declared),
         put: (other) => put(withoutAbsent(spliced(all, i, 1, other))),
       };
     });
@@ -80,8 +100,12 @@ class Variants {
   part(whole, at, recipe, put) {
     const known = this.values.shapes.part(whole.recipe, at, whole.shape, whole.module);
     return {
-      recipe, module: whole.module, name: whole.recipe.keys?.[at] ?? `${whole.name}[]`, shape: known?.shape,
-      declared: whole.declared && Boolean(known), optional: Boolean(known?.optional),
+      recipe,
+      module: whole.module,
+      name: whole.recipe.keys?.[at] ?? `${whole.name}[]`,
+      shape: known?.shape,
+      declared: whole.declared && Boolean(known),
+      optional: Boolean(known?.optional),
       put: (other) => put(spliced(whole.recipe.items ?? [], at, 1, other)),
     };
   }
@@ -125,15 +149,18 @@ class Variants {
     const gaps = operands.map(([, a, b]) => Math.abs(Number(a) - Number(b)));
     const spans = [...new Set([...gaps, ...this.values.shapes.constants.numbers])].filter((span) => span > 1 && span < 2 ** 40);
     const waits = usesTime ? [...spans.slice(0, 6), 1, 1000, 86_400_000] : [];
-    const twice = last.args.flatMap((arg, i) => (i > 0 && arg.items && arg.t === last.args[0].t ? [spliced(last.args, i, 1, { t: 'same', v: 0 })] : []));
+    const twice = last.args.flatMap((arg, i) =>
+      i > 0 && arg.items && arg.t === last.args[0].t ? [spliced(last.args, i, 1, { t: 'same', v: 0 })] : [],
+    );
     return [
       again({}),
       ...Array.from({ length: 4 }, () => () => again({ args: this.argumentsFor(last.callable).args })()),
       ...(this.values.subject.waits ? [() => this.inserted(hurried, steps.length, last)] : []),
       ...twice.map((args) => () => changed(input, { steps: spliced(steps, steps.length - 1, 1, { ...last, args }) }, DOUBTFUL)),
       ...steps.filter(isSpare).map((spare) => () => changed(input, { steps: steps.filter((step) => step !== spare) })),
-      ...waits.flatMap((later) => [later, later + 1]).map((later) => () =>
-        changed(input, { steps: spliced(steps, steps.length - 1, 1, { ...last, later }) })),
+      ...waits
+        .flatMap((later) => [later, later + 1])
+        .map((later) => () => changed(input, { steps: spliced(steps, steps.length - 1, 1, { ...last, later }) })),
     ].slice(0, steps.length < MAX_STEPS ? undefined : 0);
   }
 
@@ -148,12 +175,20 @@ class Variants {
     const main = input.steps.findIndex((step) => step.id === input.main);
     if (main < 0 || input.steps.length >= MAX_STEPS) return [];
     // What another changed function does afterwards would be laid at the subject's door.
-    const isOther = (/** @type {number} */ id) => id !== this.values.subject.callable && this.order.subjects.some((one) => one.callable === id);
-    const places = (/** @type {number} */ id) => [...(isOther(id) ? [] : [input.steps.length]), ...(subject.role === 'constructor' ? [] : [main])];
-    return this.chance.shuffled([...related, ...related].flatMap(([callable]) => places(callable).map((at) => () => {
-      const { args, doubt } = this.argumentsFor(callable);
-      return this.inserted(input, at, { callable, args }, doubt);
-    })));
+    const isOther = (/** @type {number} */ id) =>
+      id !== this.values.subject.callable && this.order.subjects.some((one) => one.callable === id);
+    const places = (/** @type {number} */ id) => [
+      ...(isOther(id) ? [] : [input.steps.length]),
+      ...(subject.role === 'constructor' ? [] : [main]),
+    ];
+    return this.chance.shuffled(
+      [...related, ...related].flatMap(([callable]) =>
+        places(callable).map((at) => () => {
+          const { args, doubt } = this.argumentsFor(callable);
+          return this.inserted(input, at, { callable, args }, doubt);
+        }),
+      ),
+    );
   }
 
   /**
@@ -167,14 +202,24 @@ class Variants {
     const set = (/** @type {Record<string, Entry>} */ more) => () => changed(input, { files: { ...files, ...more } });
     const variants = missingFiles.slice(0, 4).flatMap((name) => ['', 'a=1\nb\n', '{"a":1}', null].map((entry) => set({ [name]: entry })));
     for (const [name, entry] of this.chance.shuffled(Object.entries(files)).slice(0, 4)) {
-      variants.push(() => changed(input, { files: Object.fromEntries(Object.entries(files).filter(([other]) => !other.startsWith(name))) }));
+      variants.push(() =>
+        changed(input, { files: Object.fromEntries(Object.entries(files).filter(([other]) => !other.startsWith(name))) }),
+      );
       if (entry === null) {
         const endings = ['.txt', ...strings.filter((text) => /^\.\w+$/.test(text))];
-        variants.push(set({ [`${name}/.hidden`]: '' }), set({ [`${name}/sub/a.txt`]: 'a' }), set({ [`${name}/link`]: { link: 'nowhere' } }));
+        variants.push(
+          set({ [`${name}/.hidden`]: '' }),
+          set({ [`${name}/sub/a.txt`]: 'a' }),
+          set({ [`${name}/link`]: { link: 'nowhere' } }),
+        );
         variants.push(...endings.map((ending) => set({ [`${name}/B${ending}`]: 'b', [`${name}/a${ending}`]: 'a' })));
       } else if (typeof entry === 'string') {
         variants.push(set({ [name]: null }), set({ [name]: { link: `${name.split('/').at(-1)}.real` }, [`${name}.real`]: entry }));
-        variants.push(...otherStrings(entry, strings, this.chance).slice(0, 60).map((content) => set({ [name]: content })));
+        variants.push(
+          ...otherStrings(entry, strings, this.chance)
+            .slice(0, 60)
+            .map((content) => set({ [name]: content })),
+        );
       }
     }
     for (const name of variables.filter((one) => /^[A-Z][A-Z\d_]*$/.test(one) && one !== 'TMPDIR').slice(0, 6)) {

@@ -161,7 +161,10 @@ function installWorld() {
   refuseHugeArrays();
   watchEvents();
   Error.stackTraceLimit = 0;
-  for (const [stream, verb] of /** @type {const} */ ([[process.stdout, 'prints'], [process.stderr, 'prints to stderr']])) {
+  for (const [stream, verb] of /** @type {const} */ ([
+    [process.stdout, 'prints'],
+    [process.stderr, 'prints to stderr'],
+  ])) {
     stream.write = (/** @type {unknown} */ text, /** @type {unknown[]} */ ...rest) => {
       world.note('output', `${verb} ${JSON.stringify(String(text))}`);
       const done = rest.at(-1);
