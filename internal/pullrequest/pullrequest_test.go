@@ -145,7 +145,7 @@ func TestUncommittedWorkIsNotPublished(t *testing.T) {
 	proposal.Base = proposal.Tip
 	_, err := Publish(t.Context(), f.repo(), Options{}, proposal)
 	refused(t, err, failure.ExitUsage, "uncommitted work")
-	testkit.Write(t, f.dir, map[string]string{"notes.txt": "private"})
+	testkit.Write(t, f.dir, map[string]string{"draft.py": "private"})
 	refused(t, Check(t.Context(), f.repo(), Options{}), failure.ExitUsage, "uncommitted work")
 	if f.pushed() != "" {
 		t.Fatal("something was pushed")
