@@ -40,7 +40,7 @@ func filesOf(t *testing.T, dir string) (*git.Repo, *git.Files) {
 	repo, err := git.Open(t.Context(), dir)
 	check(t, err)
 	t.Cleanup(repo.Close)
-	snapshot, err := repo.Snapshot(t.Context())
+	snapshot, err := repo.SnapshotAll(t.Context())
 	check(t, err)
 	base, err := repo.Files(t.Context(), snapshot.Tree)
 	check(t, err)

@@ -29,7 +29,7 @@ func snapshot(t testing.TB, dir string) *git.Files {
 		t.Fatal(err)
 	}
 	t.Cleanup(repo.Close)
-	taken, err := repo.Snapshot(t.Context())
+	taken, err := repo.SnapshotAll(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
