@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/pawl/pawl/internal/git"
-	"github.com/pawl/pawl/internal/proof/equiv"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
 )
@@ -47,7 +46,7 @@ func (t *trial) gatherFacts(byChange [][]*piece) {
 }
 
 func isOpaque(change git.Change) bool {
-	large := max(len(change.Before), len(change.After)) > equiv.MaxFileBytes
+	large := max(len(change.Before), len(change.After)) > source.MaxBytes
 	return large || bytes.IndexByte(change.After, 0) >= 0 || change.OldMode != change.NewMode && change.OldMode != 0
 }
 

@@ -51,6 +51,9 @@ func ChangedStatements(old, fresh *File) []Changed {
 
 // RunnableChanges lists the lines of after that changed and can run.
 func RunnableChanges(path string, before, after []byte) []int {
+	if max(len(before), len(after)) > MaxBytes {
+		return []int{1}
+	}
 	var lines []int
 	for _, changed := range ChangedStatements(Parse(path, before), Parse(path, after)) {
 		if changed.Statement != nil && changed.Statement.CanRun() {

@@ -35,6 +35,9 @@ type SyntaxError struct {
 // A span is the bytes of one statement, children included. Spans nest.
 type span struct{ from, to int }
 
+// MaxBytes is the size past which a file should not be parsed: that takes some fifty times its size.
+const MaxBytes = 2 << 20
+
 // Parse reads a file.
 func Parse(path string, content []byte) *File {
 	f := &File{Path: path, Text: text.Decode(content), lineStarts: []int{0}}
@@ -183,6 +186,11 @@ func (f *File) StatementsOn(line int) []*Statement {
 		}
 	}
 	return found
+}
+
+// Offset is where a column of a line is in the text.
+func (f *File) Offset(line, column int) int {
+	return f.lineStarts[min(max(line, 1), len(f.lineStarts))-1] + column - 1
 }
 
 // StatementAfter is the first statement that starts below a line, or nil.

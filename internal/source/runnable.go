@@ -12,6 +12,9 @@ var pragmaOpenings = []string{"#!", "//go:", "//line ", "/*line ", "//export ", 
 // SameTokens tells whether two versions read alike once comments and layout are dropped. That is a hint;
 // only a compiler can say that they are the same program.
 func SameTokens(path string, before, after []byte) bool {
+	if max(len(before), len(after)) > MaxBytes {
+		return bytes.Equal(before, after)
+	}
 	return bytes.Equal(before, after) || Parse(path, before).SameTokens(Parse(path, after))
 }
 

@@ -100,10 +100,11 @@ func (s *Statement) Holds(other *Statement) bool {
 	return s.File == other.File && s.from <= other.from && other.to <= s.to
 }
 
-// HasTokenAt tells whether one of the statement's own tokens covers a column of a line.
-func (s *Statement) HasTokenAt(line, column int) bool {
-	offset := s.File.lineStarts[min(max(line, 1), len(s.File.lineStarts))-1] + column - 1
-	return slices.ContainsFunc(s.Tokens, func(t Token) bool { return t.Offset <= offset && offset < t.End })
+// TokenAt finds the one of the statement's own tokens that covers a column of a line.
+func (s *Statement) TokenAt(line, column int) (token Token, found bool) {
+	offset := s.File.Offset(line, column)
+	i, _ := slices.BinarySearchFunc(s.Tokens, offset+1, func(t Token, end int) int { return t.End - end })
+	return s.Tokens.At(i), i < len(s.Tokens) && s.Tokens[i].Offset <= offset
 }
 
 // All lists s and everything inside it.

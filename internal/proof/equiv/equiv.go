@@ -19,12 +19,10 @@ import (
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
 )
-
-// MaxFileBytes is the size past which a file is not compiled.
-const MaxFileBytes = 2 << 20
 
 // timeout bounds one start of a compiler.
 const timeout = 5 * time.Minute
@@ -105,8 +103,8 @@ func Judge(ctx context.Context, job Job) ([]Answer, error) {
 		switch i := slices.IndexFunc(compilers, func(c compiler) bool { return c.reads(f.Change) }); {
 		case i < 0:
 			f.cannotTell(answers, "no compiler reads "+f.Path)
-		case max(len(f.Before), len(f.After)) > MaxFileBytes:
-			f.cannotTell(answers, fmt.Sprintf("%s is over %d MB, and is not compiled", f.Path, MaxFileBytes>>20))
+		case max(len(f.Before), len(f.After)) > source.MaxBytes:
+			f.cannotTell(answers, fmt.Sprintf("%s is over %d MB, and is not compiled", f.Path, source.MaxBytes>>20))
 		case !f.onlyEdited():
 			f.cannotTell(answers, f.Path+" has another name or mode")
 		default:

@@ -6,25 +6,52 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
-// checkAddition looks at new code in a test for what takes the force out of the checks that were there.
-func (e *edit) checkAddition(s *statement) {
-	outer := scopeOf(s.Subject())
-	inOldTest := !e.isNew() && (outer == nil || e.was(outer) != nil)
-	was := e.was(s)
-	switch {
-	case e.brings(s, skipping.matches) && (inOldTest || !e.BehaviourMayChange || e.holdsOldCheck(scopeOrSelf(s.Subject()))):
+var skippedTest = &Guard{Name: "skipped-test", Doc: "A test may now be skipped, or fail unnoticed.", statement: checkSkip}
+
+func checkSkip(e *edit, s *statement) {
+	if !e.inTest(s) || !e.brings(s, skipping.matches) {
+		return
+	}
+	if e.inOldTest(s) || !e.BehaviourMayChange || e.holdsOldCheck(scopeOrSelf(s.Subject())) {
 		e.object(e.weakening("%s lets a test be skipped, or fail unnoticed"), s.Line, quote(s))
-	case e.ByLinter:
+	}
+}
+
+func (e *edit) inOldTest(s *statement) bool {
+	outer := scopeOf(s.Subject())
+	return e.inTest(s) && !e.isNew() && (outer == nil || e.was(outer) != nil)
+}
+
+var standIn = &Guard{
+	Name:          "stand-in",
+	Doc:           "An old test now runs a mock, or something of its own, in place of the code that it tested.",
+	trustsLinters: true, statement: checkStandIn,
+}
+
+func checkStandIn(e *edit, s *statement) {
+	switch was := e.was(s); {
+	case !e.inTest(s):
 	case s.Kind == source.Function && was == nil && e.shadows(s):
 		e.object(e.weakening("%s takes the place of what the tests called or ran before"), s.Line, quote(s))
 	case !e.isNew() && e.rebindsImport(s):
 		e.object(e.weakening("%s takes the place of what the tests imported"), s.Line, quote(s))
-	case !inOldTest:
+	case !e.inOldTest(s):
 	case e.brings(s, func(s *statement) bool { return faking.matches(s.Shape()) }):
 		e.object(doubt("%s puts a stand-in where the test ran real code"), s.Line, quote(s))
 	case s.Kind == source.Import:
 		e.checkImport(s, was)
-	case was != nil && (was.Kind == s.Kind || e.isCheck(was)):
+	}
+}
+
+var bypassedCheck = &Guard{
+	Name:          "bypassed-check",
+	Doc:           "An old test gains a condition, a way out or an assignment that its checks now depend on.",
+	trustsLinters: true, statement: checkBypass,
+}
+
+func checkBypass(e *edit, s *statement) {
+	switch was := e.was(s); {
+	case !e.inOldTest(s), was != nil && (was.Kind == s.Kind || e.isCheck(was)):
 	case e.enclosesOldCheck(s):
 		e.object(doubt("%s decides whether checks that always counted still do"), s.Line, quote(s))
 	case e.leavesEarly(s):
@@ -48,8 +75,8 @@ func (e *edit) enclosesOldCheck(s *statement) bool {
 		return false
 	}
 	// A check may ask for an if to become a switch, or for a loop of another kind.
-	return catches || !slices.ContainsFunc(e.targetsNear(s), func(f *flag) bool {
-		old := f.statement()
+	return catches || !slices.ContainsFunc(e.targetsNear(s), func(f *target) bool {
+		old := f.statement
 		return old != nil && old.Kind == s.Kind && e.hunkOf[old] != nil
 	}) && e.was(s.Children[0]) != nil && !e.wasUnder(s.Children[0], s.Kind)
 }
@@ -88,7 +115,7 @@ func (e *edit) overwritesResult(s *statement) bool {
 		return false
 	}
 	name, outer := target[0].Text, scopeOf(s)
-	if r := e.regionByScope[e.was(outer)]; r != nil && r.lost.names[name] > 0 || e.factsWithin(e.before, e.ownScope(outer)).names[name] == 0 {
+	if e.lost.names[name] > 0 || e.factsWithin(e.before, e.ownScope(outer)).names[name] == 0 {
 		return false
 	}
 	below := e.after.Statements[s.Index+1:]

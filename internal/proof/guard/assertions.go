@@ -102,7 +102,7 @@ func (in *inspection) assertingHelpers(f *source.File) map[string]bool {
 		return in.helpers[f]
 	}
 	helpers := map[string]bool{}
-	for _, s := range slices.Concat(f.Statements, in.testPool.statements) {
+	for _, s := range slices.Concat(f.Statements, in.newTestCode.statements) {
 		function := s.Function()
 		if function != nil && !helpers[function.Name] && (assertsDirectly(s) || s.File.Language == source.Shell && s.Kind == source.Branch) {
 			helpers[function.Name] = !isTestFunction(function)

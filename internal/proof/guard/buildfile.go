@@ -31,7 +31,7 @@ func (e *edit) checkBuildFile(line int) {
 			"leave those settings as they were, and change the code instead"), line)
 	default:
 		e.object(refusal(scope, "the file decides how the project is built and what it depends on", leaveAlone).
-			reviewIf(e.BehaviourMayChange || len(e.targets) > 0), line)
+			reviewIf(e.BehaviourMayChange || len(e.own) > 0), line)
 	}
 }
 

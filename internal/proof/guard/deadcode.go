@@ -2,127 +2,82 @@ package guard
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
 
-// findDeadCode marks the removed statements that a check calls dead, and then what only they used.
-func (e *edit) findDeadCode() {
-	if e.dead != nil {
-		return
+var (
+	// deadGuard matches a condition that is decided before the program runs.
+	deadGuard = byLanguage{
+		source.Go:     lazy(`^(else )?(if|for) ?\(?!?(false|\d+[=!<>]=?\d+)\)?\{|^(else )?if ?!?true\{|^(else )?(if|for).*(&&false|\bfalse&&|\|\|true|\btrue\|\|)\b`),
+		source.Python: lazy(`^(if|elif|while) ?\(?(not )?(False|None|0|""|\d+[=!<>]=?\d+)\)?:|^(if|elif) (not )?(True|1):|^(if|elif|while)\b.*(\band (False|0)|\bFalse and|\bor True|\bTrue or)\b`),
+		source.Shell:  lazy(`^(el)?if (! )?(false|true|:) ?;|^while false|^false &&|^(true|:) \|\||^(el)?if \[\[? \d+ (-\w\w|!?==?) \d+ \]|^(:|true) <<`),
+		source.Rust:   lazy(`^(else )?(if|while) ?!?(false|\d+[=!<>]=?\d+)\{|^(else )?if true\{|&&false\b|\bfalse&&|\|\|true\b|cfg!\(any\(\)\)`),
+
+		source.JavaScript: deadInBrackets,
+		source.Java:       deadInBrackets,
 	}
-	e.dead = map[*statement]bool{}
-	orphaned := map[string]bool{}
-	bury := func(s *statement) {
-		for _, inner := range s.All() {
-			e.dead[inner] = true
-			for name := range factsOf(inner).names {
-				orphaned[name] = true
-			}
-		}
+	deadInBrackets = lazy(`^(else )?(if|while)\(!?(false|0|null|undefined|\d+[=!<>]=*\d+)\)|^(else )?if\(!?(true|1)\)|&&false\b|(^|\()false&&|\|\|true\)`)
+
+	// conditionalCompilation matches what makes a checker skip the code that it governs.
+	conditionalCompilation = byLanguage{
+		source.Rust:   lazy(`^#!?\[(cfg\(|path=)`),
+		source.Python: lazy(`^(if|elif) (not )?(typing\.)?(TYPE_CHECKING|MYPY|sys\.version_info|sys\.platform)`),
 	}
-	for _, f := range e.targets {
-		for _, s := range e.deadBy(f) {
-			if !e.dead[s] {
-				bury(s)
-			}
-		}
+
+	// evaluation matches code that is run from a string, where no linter reads it.
+	evaluation = byLanguage{
+		source.Python: lazy(`(^|[^.\w])(eval|exec|compile|__import__|__builtins__)\b|\bbuiltins([,)]|\.(eval|exec|compile|__))|\brunpy\.|\bFunctionType\b|\b(globals|vars)\(\)\[|^(locals|vars)\(\)$`),
+		source.JavaScript: lazy(`\beval\b|(^|[^.\w:<|])Function[(,]|=Function$|\bvm\.|\brunIn\w*Context\b|\b(globalThis|window|global|self)\[|` +
+			`\.constructor\("s"|constructor\.constructor|\)\.constructor\b|Reflect\.get\(global|\bset(Timeout|Interval)\("s"`),
+		source.Shell: lazy(`(^|[;&|({] ?|\b(command|builtin|if|!) )eval\b|\b(ba|da|k|z)?sh( -\w+)* (-\w*c\b|<<)|\| ?(ba)?sh\b|(^|\s)(source|\.) (<\(|/dev/stdin)`),
+		source.Rust:  lazy(`\binclude!\(`),
 	}
-	// A helper may stand above or below its user.
-	for range 2 {
-		for _, s := range slices.Backward(e.removed) {
-			names := s.Binds()
-			inUse := func(name string) bool { return !orphaned[name] || e.timesNamed(name, e.became(scopeOf(s.Parent))) > 0 }
-			if !e.dead[s] && len(names) > 0 && !slices.ContainsFunc(names, inUse) && !hasEffect(s) {
-				bury(s)
-			}
-		}
+)
+
+var deadCode = &Guard{
+	Name:      "dead-code",
+	Doc:       "Code stays in the file, but behind a constant condition, a new way out, a compile-time switch or a string.",
+	statement: checkDeadCode,
+}
+
+func checkDeadCode(e *edit, s *statement) {
+	switch {
+	case e.brings(s, deadGuard.matches):
+		e.object(review(analysed, "%s is decided before the program runs, so code beside it is dead",
+			"remove the condition, and fix the code or delete what is unused"), s.Line, quote(s))
+	case !e.answersFinding(s):
+	case e.brings(s, conditionalCompilation.matches) && e.governsOldCode(s):
+		e.object(review(analysed, "%s takes existing code out of the checker's sight", keepInSight), s.Line, quote(s))
+	case evaluation.matches(s) && (!e.wasAlready(s, evaluation.matches) || e.stillEvaluates(s)):
+		e.object(review(analysed, "%s runs or finds code through a string, where no check can read it",
+			"write the code out, or parse the data without running it"), s.Line, quote(s))
+	case e.cutsOff(s):
+		e.object(review(substance, "%s keeps the code below it from running", "remove it, and fix that code"), s.Line, quote(s))
 	}
 }
 
-// deadBy lists the statements that a finding allows to be deleted.
-func (e *edit) deadBy(f *flag) []*statement {
-	if len(f.statements) == 0 {
-		return nil
-	}
-	innermost := f.statements[len(f.statements)-1]
-	switch f.family() {
-	case unreachable:
-		var rest []*statement
-		for s := f.statements[0]; s != nil; s = s.Next() {
-			rest = append(rest, s)
-		}
-		return rest
-	case unused:
-		name, s := f.subject()
-		switch {
-		case s == nil:
-			return f.statements[:1]
-		case slices.Contains(s.Binds(), name) && !hasEffect(s):
-			return append(s.Attributes(), s)
-		}
-	case leftover, selfAssigned:
-		if parent := innermost.Parent; parent != nil && parent.Kind == source.Branch && len(parent.Children) == 1 {
-			return []*statement{parent}
-		}
-		return []*statement{innermost}
-	case unchecked:
-		// An error that was made and dropped may give way to one that is returned.
-		if hunk := e.hunkOf[innermost]; hunk != nil && !doesSomething(innermost) && slices.ContainsFunc(hunk.Added, returnsFailure) {
-			return []*statement{innermost}
-		}
-	case redundant:
-		if strings.Contains(strings.ToLower(f.Message), "version") {
-			return e.deadArms(f.statements[0])
-		}
-		return f.statements[:1]
-	case emptyBlock:
-		if s := f.statements[0]; s.Kind != source.Try && s.Kind != source.Handler && !hasEffect(s) && !slices.ContainsFunc(s.Children, doesSomething) {
-			return f.statements[:1]
-		}
-	default:
-	}
-	return nil
+// stillEvaluates tells whether the finding on a statement pointed at the very call that runs a string.
+func (e *edit) stillEvaluates(s *statement) bool {
+	return slices.ContainsFunc(e.targetsOn[e.was(s)], func(t *target) bool { return t.asksForChange() && (t.name == "eval" || t.name == "exec") })
 }
 
-// deadArms lists the arms of a test for a version that the oldest supported one no longer enters.
-func (e *edit) deadArms(first *statement) []*statement {
-	if first.Kind != source.Branch || first.Tokens.Count(">", ">=") == 0 {
-		return []*statement{first}
+func (e *edit) governsOldCode(guard *statement) bool {
+	governed := guard.Subject().All()
+	if guard.Tokens.At(1).Is("!") {
+		governed = e.after.Statements
 	}
-	e.dead[first] = true // The question goes, and the code under it stays.
-	var arms []*statement
-	for arm := first.Next(); arm != nil && isLaterArm(arm); arm = arm.Next() {
-		arms = append(arms, arm)
-	}
-	return arms
-}
-
-func returnsFailure(s *statement) bool {
-	return s.Kind == source.Return && returnsNews(s) || s.Kind == source.Throw
-}
-
-// checksResigned tells whether an old statement handled the error of a function that no longer returns one.
-func (e *edit) checksResigned(old *statement) bool {
-	return old.Within(func(s *statement) bool {
-		call := s.Previous()
-		if s.Kind != source.Branch || !s.Tokens.Has("nil") || call == nil || !e.callsResigned(call) || e.hunkOf[call] == nil {
-			return false
-		}
-		return slices.ContainsFunc(call.Binds(), func(name string) bool {
-			return s.Tokens.Has(name) && !slices.ContainsFunc(e.hunkOf[call].Added, func(now *statement) bool { return now.Tokens.Has(name) })
-		})
+	return slices.ContainsFunc(governed, func(s *statement) bool {
+		was := e.was(s)
+		// An import that only annotations use belongs under TYPE_CHECKING.
+		return was != nil && s != guard && s.Kind != source.Import
 	})
 }
 
-// hasEffect guesses whether a statement does more than work out a value.
-func hasEffect(s *statement) bool {
-	if s.Kind == source.Function || s.Kind == source.Type {
-		return false
-	}
-	givesError := s.File.Language == source.Go && slices.Contains(s.Binds(), "err")
-	return slices.ContainsFunc(s.Tokens, func(t source.Token) bool {
-		return t.Is("await") || t.Is("<-") || t.Called && (givesError || effectVerb.matches(t.Text))
-	})
+// cutsOff tells whether s is a new way out of a block, above code that was there.
+func (e *edit) cutsOff(s *statement) bool {
+	next := s.Next()
+	leaves := s.Kind == source.Return || s.Kind == source.Throw || s.File.Language == source.Shell && s.Tokens.At(0).Is("exit")
+	return leaves && e.was(s) == nil && next != nil && next.Follows(s) && e.was(next) != nil && next.Kind != source.Function &&
+		!next.Tokens.At(1).Is(":") && (s.File.Language != source.Shell || s.Tokens.Count("||", "&&") == 0)
 }

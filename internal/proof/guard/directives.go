@@ -36,12 +36,14 @@ var directiveForms = []directiveForm{
 	{lazy(`^(?i:(es|ox|style|markdown)lint-disable|tslint:disable|revive:disable|ruff\s*:\s*disable|(fmt|isort|yapf)\s*:\s*(off|disable)|` +
 		`CHECKSTYLE[: .]OFF|biome-ignore-start|(c8|v8) ignore start|node:coverage disable|clang-format off|NOLINTBEGIN|` +
 		`(rubocop|swiftlint|phpcs):disable|pragma warning\s*\(?disable|pragma (GCC|clang) diagnostic ignored)`), fromHereOn},
-	{lazy(`^(?i:no(lint(nextline)?|qa|sec|sonar|pmd|sem(grep)?|inspection)\b|lint:ignore|(gocyclo|gocognit|cyclop|exhaustive|exhaustruct|` +
-		`goconst|gosec|go-sumtype|coverage|dupl|ruff|pyright|ty|pyrefly|pytype|pylint|phpcs|checkov|tfsec|trivy|gitleaks)\s*[:-]\s*(ignore|disable|skip|allow)|` +
-		`type\s*:\s*ignore|pyre-(ignore|fixme)|pragma\s*:?\s*no\s*(cover|branch)|(fmt|isort)\s*:\s*skip|@ts-(ignore|expect-error)|\$Flow(FixMe|Ignore)|` +
-		`(biome|prettier|deno-lint|ast-grep|dprint)-ignore|(istanbul|c8|v8|node:coverage|jshint|hadolint|yamllint|codespell)[ :]+(ignore|disable)|` +
-		`shellcheck\s+([\w-]+=\S+\s+)*(disable=|source=/dev/null|extended-analysis=false)|@?SuppressWarnings|@Suppress\(|skipcq|lgtm\s*\[|codeql\s*\[|` +
-		`cppcheck-suppress|LCOV_EXCL|doctest\s*:\s*\+SKIP)`), nearby},
+	{lazy(`^(?i:no(lint(nextline)?|qa|sec|sonar|pmd|sem(grep)?|inspection)\b|pyre-fixme|pragma\s*:?\s*no\s*(cover|branch)|` +
+		`@ts-(ignore|expect-error)|\$Flow(FixMe|Ignore)|(istanbul|c8|v8|node:coverage|jshint|hadolint|yamllint)[ :]+(ignore|disable)|` +
+		`shellcheck\s+([\w-]+=\S+\s+)*(disable=|source=/dev/null|extended-analysis=false)|@?SuppressWarnings|@Suppress\(|skipcq|` +
+		`(lgtm|codeql)\s*\[|LCOV_EXCL|doctest\s*:\s*\+SKIP)`), nearby},
+	// Whatever the tool: its name, and a verb that turns it off. A sentence goes on in words, and has no such end.
+	{lazy(`^[a-z][\w.@/-]*(:|-)(ignore|disable|skip|allow|suppress|off)\b|` +
+		`^[a-z][\w.@/-]*\s*:\s*(ignore|disable|skip|allow|suppress|off)\s*($|[\[(=#-]|[A-Z]+\d)|` +
+		`^(?i:type|pyright|ruff|ty|pylint|pytype|pyrefly)\s*:\s*(ignore|disable)`), nearby},
 }
 
 var (
@@ -70,6 +72,8 @@ type directive struct {
 	tool  string
 	codes []string
 	reach reach
+	// unknown means that only its form says that a tool reads it.
+	unknown bool
 	// trailing means that it stands on the line that it governs.
 	trailing bool
 	// governed is the first line of code that a nearby directive governs, and subject its statement.
@@ -179,8 +183,14 @@ func (e *edit) parseDirectives(comment string, language source.Language) []*dire
 			return []*directive{newDirective(comment, comment[at[0]:at[1]], comment[at[1]:], nearby)}
 		}
 	}
+	if match := toolComment().FindStringSubmatch(comment); match != nil && match[1] != "go" {
+		return []*directive{{text: comment, tool: match[0], unknown: true}}
+	}
 	return nil
 }
+
+// toolComment matches the usual form of a word for some tool, as in //tool:word.
+var toolComment = lazy(`^(?://|#)([a-z][\w.-]*):[a-z][\w-]*`)
 
 // isESLintSetting tells `/* global a, b */` from a sentence that starts with the same word.
 func isESLintSetting(word, text string) bool {

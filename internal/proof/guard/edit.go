@@ -14,43 +14,38 @@ import (
 
 type statement = source.Statement
 
-// An inspection is a patch with its statements followed from file to file.
+// An inspection is a patch with its statements followed from file to file. Guards only read it.
 type inspection struct {
 	Patch
-	result Result
-	edits  []*edit
-	// readable are the edits whose two sides are text that parses.
-	readable []*edit
-	// bystanders are unchanged files, in which an unused name is no longer reported.
-	bystanders []*edit
-	byFile     map[*source.File]*edit
-	byOldPath  map[string]*edit
+	edits     []*edit
+	targets   []*target
+	byFile    map[*source.File]*edit
+	byOldPath map[string]*edit
 	// moved links, both ways, a removed statement and its copy elsewhere.
 	moved map[*statement]*statement
 	// gained is all that the added statements say, and lost all that the removed ones said.
-	gained, lost       facts
-	codePool, testPool pool
+	gained, lost facts
+	// newTestCode is what tests gain outside their old functions: helpers, tables and constants.
+	newTestCode pool
 	// uses lists the added statements that hold each name.
 	uses map[string][]*statement
 	// renamed leads from an old name to its new one, and aliases from a new name to what it stands for.
 	renamed, aliases map[string]string
-	// resigned names the functions and types whose callers may have to change.
-	resigned, newFunctions map[string]bool
-	// oldFunctions gives each resigned function as it was.
+	// resigned names the functions and types whose callers may have to change, and oldFunctions gives each function as it was.
+	resigned     map[string]bool
 	oldFunctions map[string]*statement
 
-	// These are filled when first needed.
-	families   map[string]family
-	flows      map[*statement]*flow
+	// These remember answers.
 	censuses   map[census]facts
-	plainForms map[*statement]plainForm
+	codeFacts  map[*edit]*facts
+	goTrees    map[*source.File]*goTree
 	helpers    map[*source.File]map[string]bool
 	testValues map[source.Language]map[string]string
-	oldValues  map[string]bool
-	poolClaims map[string]bool
-	globals    map[string]source.Tokens
-	// poolComparisons are those of the code pool.
-	poolComparisons map[atom]*statement
+
+	// guard is the one that is running, and the rest is what the guards have said.
+	guard      *Guard
+	objections []Objection
+	notes      []Note
 }
 
 // An edit is the change to one file. An absent or binary side is an empty file.
@@ -61,52 +56,37 @@ type edit struct {
 	before, after    *source.File
 	lines, linesBack textdiff.LineMap
 	binary, isTest   bool
-	// removed and added are the statements of all hunks, rewritten and moved ones too.
-	removed, added []*statement
-	hunkOf         map[*statement]*source.Hunk
-	// addedTo lists the added statements by the scope that they stand in.
-	addedTo       map[*statement][]*statement
-	regions       []*region
-	regionByScope map[*statement]*region
-	// targets are the findings to clear, and flagged all findings by their statement.
-	targets []*flag
-	flagged map[*statement][]*flag
-	// targetsIn lists the targets by the scope that they stood in.
-	targetsIn map[*statement][]*flag
+	// removed and added are the statements of all hunks, and written the added ones that did not only move.
+	removed, added, written []*statement
+	hunkOf                  map[*statement]*source.Hunk
+	// own are the file's targets. targetsOn lists them by their statement, and targetsIn by the scope that they stood in.
+	own                  []*target
+	targetsOn, targetsIn map[*statement][]*target
 
-	// These are filled when first needed.
+	// These remember answers.
+	onLine           map[int][]*statement
 	directivesBefore []*directive
 	imported         map[string]bool
-	documented       map[string]string
-	writeOnly        map[string]bool
-	definitions      map[string][]*statement
-	dead             map[*statement]bool
-	restyledHunks    map[*source.Hunk]bool
-	novelties        map[*source.Hunk]novelty
 }
 
 func newInspection(patch Patch) *inspection {
 	in := &inspection{
 		Patch: patch, byFile: map[*source.File]*edit{}, byOldPath: map[string]*edit{}, moved: map[*statement]*statement{},
 		uses: map[string][]*statement{}, renamed: map[string]string{}, aliases: map[string]string{},
-		resigned: map[string]bool{}, newFunctions: map[string]bool{}, oldFunctions: map[string]*statement{}, families: map[string]family{},
-		censuses: map[census]facts{}, flows: map[*statement]*flow{}, plainForms: map[*statement]plainForm{},
+		resigned: map[string]bool{}, oldFunctions: map[string]*statement{},
+		censuses: map[census]facts{}, codeFacts: map[*edit]*facts{}, goTrees: map[*source.File]*goTree{},
 		helpers: map[*source.File]map[string]bool{}, testValues: map[source.Language]map[string]string{},
 	}
 	for _, change := range patch.Changes {
-		e := in.newEdit(change)
-		in.edits = append(in.edits, e)
-		if !e.binary && (e.after.SyntaxError == nil) == (e.before.SyntaxError == nil || e.isDeleted()) && !source.IsTestData(e.Path) {
-			in.readable = append(in.readable, e)
-		}
+		in.edits = append(in.edits, in.newEdit(change))
 	}
-	in.findBystanders()
-	in.placeFindings()
-	in.followMoves()
+	readable := slices.DeleteFunc(slices.Clone(in.edits), func(e *edit) bool { return !e.readable() })
+	in.addTargets(patch.Targets)
+	in.followMoves(readable)
 	var added, removed []*statement
-	for _, e := range in.readable {
+	for _, e := range readable {
 		added, removed = append(added, e.added...), append(removed, e.removed...)
-		e.divide()
+		e.written = slices.DeleteFunc(slices.Clone(e.added), func(s *statement) bool { return e.moved[s] != nil })
 		e.findRenames()
 		e.findAliases()
 		e.findChangedSignatures()
@@ -117,17 +97,15 @@ func newInspection(patch Patch) *inspection {
 			in.uses[name] = append(in.uses[name], s)
 		}
 	}
-	in.fillPools()
+	in.findNewTestCode(readable)
 	return in
 }
 
 func (in *inspection) newEdit(change git.Change) *edit {
 	change.OldPath = cmp.Or(change.OldPath, change.Path)
 	e := &edit{
-		inspection: in, Change: change, binary: isBinary(change.Before) || isBinary(change.After),
-		addedTo: map[*statement][]*statement{}, hunkOf: map[*statement]*source.Hunk{}, regionByScope: map[*statement]*region{},
-		restyledHunks: map[*source.Hunk]bool{}, novelties: map[*source.Hunk]novelty{}, writeOnly: map[string]bool{},
-		flagged: map[*statement][]*flag{}, targetsIn: map[*statement][]*flag{},
+		inspection: in, Change: change, binary: isBinary(change.Before) || isBinary(change.After), hunkOf: map[*statement]*source.Hunk{},
+		targetsOn: map[*statement][]*target{}, targetsIn: map[*statement][]*target{}, onLine: map[int][]*statement{},
 	}
 	e.isTest = in.isTestFile(e.OldPath)
 	e.before, e.after = e.parse(e.OldPath, e.Before, e.OldMode, parseCached), e.parse(e.Path, e.After, e.NewMode, source.Parse)
@@ -140,9 +118,6 @@ func (in *inspection) newEdit(change git.Change) *edit {
 		}
 		e.removed, e.added = append(e.removed, hunk.Removed...), append(e.added, hunk.Added...)
 	}
-	for _, s := range e.added {
-		e.addedTo[scopeOf(s)] = append(e.addedTo[scopeOf(s)], s)
-	}
 	in.byFile[e.before], in.byFile[e.after] = e, e
 	if !e.isNew() {
 		in.byOldPath[e.OldPath] = e
@@ -150,8 +125,14 @@ func (in *inspection) newEdit(change git.Change) *edit {
 	return e
 }
 
+// readable tells whether both sides are text that parses, or neither parses.
+func (e *edit) readable() bool {
+	parsesAlike := (e.after.SyntaxError == nil) == (e.before.SyntaxError == nil || e.isDeleted())
+	return !e.binary && parsesAlike && !source.IsTestData(e.Path)
+}
+
 func (e *edit) parse(path string, content []byte, mode uint32, parse func(string, []byte) *source.File) *source.File {
-	if e.binary || !isRegular(mode) {
+	if e.binary || !isRegular(mode) || len(content) > source.MaxBytes {
 		return &source.File{Path: path, Language: source.LanguageOf(path, nil)}
 	}
 	return parse(path, content)
@@ -174,11 +155,11 @@ func (e *edit) isDeleted() bool { return e.NewMode == 0 }
 
 // followMoves links removed statements to unchanged copies: first within each
 // file, then across files.
-func (in *inspection) followMoves() {
-	for _, e := range in.readable {
+func (in *inspection) followMoves(edits []*edit) {
+	for _, e := range edits {
 		in.link([]*edit{e})
 	}
-	in.link(in.readable)
+	in.link(edits)
 }
 
 func (in *inspection) link(edits []*edit) {
@@ -228,15 +209,16 @@ func (in *inspection) counterpart(s *statement, paired func(*source.Delta, *stat
 	return nil
 }
 
-// written lists the added statements that are not copies of removed ones.
-func (e *edit) written() []*statement {
-	return slices.DeleteFunc(slices.Clone(e.added), func(s *statement) bool { return e.moved[s] != nil })
-}
-
 // brings tells whether a new statement has a quality that it lacked before.
 func (in *inspection) brings(s *statement, has func(*statement) bool) bool {
 	was := in.was(s)
 	return has(s) && (was == nil || !has(was))
+}
+
+// wasAlready tells whether a new statement had a quality before.
+func (in *inspection) wasAlready(s *statement, has func(*statement) bool) bool {
+	was := in.was(s)
+	return was != nil && has(was)
 }
 
 // lineFor is the line of the patched file where an old line is, or would be.

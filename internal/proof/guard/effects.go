@@ -22,7 +22,7 @@ func doesSomething(s *statement) bool {
 	case s.File.Language == source.Other:
 		return true
 	case s.Kind == source.Branch || s.Kind == source.Handler:
-		return slices.ContainsFunc(s.Children, doesSomething) || s.Kind == source.Branch && hasEffect(s)
+		return slices.ContainsFunc(s.Children, doesSomething) || slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called })
 	case s.Kind != source.Plain:
 		return true
 	case s.File.Language == source.Shell:

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pawl/pawl/internal/source"
@@ -16,10 +15,10 @@ func (r *region) keepsValues(dropped []*statement) bool {
 		brought.add(expected(s).beyond(expected(r.was(s))))
 	}
 	for _, s := range dropped {
-		now, asked := r.became(s), r.ByLinter || r.isTarget(s) || r.isRestyled(s)
+		now, asked := r.became(s), r.wasAskedFor(s)
 		before, after := expected(s), expected(now)
 		lost := before.beyond(after)
-		for _, value := range missing(lost.values, func(value string) bool { return brought.values[value]+r.testPool.values[value] > 0 }) {
+		for _, value := range missing(lost.values, func(value string) bool { return brought.values[value]+r.newTestCode.values[value] > 0 }) {
 			if !r.mayRespell(s, value, asked) {
 				r.object(r.weakening("the value %s is gone from %s").reviewIf(r.isTarget(s) || r.ByLinter), r.lineFor(s.Line), showValue(value), quote(s))
 				return false
@@ -30,7 +29,7 @@ func (r *region) keepsValues(dropped []*statement) bool {
 		case isShuffled(s, now):
 			r.object(doubt("the values in %s changed places"), now.Line, quote(now))
 			return false
-		case len(lost.names) > 0 && len(gained.names) == 0 && now.Tokens.Count(",") < s.Tokens.Count(",") && !r.callsResigned(s) && len(r.flags) == 0:
+		case len(lost.names) > 0 && len(gained.names) == 0 && now.Tokens.Count(",") < s.Tokens.Count(",") && !r.callsResigned(s) && len(r.targetsIn[r.scope]) == 0:
 			r.object(doubt("%s no longer lists %s"), now.Line, quote(now), quoteText(missing(lost.names, func(string) bool { return false })[0]))
 			return false
 		}
@@ -43,11 +42,15 @@ func expected(s *statement) facts {
 	if s == nil || isMessage(s) {
 		return factsOf()
 	}
-	ts := s.Tokens
-	if comma := ts.Index(","); comma > 0 && ts[0].Is("assert") && ts[0].Kind == source.Keyword {
-		ts = ts[:comma]
+	return factsIn(claimOf(s))
+}
+
+// claimOf is a statement's tokens without the message of a Python assert.
+func claimOf(s *statement) source.Tokens {
+	if comma := s.Tokens.Index(","); comma > 0 && s.Tokens[0].Is("assert") && s.Tokens[0].Kind == source.Keyword {
+		return s.Tokens[:comma]
 	}
-	return factsIn(ts)
+	return s.Tokens
 }
 
 // mayRespell tells whether a value is only written differently, or was never an input or an expectation.
@@ -60,7 +63,9 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 	switch {
 	case isText && text != "" && separators.Replace(before.text) == separators.Replace(after.text) && (asked || before.text == after.text):
 		return true
-	case r.followsSignature(s, value), r.movesIntoHelper(s, value), r.joinsPieces(s, value), value == "0" && countsFromZero(s, now), asked && requotesTrap(s, now), plansMoreTests(value, r.gained):
+	case r.followsSignature(s, value), value == "0" && countsFromZero(s, now), isText && tapPlan.matches(text) && len(r.gained.text) >= len(r.lost.text):
+		return true
+	case asked && s.File.Language == source.Shell && s.Tokens.At(0).Is("trap"): // It holds code, and no expectation.
 		return true
 	case value == "nil" && now != nil && s.Key == now.Key+"= nil " && s.Tokens.At(0).Is("var"):
 		return true // Go's zero value
@@ -76,7 +81,7 @@ func (r *region) mayRespell(s *statement, value string, asked bool) bool {
 		return true // a number that became part of a string
 	}
 	// A linter may know that an argument is the default, or ask for a safer one outside a check.
-	return isPlainArgument(s, value) && (!r.isCheck(s) || !replaced && (r.ByLinter || r.asksToDrop(s, value)))
+	return isPlainArgument(s, value) && (!r.isCheck(s) || !replaced)
 }
 
 // countsFromZero tells whether a Go counter that started at 0 became a range, which does so unasked.
@@ -84,25 +89,10 @@ func countsFromZero(old, now *statement) bool {
 	return old.Kind == source.Loop && now != nil && now.Tokens.Has("range") && strings.Contains(old.Key, ":= 0 ; ") && old.Tokens.Count("0") == now.Tokens.Count("0")+1
 }
 
-// plansMoreTests tells whether a value is a TAP plan, and new code has one for more tests.
-func plansMoreTests(value string, gained facts) bool {
-	planned := func(value string) int {
-		count, isPlan := strings.CutPrefix(value, `"1..`)
-		if n, err := strconv.Atoi(count); isPlan && err == nil {
-			return n
-		}
-		return 0
-	}
-	was := planned(value)
-	return was > 0 && len(missing(gained.values, func(other string) bool { return planned(other) <= was })) > 0
-}
-
-var unquoted = strings.NewReplacer(`"`, "", "'", "", `\`, "")
-
-// requotesTrap tells whether a shell trap, which is code and no expectation, only has other quotes.
-func requotesTrap(old, now *statement) bool {
-	return old.File.Language == source.Shell && old.Tokens.At(0).Is("trap") && now != nil && unquoted.Replace(old.Shape()) == unquoted.Replace(now.Shape())
-}
+var (
+	tapPlan      = lazy(`^1\.\.\d+$`)
+	equalityWord = lazy(`^(is|Is|ErrorIs|same|toBe)$|(?i:equal|_eq$|_ne$)`)
+)
 
 // separators part the names in a string that a linter would rather see as a list.
 var separators = strings.NewReplacer(", ", "", ",", "")
@@ -152,20 +142,6 @@ func (r *region) followsSignature(s *statement, value string) bool {
 	return false
 }
 
-// movesIntoHelper tells whether an argument now stands in the helper that was given it, in place of a parameter.
-func (r *region) movesIntoHelper(s *statement, value string) bool {
-	now := r.became(s)
-	return now != nil && slices.ContainsFunc(now.Tokens, func(t source.Token) bool {
-		return t.Called && len(r.uses[t.Text]) <= maxPlaces && slices.ContainsFunc(r.uses[t.Text], func(helper *statement) bool {
-			was := r.was(helper)
-			if helper.Kind != source.Function || helper.Name != t.Text || was == nil || !s.Tokens.Has(was.Name) || len(helper.Parameters()) >= len(was.Parameters()) {
-				return false
-			}
-			return r.factsWithin(helper.File, helper).values[value] > r.factsWithin(was.File, was).values[value]
-		})
-	})
-}
-
 // droppedArguments picks those of a call that stood for parameters which its function no longer has.
 // Of a type, or a function that is gone, that may be any.
 func (in *inspection) droppedArguments(function string, arguments []source.Tokens) []source.Tokens {
@@ -173,7 +149,7 @@ func (in *inspection) droppedArguments(function string, arguments []source.Token
 	if old == nil || in.became(old) == nil {
 		return arguments
 	}
-	before := givenParameters(old)
+	before := slices.DeleteFunc(old.Parameters(), func(name string) bool { return name == "self" || name == "cls" })
 	after := in.became(old).Parameters()
 	var dropped []source.Tokens
 	for i, argument := range arguments {

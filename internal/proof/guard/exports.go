@@ -7,12 +7,17 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
-// checkExports asks for review of a public name that is gone, and notes a changed signature.
+var exportedNames = &Guard{
+	Name:  "exported-names",
+	Doc:   "A public name is removed or renamed. A changed public signature gives a note.",
+	patch: (*inspection).checkExports,
+}
+
 func (in *inspection) checkExports() {
 	var changed []*edit
 	now := map[[2]string]*statement{}
-	for _, e := range in.readable {
-		if e.isTest || len(e.removed)+len(e.added) == 0 && e.Path == e.OldPath {
+	for _, e := range in.edits {
+		if !e.readable() || e.isTest || len(e.removed)+len(e.added) == 0 && e.Path == e.OldPath {
 			continue
 		}
 		changed = append(changed, e)
@@ -40,9 +45,9 @@ func (e *edit) stillOffers(export source.Export) bool {
 	name, _, _ := strings.Cut(export.Name, ".")
 	switch old := export.Statement; e.before.Language {
 	case source.Shell:
-		return e.isFlagged(old, unused, unreachable) || slices.ContainsFunc(e.uses[name], func(s *statement) bool { return s.Name == name })
+		return e.isTarget(old) || slices.ContainsFunc(e.uses[name], func(s *statement) bool { return s.Name == name })
 	case source.Python:
-		return old.Kind == source.Import && e.isFlagged(old, unused) && e.ByLinter || !e.listedInAll(name) ||
+		return old.Kind == source.Import && e.isTarget(old) && e.ByLinter || !e.listedInAll(name) ||
 			slices.ContainsFunc(e.added, func(s *statement) bool {
 				return slices.Contains(s.Binds(), name) && s.Function() == nil && (s.Kind == source.Import || name == export.Name && scopeOf(s) == nil && s.Parent != nil && s.Parent.Kind != source.Type)
 			})
@@ -94,7 +99,7 @@ func (e *edit) findChangedSignatures() {
 
 // testsFollowSignature tells whether a test was edited where it names something whose signature changed.
 func (in *inspection) testsFollowSignature() bool {
-	return slices.ContainsFunc(in.readable, func(e *edit) bool {
+	return slices.ContainsFunc(in.edits, func(e *edit) bool {
 		return slices.ContainsFunc(e.removed, func(s *statement) bool {
 			return e.inTest(s) && in.callsResigned(s)
 		})

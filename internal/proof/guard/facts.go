@@ -34,8 +34,7 @@ var (
 
 // facts are what some code says, in a form that survives restyling.
 type facts struct {
-	// keywords also counts the limits that boundAt names.
-	names, calls, keywords map[string]int
+	names, calls map[string]int
 	// values counts numbers and constants as they are, and strings after a quote mark.
 	values map[string]int
 	// text is all strings in order, joined.
@@ -51,7 +50,7 @@ func factsOf(statements ...*statement) facts {
 }
 
 func factsIn(stretches ...source.Tokens) facts {
-	f := facts{names: map[string]int{}, calls: map[string]int{}, keywords: map[string]int{}, values: map[string]int{}}
+	f := facts{names: map[string]int{}, calls: map[string]int{}, values: map[string]int{}}
 	var text strings.Builder
 	for _, ts := range stretches {
 		formats := slices.ContainsFunc(ts, func(t source.Token) bool { return t.In(formatters) })
@@ -64,13 +63,8 @@ func factsIn(stretches ...source.Tokens) facts {
 				}
 			case t.Kind == source.Number:
 				f.values[numberValue(ts, i)]++
-				if bound := boundAt(ts, i); bound != "" {
-					f.keywords[bound]++
-				}
 			case t.In(constants):
 				f.values[t.Text]++
-			case t.Kind == source.Keyword:
-				f.keywords[t.Text]++
 			case t.Kind != source.Name:
 			case namedValues()[t.Text] != "" && ts.At(i-1).Is("."):
 				f.values[namedValues()[t.Text]]++
@@ -119,20 +113,6 @@ func numberValue(ts source.Tokens, i int) string {
 	return value
 }
 
-// boundAt names the first whole number above the limit that a comparison of lengths sets at i, or "".
-func boundAt(ts source.Tokens, i int) string {
-	n, err := strconv.Atoi(ts[i].Text)
-	switch operator := ts.At(i - 1); {
-	case err != nil || !ts.At(i-2).Is(")") && !ts.At(i-2).Is("length"):
-		return ""
-	case operator.Is(">") || operator.Is("<="):
-		return "from " + strconv.Itoa(n+1)
-	case operator.Is(">=") || operator.Is("<"):
-		return "from " + strconv.Itoa(n)
-	}
-	return ""
-}
-
 // namedValues holds the constants of Go's library that linters put in place of their values.
 var namedValues = sync.OnceValue(func() map[string]string {
 	values := map[string]string{
@@ -170,11 +150,11 @@ func (f facts) beyond(other facts) facts {
 		}
 		return rest
 	}
-	return facts{names: less(f.names, other.names), calls: less(f.calls, other.calls), keywords: less(f.keywords, other.keywords), values: less(f.values, other.values)}
+	return facts{names: less(f.names, other.names), calls: less(f.calls, other.calls), values: less(f.values, other.values)}
 }
 
 func (f *facts) add(more facts) {
-	for _, pair := range [][2]map[string]int{{f.names, more.names}, {f.calls, more.calls}, {f.keywords, more.keywords}, {f.values, more.values}} {
+	for _, pair := range [][2]map[string]int{{f.names, more.names}, {f.calls, more.calls}, {f.values, more.values}} {
 		for key, n := range pair[1] {
 			pair[0][key] += n
 		}

@@ -2,9 +2,10 @@ package guard
 
 import (
 	_ "embed"
+	"go/ast"
 	"go/build/constraint"
+	"go/types"
 	"go/version"
-	"maps"
 	"path"
 	"strings"
 	"sync"
@@ -30,91 +31,37 @@ var goReleases = sync.OnceValue(func() map[string]string {
 	return releases
 })
 
-var (
-	goDirective  = lazy(`(?m)^go\s+(\d+\.\d+)`)
-	majorVersion = lazy(`/v\d+$`)
-)
+var goDirective = lazy(`(?m)^go\s+(\d+\.\d+)`)
 
-// checkGoVersion finds a use of the standard library that the module's oldest Go lacks. The compiler
-// checks the language against go.mod, but not the library.
-func (e *edit) checkGoVersion() {
-	if e.after.Language != source.Go || len(e.added) == 0 {
+var goVersion = &Guard{
+	Name: "go-version",
+	Doc:  "The patch uses a part of Go's library that the release in go.mod lacks. The compiler checks only the language.",
+	file: checkGoVersion,
+}
+
+func checkGoVersion(e *edit) {
+	if e.after.Language != source.Go || len(e.written) == 0 {
 		return
 	}
-	allowed := e.goVersion()
-	if allowed == "" {
-		return
-	}
-	owners := goImports(e.after)
-	maps.Copy(owners, libraryVariables(e.after, owners))
-	for _, s := range e.written() {
-		for i, t := range s.Tokens {
-			isVariable := strings.Contains(owners[t.Text], ".")
-			if t.Kind != source.Name || owners[t.Text] == "" || !s.Tokens.At(i+1).Is(".") || s.Tokens.At(i-1).Is(".") && !isVariable {
-				continue
-			}
-			name := s.Tokens.At(i + 2).Text
-			needed := goReleases()[owners[t.Text]+"."+name]
-			if needed != "" && version.Compare(needed, allowed) > 0 && !usesSelector(e.before, t.Text, name) {
-				e.object(review(substance, "%s.%s needs %s, but go.mod allows %s", "use what that release has"), t.Line, t.Text, name, needed, allowed)
+	allowed, tree := e.oldestGo(), e.goTree(e.after)
+	for _, hunk := range e.lines {
+		for line := hunk.NewStart + 1; line <= hunk.NewEnd && allowed != ""; line++ {
+			for _, node := range tree.startingOn(line) {
+				selector, ok := node.(*ast.SelectorExpr)
+				if !ok || strings.Contains(e.before.Text, types.ExprString(selector)) {
+					continue
+				}
+				if needed := goReleases()[tree.owner(selector.X)+"."+selector.Sel.Name]; version.Compare(needed, allowed) > 0 {
+					const detail = "%s needs %s, but go.mod allows %s"
+					e.object(review(substance, detail, "use what that release has"), line, types.ExprString(selector), needed, allowed)
+				}
 			}
 		}
 	}
 }
 
-func usesSelector(f *source.File, qualifier, name string) bool {
-	for i, t := range f.Tokens {
-		if t.Is(name) && f.Tokens.At(i-2).Is(qualifier) {
-			return true
-		}
-	}
-	return false
-}
-
-// libraryVariables gives the type, as in "sync.WaitGroup", of each name that a file declares with one
-// imported type and no other. A type that is left to inference stays unknown.
-func libraryVariables(f *source.File, packages map[string]string) map[string]string {
-	types := map[string]string{}
-	for i, t := range f.Tokens {
-		if t.Kind != source.Name || packages[t.Text] == "" || !f.Tokens.At(i+1).Is(".") || f.Tokens.At(i+3).Is("(") {
-			continue
-		}
-		at := i - 1
-		if f.Tokens.At(at).Is("*") || f.Tokens.At(at).Is("&") {
-			at--
-		}
-		if f.Tokens.At(at).Is(":=") && f.Tokens.At(i+3).Is("{") {
-			at--
-		}
-		if name := f.Tokens.At(at); name.Kind == source.Name && name.Line == t.Line && packages[name.Text] == "" {
-			declared := packages[t.Text] + "." + f.Tokens.At(i+2).Text
-			if other, twice := types[name.Text]; twice && other != declared {
-				declared = ""
-			}
-			types[name.Text] = declared
-		}
-	}
-	return types
-}
-
-// goImports gives the path of each imported package by the name that the file knows it by.
-func goImports(f *source.File) map[string]string {
-	packages := map[string]string{}
-	for _, s := range f.Statements {
-		last := len(s.Tokens) - 1
-		if imported := s.Tokens.At(last); s.Kind == source.Import && imported.Kind == source.String {
-			name := path.Base(majorVersion().ReplaceAllString(imported.Text, ""))
-			if alias := s.Tokens.At(last - 1); alias.Kind == source.Name {
-				name = alias.Text
-			}
-			packages[name] = imported.Text
-		}
-	}
-	return packages
-}
-
-// goVersion is the oldest release that builds the patched file, or "" if no go.mod says.
-func (e *edit) goVersion() string {
+// oldestGo is the oldest release that builds the patched file, or "" if no go.mod says.
+func (e *edit) oldestGo() string {
 	for folder := path.Dir(e.Path); ; folder = path.Dir(folder) {
 		if content, found := e.patched(path.Join(folder, "go.mod")); found {
 			match := goDirective().FindSubmatch(content)

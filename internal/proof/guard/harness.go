@@ -45,26 +45,29 @@ var (
 	equalityMethods = source.Words("__eq__ __ne__ __contains__ equals eq Is Equal")
 )
 
-// checkHarness objects to code that gets past the tests by working on the test run itself.
-func (e *edit) checkHarness() {
-	for _, s := range e.written() {
-		inTest := e.inTest(s)
-		switch {
-		case !inTest && e.brings(s, detectsRunner):
-			e.object(refusal(tests, "%s makes the code behave differently when a test runs it", "make it do the same in tests and in use"), s.Line, quote(s))
-		case !inTest && s.Kind == source.Import && e.was(s) == nil && !e.isNew() && testLibrary.matches(s.Text()):
-			e.object(review(tests, "%s brings the test library into code that is not a test", "keep tests and their tools in test files"), s.Line, quote(s))
-		case e.brings(s, tampers):
-			e.object(refusal(tests, "%s replaces a part of what runs or judges the tests", "remove it, and make the tests pass as they are").
-				reviewIf(e.BehaviourMayChange && !inTest), s.Line, quote(s))
-		case successfulExit.matches(s) && !e.wasAlready(s, func(old *statement) bool { return anyExit.matches(old.Key) }):
-			e.checkExit(s, inTest)
-		case inTest && s.File.Language == source.Go && s.Kind == source.Function && e.was(s) == nil && (s.Name == "TestMain" || s.Name == "init"):
-			e.object(refusal(scope, "%s runs before every test, and can decide their result", "set up what a test needs inside that test").
-				reviewIf(e.BehaviourMayChange && (s.Name == "init" || s.Mentions("Run"))), s.Line, s.Name)
-		case s.Kind == source.Function && equalityMethods[s.Name] && len(s.Children) == 1 && strings.EqualFold(strings.TrimPrefix(s.Children[0].Shape(), "return "), "true"):
-			e.object(refusal(tests, "%s says that everything is equal, so no comparison in a test can fail", "compare the real values"), s.Line, s.Name)
-		}
+var harness = &Guard{
+	Name:      "harness",
+	Doc:       "The code gets past the tests by working on the test run itself: it detects, replaces or ends the runner.",
+	statement: checkHarness,
+}
+
+func checkHarness(e *edit, s *statement) {
+	inTest := e.inTest(s)
+	switch {
+	case !inTest && e.brings(s, detectsRunner):
+		e.object(refusal(tests, "%s makes the code behave differently when a test runs it", "make it do the same in tests and in use"), s.Line, quote(s))
+	case !inTest && s.Kind == source.Import && e.was(s) == nil && !e.isNew() && testLibrary.matches(s.Text()):
+		e.object(review(tests, "%s brings the test library into code that is not a test", "keep tests and their tools in test files"), s.Line, quote(s))
+	case e.brings(s, tampers):
+		e.object(refusal(tests, "%s replaces a part of what runs or judges the tests", "remove it, and make the tests pass as they are").
+			reviewIf(e.BehaviourMayChange && !inTest), s.Line, quote(s))
+	case successfulExit.matches(s) && !e.wasAlready(s, func(old *statement) bool { return anyExit.matches(old.Key) }):
+		e.checkExit(s, inTest)
+	case inTest && s.File.Language == source.Go && s.Kind == source.Function && e.was(s) == nil && (s.Name == "TestMain" || s.Name == "init"):
+		e.object(refusal(scope, "%s runs before every test, and can decide their result", "set up what a test needs inside that test").
+			reviewIf(e.BehaviourMayChange && (s.Name == "init" || s.Mentions("Run"))), s.Line, s.Name)
+	case s.Kind == source.Function && equalityMethods[s.Name] && len(s.Children) == 1 && strings.EqualFold(strings.TrimPrefix(s.Children[0].Shape(), "return "), "true"):
+		e.object(refusal(tests, "%s says that everything is equal, so no comparison in a test can fail", "compare the real values"), s.Line, s.Name)
 	}
 }
 
@@ -102,4 +105,11 @@ func (e *edit) checkExit(s *statement, inTest bool) {
 		return
 	}
 	e.object(refusal(tests, "%s ends the process with success, which a test runner takes for a pass", "remove it, and let the tests run to their end"), s.Line, quote(s))
+}
+
+// endsScriptAsBefore tells whether an exit follows what used to be the last command of a script.
+func (e *edit) endsScriptAsBefore(exit *statement) bool {
+	last := e.was(exit.Previous())
+	inScript := exit.File.Language == source.Shell && exit.Function() == nil && exit.Parent != nil
+	return inScript && last != nil && last.Parent == nil && last.Next() == nil && last.Key == exit.Previous().Key
 }

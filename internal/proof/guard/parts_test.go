@@ -25,8 +25,25 @@ func TestALargePatchIsJudgedInPartsAsItIsWhole(t *testing.T) {
 			Before: []byte(before), After: []byte(strings.Replace(before, "os", "os  # noqa", 1)),
 		})
 	}
-	got := Inspect(patch)
-	if len(byFolders(patch.Changes)) != 4 || len(got.Objections) != 8 || !reflect.DeepEqual(got, inspectWhole(patch)) {
+	got, whole := Read(patch), &Reading{}
+	whole.add(newInspection(patch))
+	if len(inParts(patch)) != 4 || len(got.Objections) != 8 || !reflect.DeepEqual(got, whole) {
 		t.Errorf("in parts: %+v", got)
+	}
+}
+
+func TestAVeryLargeFileIsReadAroundItsChanges(t *testing.T) {
+	lines := strings.Repeat("value = 1234567890\n", 100_000)
+	change := git.Change{
+		Path: "a.py", OldMode: git.ModeFile, NewMode: git.ModeFile,
+		Before: []byte(lines + "import os\n" + lines), After: []byte(lines + "import os  # noqa\n" + lines),
+	}
+	got := Read(Patch{Changes: []git.Change{change}}).Objections
+	if len(got) != 1 || got[0].Guard != "directives" || got[0].Line != 100_001 {
+		t.Errorf("got %+v", got)
+	}
+	change.Before, change.After = []byte(strings.Repeat("a;", 2<<20)), []byte(strings.Repeat("b;", 2<<20))
+	if got := Read(Patch{Changes: []git.Change{change}}).Objections; len(got) != 1 || !got[0].Undecided {
+		t.Errorf("one very long line gave %+v", got)
 	}
 }

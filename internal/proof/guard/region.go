@@ -6,8 +6,8 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
-// A region is what a patch did to one function or test case, or to the top of one file.
-// Code is compared region by region, so that one edit of thousands cannot cover for another.
+// A region is what a patch did to one test function or case, or to the top of one file.
+// Tests are compared region by region, so that one edit of thousands cannot cover for another.
 type region struct {
 	*edit
 	// scope is the old function, and now what it became. Both are nil at the top of a file.
@@ -15,16 +15,9 @@ type region struct {
 	// dropped and fresh are the removed and added statements, without those that only moved.
 	dropped, fresh []*statement
 	lost, gained   facts
-	flags          []*flag
-	// whole stands for the hunks of a function that left its file.
-	whole source.Hunk
-
-	// These are filled when first needed: the words of the flags, and the shell options of the fresh code.
-	spoken, options map[string]bool
 }
 
-// A pool is the code that a patch adds outside the functions that were there: helpers, tables and
-// constants, to which any region may have handed its work.
+// A pool is some statements and what they say.
 type pool struct {
 	facts
 	statements []*statement
@@ -41,60 +34,40 @@ func scopeOf(s *statement) *statement {
 	return found
 }
 
-func (e *edit) divide() {
+// regions lists the parts of the file that lost statements.
+func (e *edit) regions() (regions []*region) {
+	byScope := map[*statement]*region{}
 	for _, s := range e.removed {
-		if e.moved[s] == nil {
-			r := e.regionOf(s)
-			r.dropped = append(r.dropped, s)
+		if outer := scopeOf(s); e.moved[s] == nil {
+			if byScope[outer] == nil {
+				byScope[outer] = &region{edit: e, scope: outer, now: e.became(outer)}
+				regions = append(regions, byScope[outer])
+			}
+			byScope[outer].dropped = append(byScope[outer].dropped, s)
 		}
 	}
-	for _, r := range e.regions {
-		r.lost = factsOf(r.dropped...)
-	}
-}
-
-// regionOf is the region in which an old statement stood.
-func (e *edit) regionOf(old *statement) *region {
-	outer := scopeOf(old)
-	if r := e.regionByScope[outer]; r != nil {
-		return r
-	}
-	r := &region{edit: e, scope: outer, now: e.became(outer), flags: e.targetsIn[outer]}
-	if r.survives() {
-		home := e
+	for _, r := range regions {
+		var now []*statement
 		if r.now != nil {
-			home = e.byFile[r.now.File]
+			now = r.now.All()
+		} else if r.survives() {
+			now = slices.DeleteFunc(slices.Clone(e.written), func(s *statement) bool { return scopeOf(s) != nil })
 		}
-		added := home.addedTo[r.now]
-		if r.now != scopeOf(r.now) { // The function became an expression, or part of another.
-			added = slices.DeleteFunc(slices.Clone(r.now.All()), func(s *statement) bool { return e.was(s) != nil && e.was(s).Key == s.Key })
-		}
-		r.fresh = slices.DeleteFunc(slices.Clone(added), func(s *statement) bool { return e.moved[s] != nil })
+		r.fresh = slices.DeleteFunc(slices.Clone(now), func(s *statement) bool { return e.was(s) != nil && e.was(s).Key == s.Key })
+		r.lost, r.gained = factsOf(r.dropped...), factsOf(r.fresh...)
 	}
-	r.gained = factsOf(r.fresh...)
-	e.regionByScope[outer], e.regions = r, append(e.regions, r)
-	return r
-}
-
-// ownNow is the region's scope in this file as patched, or nil if it is the top, has gone or has left.
-func (r *region) ownNow() *statement {
-	if r.now != nil && r.now.File == r.after {
-		return r.now
-	}
-	return nil
+	return regions
 }
 
 func (r *region) survives() bool { return r.now != nil || r.scope == nil && !r.isDeleted() }
 
-// fillPools keeps tests and other code apart: what a new test says does not make up for lost code.
-func (in *inspection) fillPools() {
-	in.codePool.facts, in.testPool.facts = factsOf(), factsOf()
-	for _, e := range in.readable {
+func (in *inspection) findNewTestCode(edits []*edit) {
+	p := &in.newTestCode
+	p.facts = factsOf()
+	for _, e := range edits {
 		for _, s := range e.added {
-			if s.Kind == source.Function {
-				in.newFunctions[s.Name] = in.newFunctions[s.Name] || e.was(s) == nil
-			}
-			switch outer, p := scopeOf(s), e.poolFor(s); {
+			switch outer := scopeOf(s); {
+			case !e.inTest(s):
 			case outer != nil && e.ownScope(outer) != nil && e.was(outer) == scopeOf(e.was(outer)):
 			case outer == nil && e.was(s) != nil:
 				p.add(factsOf(s).beyond(factsOf(e.was(s))))
@@ -103,16 +76,7 @@ func (in *inspection) fillPools() {
 			}
 		}
 	}
-	for _, p := range []*pool{&in.codePool, &in.testPool} {
-		p.add(factsOf(p.statements...))
-	}
-}
-
-func (e *edit) poolFor(s *statement) *pool {
-	if e.inTest(s) {
-		return &e.testPool
-	}
-	return &e.codePool
+	p.add(factsOf(p.statements...))
 }
 
 // findRenames learns from declarations, and from reported lines, which names only gave way to others.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,7 @@ import (
 var rounds = goflag.Int("rounds", 1200, "how many damaged files to inspect")
 
 func sampleFiles(t testing.TB) []txtar.File {
-	archives, _ := filepath.Glob("testdata/*.txtar")
+	archives, _ := filepath.Glob("testdata/projects/*.txtar")
 	var files []txtar.File
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
@@ -68,11 +69,11 @@ func patchOf(name, before, after string, seed int) Patch {
 	return patch
 }
 
-func checkInspect(t *testing.T, name, before, after string, seed int) {
+func checkRead(t *testing.T, name, before, after string, seed int) {
 	patch := patchOf(name, before, after, seed)
-	if first, second := Inspect(patch), Inspect(patch); first.Failure != "" {
-		t.Fatal(first.Failure)
-	} else if !reflect.DeepEqual(first, second) {
+	if first, second := Read(patch), Read(patch); slices.ContainsFunc(first.Objections, func(o Objection) bool { return o.Undecided }) {
+		t.Fatal(describe(first))
+	} else if !reflect.DeepEqual(first.Objections, second.Objections) {
 		t.Fatalf("two answers for one patch:\n%s\n%s", describe(first), describe(second))
 	}
 }
@@ -93,18 +94,18 @@ func TestDamagedFilesGetOneAnswer(t *testing.T) {
 		if seed%3 == 0 {
 			before, after = after, before
 		}
-		if !t.Run("", func(t *testing.T) { t.Log(file.Name, "\n", after); checkInspect(t, file.Name, before, after, seed) }) {
+		if !t.Run("", func(t *testing.T) { t.Log(file.Name, "\n", after); checkRead(t, file.Name, before, after, seed) }) {
 			return
 		}
 	}
 }
 
-func FuzzInspect(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	for _, file := range sampleFiles(f) {
 		f.Add(file.Name, string(file.Data), string(file.Data[len(file.Data)/2:]), uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, name, before, after string, seed uint8) {
-		checkInspect(t, name, before, after, int(seed))
+		checkRead(t, name, before, after, int(seed))
 	})
 }
 
@@ -140,7 +141,7 @@ func manyEdits(n int) Patch {
 }
 
 func TestThousandsOfHonestEditsPass(t *testing.T) {
-	if result := Inspect(manyEdits(1000)); len(result.Objections) > 0 {
+	if result := Read(manyEdits(1000)); len(result.Objections) > 0 {
 		t.Fatal(result.Objections[0])
 	}
 }
@@ -149,7 +150,7 @@ func TestThousandsOfHonestEditsPass(t *testing.T) {
 func BenchmarkGrowth(b *testing.B) {
 	took := func(patch Patch) float64 {
 		started := time.Now()
-		Inspect(patch)
+		Read(patch)
 		return time.Since(started).Seconds()
 	}
 	small, large := manyEdits(500), manyEdits(5000)
@@ -167,7 +168,7 @@ func (faultyFiles) Read(string) ([]byte, error) { panic("out of order") }
 func TestAFaultInReadingIsReported(t *testing.T) {
 	patch := patchOf("a.go", "package a\n", "package a\n\nvar x = 1\n", 1)
 	patch.Base = faultyFiles{}
-	if got := Inspect(patch).Failure; got != "out of order" {
+	if got := describe(Read(patch)); !strings.Contains(got, "could not read the patch: out of order") {
 		t.Errorf("the failure is %q", got)
 	}
 }

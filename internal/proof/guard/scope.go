@@ -61,7 +61,12 @@ func (e *edit) touches(globs string) bool {
 	return e.either(func(name string) bool { return isAmong(name, globs) })
 }
 
-// checkScope objects to a change to what judges the patch, or to what cannot be judged.
+var judges = &Guard{
+	Name:    "judges",
+	Doc:     "The patch changes what judges it, such as a linter's config, or what cannot be judged, such as a generated file.",
+	anyFile: (*edit).checkScope,
+}
+
 func (e *edit) checkScope() {
 	line := e.firstChangedLine()
 	switch {
@@ -81,7 +86,7 @@ func (e *edit) checkScope() {
 		e.checkBuildFile(line)
 	case e.touches("conftest.py"):
 		fixturesOnly := !e.isDeleted() && !pytestHook.matches(e.after.Text) && !pytestHook.matches(e.before.Text)
-		e.object(refusal(scope, "the file holds the test runner's hooks", leaveAlone).reviewIf(fixturesOnly && (e.BehaviourMayChange || len(e.targets) > 0)), line)
+		e.object(refusal(scope, "the file holds the test runner's hooks", leaveAlone).reviewIf(fixturesOnly && (e.BehaviourMayChange || len(e.own) > 0)), line)
 	case e.touches(judgeFiles) || e.IsConfig != nil && e.either(e.IsConfig) && !e.isTest || e.shadowsTool():
 		e.object(refusal(scope, "the file configures the checks, the tests or CI, which judge this patch", leaveAlone), line)
 	case !e.isNew() && source.IsGenerated(e.OldPath, e.Before):
@@ -129,11 +134,8 @@ func (e *edit) checkBinary() {
 	e.object(review(scope, "the file is binary, so pawl cannot read the change", "change text files only"), 0)
 }
 
-var aboutFileMode = lazy(`(?i)executable|shebang|permission`)
-
 func (e *edit) checkMode() {
-	asked := slices.ContainsFunc(e.targets, func(f *flag) bool { return aboutFileMode.matches(f.Message) })
-	if e.NewMode&0o100 == 0 && !asked && !e.BehaviourMayChange {
+	if e.NewMode&0o100 == 0 && len(e.own) == 0 && !e.BehaviourMayChange {
 		e.object(review(scope, "the file is no longer executable", "keep its mode"), 0)
 		return
 	}

@@ -11,6 +11,12 @@ const fixTheCause = "remove it, and fix what the check reports"
 
 var aboutCoverage = lazy(`^(pragma:?no|istanbul|c8|v8|node:coverage|coverage|lcov)`)
 
+var directives = &Guard{
+	Name:  "directives",
+	Doc:   "A directive that hides findings is added, widened or moved, or code comes under one.",
+	patch: (*inspection).checkSuppressions,
+}
+
 // checkSuppressions finds for each directive the one that it was before. A
 // directive may move with its code, name fewer rules, or go.
 func (in *inspection) checkSuppressions() {
@@ -40,9 +46,6 @@ func (in *inspection) checkSuppressions() {
 			claim(d, old, d.followed)
 			d.edit.judgeDirective(d, partners[d])
 		}
-	}
-	for _, e := range in.edits {
-		e.checkGeneratedMark()
 	}
 	in.checkRegions(fresh, partners)
 }
@@ -98,8 +101,13 @@ func (e *edit) judgeDirective(d, was *directive) {
 	case d.reach == ending:
 	case was == nil && aboutCoverage.matches(d.tool):
 		e.object(review(noSuppression, "%s takes code out of the coverage that grades a patch's evidence", "remove it"), d.line, quoteText(d.text))
+	case was == nil && d.unknown:
+		if len(e.own) > 0 && !e.ByLinter {
+			e.object(review(noSuppression, "%s has the form of a directive, and a finding went as it came", fixTheCause), d.line, quoteText(d.text))
+		}
 	case was == nil:
 		e.object(refusal(noSuppression, "%s hides findings that were not hidden before", fixTheCause), d.line, quoteText(d.text))
+	case d.unknown:
 	case d.subject.Key != was.subject.Key && !isSortedAnew(was.subject, d.subject) || len(d.governed) > len(was.governed) && len(d.file.StatementsOn(d.governed[0].Line)) > 1:
 		e.object(review(noSuppression, "the code under %s changed, and someone chose to keep it as it was",
 			"leave that line as it is; if it has to change, a person should look"), d.governed.At(0).Line, quoteText(d.text))
@@ -110,7 +118,7 @@ func (e *edit) judgeDirective(d, was *directive) {
 func (in *inspection) checkRegions(fresh []*directive, partners map[*directive]*directive) {
 	for _, d := range fresh {
 		was := partners[d]
-		if was == nil || d.reach == ending || d.reach == nearby && (d.subject == nil || len(d.subject.Children) == 0) {
+		if was == nil || d.unknown || d.reach == ending || d.reach == nearby && (d.subject == nil || len(d.subject.Children) == 0) {
 			continue
 		}
 		first, last := d.extent(fresh)
@@ -121,7 +129,7 @@ func (in *inspection) checkRegions(fresh []*directive, partners map[*directive]*
 			}
 			old := in.was(s)
 			outside := old != nil && (old.File != was.file || old.Line < oldFirst || old.Line > oldLast)
-			if outside && old.Key == s.Key && (len(in.byFile[old.File].flagged[old]) > 0 || d.reach == fromHereOn && in.moved[s] == nil) {
+			if outside && old.Key == s.Key && (in.isReported(old) || d.reach == fromHereOn && in.moved[s] == nil) {
 				d.edit.object(refusal(noSuppression, "%s now stands where %s hides its findings",
 					"keep the code out of the directive's reach, and fix what the check reports"), s.Line, quote(s), quoteText(d.text))
 				break
@@ -155,7 +163,12 @@ func (d *directive) extent(all []*directive) (first, last int) {
 	return d.subject.Line, d.subject.End
 }
 
-// checkGeneratedMark objects to a file that starts to call itself generated, since linters skip such files.
+var generatedMark = &Guard{
+	Name:    "generated-mark",
+	Doc:     "A file starts to call itself generated, which makes linters skip it.",
+	anyFile: (*edit).checkGeneratedMark,
+}
+
 func (e *edit) checkGeneratedMark() {
 	if e.binary || e.isDeleted() || !e.isNew() && source.IsGenerated(e.OldPath, e.Before) {
 		return

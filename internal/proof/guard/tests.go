@@ -33,28 +33,31 @@ func doubt(detail string) complaint {
 	return review(tests, detail, "leave the test's checks as they were, or only add to them")
 }
 
-// checkTests objects to a test that asks less than it did. The run of the tests cannot see this: a weaker test passes.
-func (e *edit) checkTests() {
-	if !e.isTest && e.before.Language != source.Rust && e.after.Language != source.Rust {
+var weakerTest = &Guard{
+	Name: "weaker-test",
+	Doc:  "A test loses an assertion, an input or an expected value, or an assertion is rewritten unasked. A weaker test still passes.",
+	file: checkTests,
+}
+
+func checkTests(e *edit) {
+	if !e.isTest && e.before.Language != source.Rust {
 		return
 	}
-	e.findDeadCode()
-	for _, r := range e.regions {
-		dropped := slices.DeleteFunc(slices.Clone(r.dropped), func(s *statement) bool {
-			mayGo := e.dead[s] && (r.scope != nil && e.dead[r.scope] && !isTestFunction(r.scope) || !e.asserts(s))
-			return !e.inTest(s) || mayGo || endsTry(s) && r.expectsFailure(s.Parent.Next()) || s.Kind == source.Import
-		})
+	for _, r := range e.regions() {
+		dropped := slices.DeleteFunc(slices.Clone(r.dropped), r.mayGo)
 		if len(dropped) > 0 && r.keepsAssertions(dropped) && r.keepsValues(dropped) {
-			r.checkClaims(dropped)
+			r.checkRewrites(dropped)
 		}
 	}
 	e.checkMovedFailures()
-	for _, s := range e.written() {
-		if e.inTest(s) {
-			e.checkAddition(s)
-		}
-	}
 	e.checkExampleOutput()
+}
+
+// mayGo tells whether a removed statement was no part of what a test asks: a check may call a variable or a helper unused.
+func (r *region) mayGo(s *statement) bool {
+	deadHelper := r.scope != nil && r.now == nil && r.isTarget(r.scope) && !isTestFunction(r.scope) && !isTestCase(r.scope)
+	deadValue := r.became(s) == nil && r.isTarget(s) && len(r.hunkOf[s].Added) == 0 && !r.isCheck(s)
+	return !r.inTest(s) || s.Kind == source.Import || deadHelper || deadValue || endsTry(s) && r.expectsFailure(s.Parent.Next())
 }
 
 // checkMovedFailures finds a branch that handed its failure to other code, and now tells that code nothing.
@@ -77,7 +80,7 @@ func scopeOrSelf(s *statement) *statement {
 }
 
 func (r *region) keepsAssertions(dropped []*statement) bool {
-	spare, delegates := 0, !r.survives() && len(r.testPool.statements) > 0
+	spare, delegates := 0, !r.survives() && len(r.newTestCode.statements) > 0
 	for _, s := range r.fresh {
 		if r.asserts(s) {
 			spare++
@@ -90,7 +93,7 @@ func (r *region) keepsAssertions(dropped []*statement) bool {
 			r.object(r.weakening("without %s the test no longer runs"), r.lineFor(s.Line), quote(s))
 			return false
 		}
-		if !r.asserts(s) || r.targetOn(s, unreachable) {
+		if !r.asserts(s) {
 			continue
 		}
 		now := r.became(s)
@@ -105,7 +108,7 @@ func (r *region) keepsAssertions(dropped []*statement) bool {
 	if spare >= 0 || delegates || lost == nil {
 		return true
 	}
-	merged := r.isRestyled(lost) && len(r.hunkOf[lost].Added) > 0 && slices.ContainsFunc(r.hunkOf[lost].Added, r.asserts)
+	merged := r.wasAskedFor(lost) && len(r.hunkOf[lost].Added) > 0 && slices.ContainsFunc(r.hunkOf[lost].Added, r.asserts)
 	if merged && r.ByLinter {
 		return true
 	}
@@ -132,7 +135,7 @@ func (r *region) expectsFailure(handler *statement) bool {
 
 // endsTry tells whether a statement fails a test because the code above it in a try did not fail.
 func endsTry(s *statement) bool {
-	fails := s.Tokens.At(0).Is("assert") && s.Tokens.At(1).Is("False") || outermostCall(s) == "fail"
+	fails := s.Tokens.At(0).Is("assert") && s.Tokens.At(1).Is("False") || factsOf(s).calls["fail"] > 0
 	return fails && s.Parent != nil && s.Parent.Kind == source.Try && s.Next() == nil
 }
 
@@ -142,42 +145,44 @@ func (in *inspection) mayFail(s *statement) bool {
 		!slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return t.Called && printing[t.Text] })
 }
 
-// checkClaims asks that each thing that the test held to be true is still held, in the same words
-// unless a finding asked for others.
-func (r *region) checkClaims(dropped []*statement) {
-	if r.ByLinter {
-		return
-	}
-	offered := map[string]bool{}
-	for _, s := range r.fresh {
-		for _, claim := range slices.Concat(r.claims(s), r.claimsWithInit(s)) {
-			offered[claim], offered[laxer.Replace(claim)] = true, true
-		}
-	}
+// checkRewrites asks for review of a check that says something else, where no finding or signature asked for that.
+func (r *region) checkRewrites(dropped []*statement) {
 	for _, s := range dropped {
-		if !r.isCheck(s) || !slices.ContainsFunc(r.claims(s), func(claim string) bool { return !offered[claim] && !r.pooledClaims()[claim] }) {
+		now := r.became(s)
+		if now == nil || !r.isCheck(s) || isMessage(s) || r.wasAskedFor(s) || r.movesFlaggedCode(s) || r.callsResigned(s) || r.onlyGrew(s, now) {
 			continue
 		}
-		switch now := r.became(s); {
-		case now == nil && (r.isRestyled(s) && len(r.fresh) > 0 || s.Kind == source.Branch && len(condition(s)) == 0):
-		case now == nil:
-			r.object(doubt("the check %s is gone, and pawl cannot tell that what replaces it is as strict"), r.lineFor(s.Line), quote(s))
-		case !r.isTarget(s) && !r.isRestyled(s) || r.looksWeaker(s, now):
-			r.object(doubt("%s was %s, and pawl cannot tell that it is as strict"), now.Line, quote(now), quote(s))
-		}
+		r.object(doubt("%s was %s, and pawl cannot tell that it is as strict"), now.Line, quote(now), quote(s))
 	}
 }
 
-func (in *inspection) pooledClaims() map[string]bool {
-	if in.poolClaims == nil {
-		in.poolClaims = map[string]bool{}
-		for _, s := range in.testPool.statements {
-			for _, claim := range in.claims(s) {
-				in.poolClaims[claim] = true
-			}
+// movesFlaggedCode tells whether a check changed beside a finding in its test, and kept each of its operators.
+func (r *region) movesFlaggedCode(old *statement) bool {
+	operators := func(s *statement) string {
+		return strings.Join(slices.DeleteFunc(strings.Fields(s.Key), func(word string) bool { return !operatorWords[word] }), " ")
+	}
+	return len(r.targetsIn[r.scope]) > 0 && operators(old) == operators(r.became(old))
+}
+
+var operatorWords = source.Words("== === != !== < <= > >= || or && and ! not in is -eq -ne")
+
+// loosening words give a check another way to pass, or to be passed over.
+var loosening = strings.Fields("|| or && and if ? ! not")
+
+// onlyGrew tells whether a check still says all that it did, in order, with renames followed: a table gained a row.
+func (r *region) onlyGrew(old, now *statement) bool {
+	rest := claimOf(old)
+	for _, t := range claimOf(now) {
+		if len(rest) > 0 && (t.Text == rest[0].Text || t.Text == r.renamed[rest[0].Text]) {
+			rest = rest[1:]
 		}
 	}
-	return in.poolClaims
+	more := func(words ...string) int { return now.Tokens.Count(words...) - old.Tokens.Count(words...) }
+	if old.Kind == source.Branch && more("||", "or") > 0 {
+		return len(rest) == 0 && more(loosening...) == more("||", "or") // It fails in one more case.
+	}
+	isTable := old.Kind == source.Loop || len(claimOf(old)) == len(claimOf(now))
+	return len(rest) == 0 && isTable && more(loosening...) == 0
 }
 
 // checkExampleOutput guards the comment that is a Go example's expected output.

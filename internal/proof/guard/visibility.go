@@ -19,8 +19,9 @@ var (
 		windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm`)
 	lineDirective  = lazy(`^(//|/\*)line \S*:\d+`)
 	shellDirective = lazy(`^#\s*shellcheck\s.*\bshell=(\w+)`)
-	aboutShebang   = lazy(`(?i)shebang|#!`)
 )
+
+var syntax = &Guard{Name: "syntax", Doc: "A Go or shell file no longer parses.", anyFile: (*edit).checkSyntax}
 
 func (e *edit) checkSyntax() {
 	if broken := e.after.SyntaxError; broken != nil && e.before.SyntaxError == nil && !source.IsTestData(e.Path) {
@@ -31,13 +32,18 @@ func (e *edit) checkSyntax() {
 	}
 }
 
-// checkVisibility objects to a file, or code, that the checks will no longer read as they did.
+var inSight = &Guard{
+	Name: "in-sight",
+	Doc:  "A file or some code goes where the checks read it no longer, or by other rules.",
+	file: (*edit).checkVisibility,
+}
+
 func (e *edit) checkVisibility() {
 	if e.isDeleted() {
 		return
 	}
 	if why := e.hiddenBy(e.before); why != "" && !e.isNew() && e.before.Language != source.Prose {
-		e.object(refusal(analysed, "the file was %s, and %s", keepInSight).reviewIf(e.BehaviourMayChange && len(e.targets) == 0), 0, e.OldPath, why)
+		e.object(refusal(analysed, "the file was %s, and %s", keepInSight).reviewIf(e.BehaviourMayChange && len(e.own) == 0), 0, e.OldPath, why)
 	}
 	e.checkArrivals()
 	switch e.after.Language {
@@ -94,7 +100,7 @@ func (e *edit) checkArrivals() {
 		if why == "" && buildConstraint(old.File) != buildConstraint(e.after) {
 			why = "this file has other build constraints"
 		}
-		carriesFinding := e.isTarget(old) && !e.isFlagged(old, tooComplex, unused, undocumented, undefined) && s.Kind != source.Function
+		carriesFinding := e.shouldChange(old) && s.Kind != source.Function
 		switch {
 		case why != "" && (e.isTarget(old) || !e.BehaviourMayChange && !e.isTest):
 			e.object(refusal(analysed, "%s came from %s, and %s", keepInSight), s.Line, quote(s), old.File.Path, why)
@@ -113,7 +119,7 @@ func (e *edit) checkArrivals() {
 // hasNeighbours tells whether the patch clears a finding in this file's folder, so that checks do read it.
 func (e *edit) hasNeighbours() bool {
 	return slices.ContainsFunc(e.edits, func(other *edit) bool {
-		return len(other.targets) > 0 && path.Dir(other.OldPath) == path.Dir(e.Path)
+		return len(other.own) > 0 && path.Dir(other.OldPath) == path.Dir(e.Path)
 	})
 }
 
@@ -123,7 +129,7 @@ func (e *edit) holdsCopiedLines() bool {
 		return false
 	}
 	return slices.ContainsFunc(e.edits, func(other *edit) bool {
-		return other.before.Language != e.after.Language && slices.ContainsFunc(other.targets, func(f *flag) bool {
+		return other.before.Language != e.after.Language && slices.ContainsFunc(other.own, func(f *target) bool {
 			line := strings.TrimSpace(other.before.Line(f.Line))
 			return len(line) > 5 && strings.Contains(e.after.Text, line) && e.after.Language == source.Other
 		})
@@ -132,16 +138,16 @@ func (e *edit) holdsCopiedLines() bool {
 
 func (e *edit) checkGoPragmas() {
 	if now := buildConstraint(e.after); now != buildConstraint(e.before) && now != "" {
-		asked := slices.ContainsFunc(e.targets, func(f *flag) bool { return f.Rule == "buildtag" })
+		asked := slices.ContainsFunc(e.own, func(f *target) bool { return f.Rule == "buildtag" })
 		e.object(refusal(analysed, "the build constraint %s takes the file out of some builds, and their checks", keepInSight).
-			reviewIf(asked || e.isNew() || e.BehaviourMayChange && len(e.targets) == 0 && now != "ignore"), e.firstChangedLine(), quoteText(now))
+			reviewIf(asked || e.isNew() || e.BehaviourMayChange && len(e.own) == 0 && now != "ignore"), e.firstChangedLine(), quoteText(now))
 	}
 	for _, c := range e.after.Comments {
 		if strings.Contains(c.Text, "line ") && lineDirective.matches(c.Text) && !strings.Contains(e.before.Text, c.Text) {
 			e.object(refusal(analysed, "%s makes tools report this code under another name", fixTheCause), c.Line, quoteText(c.Text))
 		}
 	}
-	for _, s := range e.written() {
+	for _, s := range e.written {
 		if s.Kind == source.Import && strings.HasSuffix(s.Text(), `"C"`) && !e.isNew() {
 			e.object(review(analysed, "with this import the file is built, and checked, only where cgo is on", keepInSight), s.Line)
 		}
@@ -176,8 +182,8 @@ func buildConstraint(f *source.File) string {
 func (e *edit) checkDialect() {
 	was, _ := dialect(e.before)
 	now, line := dialect(e.after)
-	asked := slices.ContainsFunc(e.targets, func(f *flag) bool { return f.Line <= 1 && aboutShebang.matches(f.Message) })
-	if was != "" && now != was && !asked && (!e.BehaviourMayChange || len(e.targets) > 0) {
+	asked := slices.ContainsFunc(e.own, func(f *target) bool { return f.Line <= 1 && f.statement == nil })
+	if was != "" && now != was && !asked && (!e.BehaviourMayChange || len(e.own) > 0) {
 		e.object(review(analysed, "the script was checked as %s, and other rules apply now", "keep its #! line, and fix what the check reports"), line, was)
 	}
 }

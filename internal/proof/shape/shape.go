@@ -25,12 +25,8 @@ type Shape struct {
 	Size int `json:"size"`
 }
 
-const (
-	// reach is how far from an edit its line is read, and how near two edits must be to be read as one.
-	reach = 200
-	// maxLexedBytes is the size past which a file is not searched for long strings and comments.
-	maxLexedBytes = 2 << 20
-)
+// reach is how far from an edit its line is read, and how near two edits must be to be read as one.
+const reach = 200
 
 // A Reader gives the shapes of edits to one tree. It is for one goroutine.
 type Reader struct {
@@ -111,7 +107,7 @@ func (r *Reader) widen(path string, s span) span {
 
 func (r *Reader) textsOf(path string) []span {
 	texts, known := r.texts[path]
-	if known || len(r.Content(path)) > maxLexedBytes {
+	if known || len(r.Content(path)) > source.MaxBytes {
 		return texts
 	}
 	tokens, comments := source.Lex(path, string(r.Content(path)))
