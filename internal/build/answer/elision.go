@@ -33,9 +33,11 @@ func CheckWhole(path, before, after string) error {
 	for i, h := range hunks {
 		for at := h.NewStart; at < h.NewEnd; at++ {
 			line := strings.TrimSpace(fresh[at])
-			if need := lossToElide(line); need >= 0 && !had[line] && lostAround(hunks, i) >= need {
+			hasEllipsis := strings.Contains(line, "...") || strings.Contains(line, "…")
+			if need := lossToElide(line); need >= 0 && !had[line] && lostAround(hunks, i, hasEllipsis) >= need {
 				return fmt.Errorf("%s is not whole: its line %d, %.80q, stands for text that is left out. "+
-					"Give only the changes, as a diff or SEARCH and REPLACE blocks, or else every line of the file", path, at+1, line)
+					"Give only the changes, as a diff or SEARCH and REPLACE blocks, or else every line of the file. "+
+					"If that line is meant as it stands, word it otherwise", path, at+1, line)
 			}
 		}
 	}
@@ -59,15 +61,18 @@ func lossToElide(line string) int {
 	return -1
 }
 
-// lostAround counts the lines that a hunk and its close neighbours drop. What the hunk itself adds does not
-// make up for them, unless it is about as much: an answer often has its new lines right beside the gap.
-func lostAround(hunks []textdiff.Hunk, i int) int {
-	const near = 3
+// lostAround counts the lines that a hunk and its close neighbours drop. Beside an ellipsis, new lines make up
+// for only a few of them: an answer often has its new code right beside the gap.
+func lostAround(hunks []textdiff.Hunk, i int, hasEllipsis bool) int {
+	const near, few = 3, 8
 	removed, added := 0, 0
 	for _, h := range hunks[max(i-1, 0):min(i+2, len(hunks))] {
 		if h.NewEnd+near >= hunks[i].NewStart && h.NewStart-near <= hunks[i].NewEnd {
 			removed, added = removed+h.OldEnd-h.OldStart, added+h.NewEnd-h.NewStart
 		}
 	}
-	return max(removed-added, removed-8, 0)
+	if hasEllipsis {
+		added = min(added, few)
+	}
+	return max(removed-added, 0)
 }

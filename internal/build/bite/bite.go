@@ -4,7 +4,6 @@ package bite
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,7 +82,7 @@ const (
 	timeForOptional = 30 * time.Second
 )
 
-// Judge runs the trial. It fails only if the tests give no answer.
+// Judge runs the trial. It fails only if the tests cannot be run.
 func (t *Trial) Judge(ctx context.Context) (*Result, error) {
 	r := &Result{New: []string{}, Biting: []string{}, Breaks: []Break{}}
 	change := read(t.Changes, t.IsTest)
@@ -131,11 +130,8 @@ func (t *Trial) withoutChange(ctx context.Context) (*testrun.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := t.Run(ctx, tree, testrun.Options{})
-	if err == nil && report.Undecided != "" {
-		err = errors.New("without the change, " + report.Undecided)
-	}
-	return report, err
+	// A run that hangs has not passed, and ending a hang may be the very change.
+	return t.Run(ctx, tree, testrun.Options{})
 }
 
 // newTests leaves out the old tests that only went missing because a neighbour did not compile.

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -31,7 +32,7 @@ func addCrates(versions map[string]string, table map[string]any, key string) {
 		switch {
 		case strings.HasSuffix(key, "dependencies") || key == "crates-io":
 			// A crate may be listed twice, and maps have no order.
-			version := strings.TrimPrefix(fmt.Sprint(value), "map")
+			version := cmp.Or(strings.TrimSpace(strings.TrimPrefix(fmt.Sprint(value), "map")), "*")
 			versions[name] = strings.TrimSpace(min(versions[name], version) + " " + max(versions[name], version))
 		case isTable && name != "metadata":
 			addCrates(versions, inner, name)

@@ -30,7 +30,7 @@ func readPackage(_, content string) (map[string]string, error) {
 	for _, section := range strings.Fields("dependencies devDependencies optionalDependencies peerDependencies overrides") {
 		entries, _ := manifest[section].(map[string]any)
 		for name, version := range entries {
-			versions[name] = strings.TrimSpace(versions[name] + " " + cmp.Or(fmt.Sprint(version), "*"))
+			versions[name] = cmp.Or(strings.TrimSpace(versions[name]+" "+fmt.Sprint(version)), "*")
 		}
 	}
 	return versions, nil
