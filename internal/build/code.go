@@ -52,7 +52,8 @@ func (j *job) takeCode(ctx context.Context, hash string) error {
 	if resolved.Dependencies == nil {
 		resolved = resolution{}
 	}
-	if err := j.addRound(ctx, round{Tree: tree, Draft: j.Visit.Draft, Resolved: resolved, Proved: judged.Verdict, Waived: waived}); err != nil {
+	added := round{Tree: tree, Draft: j.Visit.Draft, Resolved: resolved, Proved: judged.Verdict, Waived: waived}
+	if err := j.addRound(ctx, added); err != nil {
 		return err
 	}
 	j.watch(j.file(Response), hash, j.Position)
@@ -101,7 +102,8 @@ func (j *job) checkProfile(ctx context.Context, tree git.Tree) (proof.Obligation
 	findings, err := j.settings.Brief.Check(files, written)
 	obligation.Result, obligation.Detail = proof.Pass, strings.Join(names, ", ")
 	for _, f := range findings {
-		obligation.Faults = append(obligation.Faults, proof.Fault{Result: proof.Fail, Path: f.Path, Line: f.Line, Detail: f.Message + " [" + f.Rule + "]"})
+		fault := proof.Fault{Guard: f.Rule, Result: proof.Fail, Path: f.Path, Line: f.Line, Detail: f.Message + " [" + f.Rule + "]"}
+		obligation.Faults = append(obligation.Faults, fault)
 		obligation.Result, obligation.Detail = proof.Fail, obligation.Faults[0].String()
 	}
 	return obligation, err
@@ -141,7 +143,9 @@ func patchOf(changes []git.Change) string {
 
 // withLocksBrief leaves out the lines of lockfiles that a package manager wrote, which would crowd out the code.
 func withLocksBrief(changes []git.Change, resolved resolution) []git.Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return deps.IsLock(c.Path) && slices.Contains(resolved.Files, c.Path) })
+	return slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool {
+		return deps.IsLock(c.Path) && slices.Contains(resolved.Files, c.Path)
+	})
 }
 
 // addRound writes every file that the build has touched into the iteration's code folder.

@@ -61,7 +61,8 @@ func excerpt(name, content string, words map[string]float64, room int) string {
 		}
 	}
 	worth := func(w string) float64 { return words[w] * float64(1+3*min(len(defined[w]), 1)) / float64(len(uses[w])) }
-	for _, w := range slices.SortedFunc(maps.Keys(uses), func(a, b string) int { return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a, b)) }) {
+	byWorth := func(a, b string) int { return cmp.Or(cmp.Compare(worth(b), worth(a)), cmp.Compare(a, b)) }
+	for _, w := range slices.SortedFunc(maps.Keys(uses), byWorth) {
 		for _, s := range defined[w][:min(len(defined[w]), 2)] {
 			show(s.Line-linesAround, min(s.End, s.Line+maxDefinitionLines)+linesAround)
 			show(s.End-linesAround, s.End+linesAround)

@@ -126,6 +126,7 @@ func (j *job) prove(ctx context.Context, g *judgement, r resolution, removed *re
 	if g.Proof = *proved; g.Verdict == proof.Undecided {
 		return fmt.Errorf("the proof is undecided: %s", g.Explain())
 	}
+	g.Untested = slices.DeleteFunc(g.Untested, func(line proof.Line) bool { return slices.Contains(r.Files, line.Path) })
 	for _, o := range g.Obligations {
 		if len(o.Faults) > 0 {
 			g.add(o.Name, "a person agreed to the change of dependencies", forBuild(o.Faults, r.Files)...)
@@ -172,7 +173,10 @@ func isDocumentName(name string) bool {
 // isDocument reports whether a change is to what only people read.
 func isDocument(change git.Change) bool {
 	isEdit := change.Before != nil && change.After != nil && change.Path == change.OldPath
-	return isDocumentName(change.Path) && isDocumentName(change.OldPath) || isEdit && source.SameTokens(change.Path, change.Before, change.After)
+	if isDocumentName(change.Path) && isDocumentName(change.OldPath) {
+		return true
+	}
+	return isEdit && source.SameTokens(change.Path, change.Before, change.After)
 }
 
 func codeIn(changes []git.Change) (faults []proof.Fault) {

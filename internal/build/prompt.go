@@ -45,7 +45,8 @@ const (
 	toolsForm = "Edit the project with the tools, and call complete when you are done. Or else answer in text. "
 	proofForm = "The checks and tests are then run. The code is refused if a check reports anything new, if a test fails, " +
 		"or if it silences a check or edits the config of checks, tests or CI. "
-	reviewForm = "List each issue with its rule's ID if it has one, its severity (Critical, Major or Minor), its file and line, and the remedy. " +
+	reviewForm = "List each issue with its rule's ID if it has one, its severity (Critical, Major or Minor), " +
+		"its file and line, and the remedy. " +
 		"Any Critical or Major issue means FAIL. " +
 		"Count under missing_inputs what you needed and were not given; a PASS with any is not taken. " +
 		"End with this block, filled in:\n\n" + answer.SampleVerdict

@@ -152,7 +152,8 @@ func (e *exhibit) guess(sources []string, takesProse bool) []string {
 			scores[name] += strength * e.words[w] / float64(len(holders[w]))
 		}
 	}
-	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
+	byScore := func(a, b string) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) }
+	ranked := slices.SortedFunc(maps.Keys(scores), byScore)
 	ranked = ranked[:min(len(ranked), maxGuessed)]
 	if len(ranked) == 0 {
 		return nil

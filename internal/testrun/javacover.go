@@ -33,7 +33,7 @@ func withJavaAgent(a *attempt, tests step) (step, error) {
 	_, err = manifest.Write([]byte("Manifest-Version: 1.0\nPremain-Class: PawlLines\nBoot-Class-Path: agent/\n"))
 	err = errors.Join(err, archive.Close(), os.Mkdir(a.outFile("agent"), 0o700),
 		os.WriteFile(a.outFile("agent.jar"), jar.Bytes(), 0o600), os.WriteFile(a.outFile("PawlLines.java"), javaAgent, 0o600))
-	compile := []string{"javac", "-source", "8", "-target", "8", "-XDignore.symbol.file", "-d", a.outFile("agent"), a.outFile("PawlLines.java")}
+	compile := append(strings.Fields("javac -source 8 -target 8 -XDignore.symbol.file -d"), a.outFile("agent"), a.outFile("PawlLines.java"))
 	return step{proc.Command{Args: compile}, func(a *attempt, result proc.Result) {
 		if result.ExitCode == 0 {
 			options := fmt.Sprintf(`%s "-javaagent:%s=%s"`, a.checkout.Getenv("JAVA_TOOL_OPTIONS"), a.outFile("agent.jar"), a.out)

@@ -49,7 +49,8 @@ func pathIn(line string, isCode bool, exists func(string) bool) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "/") && !strings.HasPrefix(strings.TrimSpace(line), "//") {
 		bare = strings.TrimSpace(line) // An absolute path must not pass for one in the project.
 	}
-	if bare = strings.TrimPrefix(strings.ReplaceAll(bare, `\`, "/"), "./"); exists(bare) || looksLikePath(bare) && !strings.Contains(bare, " ") {
+	bare = strings.TrimPrefix(strings.ReplaceAll(bare, `\`, "/"), "./")
+	if exists(bare) || looksLikePath(bare) && !strings.Contains(bare, " ") {
 		return bare
 	}
 	var named []string

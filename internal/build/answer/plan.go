@@ -15,7 +15,8 @@ const (
 	Docs     Kind = "docs"
 )
 
-var kindLine = regexp.MustCompile(`(?im)^[^\pL\n]*kind(?: of change)?[*_\x60 ]*:[*_\x60 ]*(feature|refactor|doc)(?:ing|s|umentation)?[*_\x60 ]*(?:$|[-—.(,;:])`)
+var kindLine = regexp.MustCompile(`(?im)^[^\pL\n]*kind(?: of change)?[*_\x60 ]*:[*_\x60 ]*` +
+	`(feature|refactor|doc)(?:ing|s|umentation)?[*_\x60 ]*(?:$|[-—.(,;:])`)
 
 // KindOf reads a plan's line "Kind: …". A plan that has none, or has two that differ, is for a feature.
 func KindOf(plan string) Kind {

@@ -54,7 +54,8 @@ func Review(review string) (Verdict, error) {
 	case verdict.Pass && verdict.MissingInputs > 0:
 		return Verdict{}, fmt.Errorf("the review says PASS but lacked something that it needed (missing_inputs: %d)", verdict.MissingInputs)
 	case verdict.Pass && listsCritical.MatchString(review):
-		return Verdict{}, fmt.Errorf("the review says PASS but lists a critical issue: %.120q", strings.TrimSpace(listsCritical.FindString(review)))
+		return Verdict{}, fmt.Errorf("the review says PASS but lists a critical issue: %.120q",
+			strings.TrimSpace(listsCritical.FindString(review)))
 	case verdict.Pass && last.quoted && slices.ContainsFunc(blocks, verdictBlock.failsOutright):
 		return Verdict{}, errors.New("the review says FAIL and then quotes a PASS: it must end with one verdict")
 	}
@@ -62,7 +63,8 @@ func Review(review string) (Verdict, error) {
 }
 
 // listsCritical matches an issue that is labelled Critical and names a line, as the prompt asks.
-var listsCritical = regexp.MustCompile(`(?im)^[^\pL\n]*(?:[A-Z]+-\d+[^\pL\n]*)?(?:severity[^\pL\n]*)?critical[*_]*\s*[-—:,|)\](].*\.\w+\W{1,3}(?:line )?\d+.*$`)
+var listsCritical = regexp.MustCompile(`(?im)^[^\pL\n]*(?:[A-Z]+-\d+[^\pL\n]*)?(?:severity[^\pL\n]*)?` +
+	`critical[*_]*\s*[-—:,|)\](].*\.\w+\W{1,3}(?:line )?\d+.*$`)
 
 var wholeBlock = regexp.MustCompile(`(?ims)^[^\n\pL]*@@@REVIEW\\?_META.*?^[^\n\pL]*@@@[^\n\pL]*$`)
 

@@ -57,7 +57,7 @@ func vetBuild(_ *Request, m Manifest) error {
 		return strings.Fields(strings.Join(loadsCode.FindAllString(text.Decode(pom), -1), " "))
 	}
 	if m.Before != nil && !slices.Equal(parts(m.Before), parts(m.After)) || m.Before == nil && bytes.Contains(m.After, []byte("<build")) {
-		return errors.New("it changes its parent or plugins with its dependencies, and resolving those could run their code; leave them as they were")
+		return errors.New("it changes its parent or plugins too, and resolving those could run their code; leave them as they were")
 	}
 	return nil
 }
