@@ -97,6 +97,9 @@ func (j *job) fetch(ctx context.Context, request *deps.Request, tree git.Tree) (
 		if err != nil {
 			return r, err
 		}
+		if err := j.Prover.Pool.SeeDownloads(ctx); err != nil {
+			return r, err
+		}
 		r.Files, r.Installed, r.Failure = slices.Sorted(maps.Keys(got.Files)), got.Installed, got.Failure
 		if r.Tree, err = j.Repo.Write(ctx, tree, got.Files); err != nil {
 			return r, err

@@ -1,6 +1,8 @@
 package checkout
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -34,6 +36,12 @@ func (p *Pool) Provide(packages []Packages) {
 	for _, s := range p.slots {
 		s.extras = p.extrasFor(s)
 	}
+}
+
+// SeeDownloads has the sandbox look for the package managers' caches again, since a first download
+// makes them. No checkout may be out.
+func (p *Pool) SeeDownloads(ctx context.Context) error {
+	return errors.Join(p.chooseSandbox(ctx), p.RequireConsent())
 }
 
 // source returns where the content of one of the user's paths is.
