@@ -1,6 +1,7 @@
 package check
 
 import (
+	"strings"
 	"fmt"
 	"slices"
 	"sync"
@@ -76,7 +77,9 @@ func (p *pass) mayExcuse(s setback) bool {
 // excuse passes over checks that cannot run, if others ran.
 func (p *pass) excuse(failed []setback, othersRan bool) error {
 	for _, s := range failed {
-		c, why := s.check, s.report.Undecided
+		// Of all that a tool said as it failed, the last line is likeliest to be the cause.
+		c, lines := s.check, strings.Split(s.report.Undecided, "\n")
+		why := strings.Replace(strings.Join(slices.Compact([]string{lines[0], lines[len(lines)-1]}), ": "), "the check "+c.name, "it", 1)
 		switch excused := othersRan || c.judgeOnly || c.guessed && s.missing && !p.Listed; {
 		case !excused && s.missing:
 			return c.missing()
