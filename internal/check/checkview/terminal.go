@@ -31,8 +31,11 @@ func Draw(t *report.Terminal, result *check.Result) {
 		tallies, more := report.First(tallies, shown)
 		var rows [][]string
 		for _, tally := range tallies {
-			rows = append(rows,
-				[]string{text.Line(tally.rule), text.Line(tally.check), strconv.Itoa(tally.open), strconv.Itoa(tally.editable)})
+			editable := strconv.Itoa(tally.editable)
+			if tally.editable == 0 && slices.Contains(result.Fixers, tally.check) {
+				editable = "up to its fixer"
+			}
+			rows = append(rows, []string{text.Line(tally.rule), text.Line(tally.check), strconv.Itoa(tally.open), editable})
 		}
 		if more > 0 {
 			rows = append(rows, []string{t.Paint(report.Faint, "and "+text.Count(more, "more rule"))})
