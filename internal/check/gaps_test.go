@@ -125,3 +125,10 @@ func TestImportRepairKeepsEachLinesOwnEnd(t *testing.T) {
 	p := open(t, files{"a.go": head + "\t\"os\"\r\n)\n\r\nvar a = fmt.Sprint(os.Args)\n"})
 	same(t, "repaired", p.repaired(files{"a.go": head + "\t\"os\"\r\n)\n\r\nvar a = fmt.Sprint(1)\n"})["a.go"], head+")\n\r\nvar a = fmt.Sprint(1)\n")
 }
+
+func TestATypeCheckerDoesNotStandInForALinterThatFails(t *testing.T) {
+	standIn(t, "mypy", "true")
+	standIn(t, "flake8", "echo bad config >&2; exit 1")
+	p := must(tryOpen(t, testkit.Repo(t, files{"setup.cfg": "[mypy]\n[flake8]\n", "a.py": ""}), "off"))
+	contains(t, "why there is no answer", must(p.tryRun(nil, check.Options{})).Undecided, "bad config")
+}

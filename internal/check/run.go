@@ -103,7 +103,7 @@ func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Op
 
 func (p *pass) runChecks(ctx context.Context) error {
 	var failed []setback
-	others := len(p.suite.rules)
+	var ran []*check
 	for _, c := range p.suite.checks {
 		if c.judgeOnly && p.Listed {
 			continue
@@ -126,11 +126,9 @@ func (p *pass) runChecks(ctx context.Context) error {
 		}
 		p.suite.standing.worked(c)
 		p.add(own)
-		if p.Ran = append(p.Ran, c.name); !c.judgeOnly {
-			others++
-		}
+		p.Ran, ran = append(p.Ran, c.name), append(ran, c)
 	}
-	return p.excuse(failed, others > 0)
+	return p.excuse(failed, ran)
 }
 
 // runApart runs one check, and returns what it alone has to say.

@@ -74,13 +74,25 @@ func (p *pass) mayExcuse(s setback) bool {
 	return s.missing || failed && p.checkout.Files.Tree() == p.suite.base.Tree()
 }
 
-// excuse passes over checks that cannot run, if others ran.
-func (p *pass) excuse(failed []setback, othersRan bool) error {
+// canDoWithout reports whether what ran is enough to go on with. A type checker is no stand-in for the project's linter.
+func (p *pass) canDoWithout(s setback, ran []*check) bool {
+	c := s.check
+	if c.judgeOnly || len(p.suite.rules) > 0 || c.guessed && s.missing && !p.Listed {
+		return true
+	}
+	return slices.ContainsFunc(ran, func(other *check) bool {
+		lints := other.linter == nil || !other.linter.Types
+		return !other.judgeOnly && (lints || c.linter.Types || c.guessed)
+	})
+}
+
+// excuse passes over checks that cannot run, where others can do without them.
+func (p *pass) excuse(failed []setback, ran []*check) error {
 	for _, s := range failed {
 		// Of all that a tool said as it failed, the last line is likeliest to be the cause.
 		c, lines := s.check, strings.Split(s.report.Undecided, "\n")
 		why := strings.Replace(strings.Join(slices.Compact([]string{lines[0], lines[len(lines)-1]}), ": "), "the check "+c.name, "it", 1)
-		switch excused := othersRan || c.judgeOnly || c.guessed && s.missing && !p.Listed; {
+		switch excused := p.canDoWithout(s, ran); {
 		case !excused && s.missing:
 			return c.missing()
 		case !excused:
