@@ -40,6 +40,8 @@ type probe struct {
 	// entered gives, for a unit on either side, the Function that stands for it alone.
 	entered map[*unit]int
 	sites   int
+	// early marks the sites in values, which may run only as the value is made.
+	early map[int]bool
 	// instrumented and modules hold each side's files, with sites in them and then compiled.
 	instrumented [2]map[string]string
 	modules      [2]map[string]*module
@@ -51,7 +53,7 @@ type probe struct {
 
 // Plan implements compare.Language.
 func (Language) Plan(_ context.Context, job *compare.Job) (*compare.Plan, error) {
-	p := &probe{job: job, functions: map[string]int{}, entered: map[*unit]int{}}
+	p := &probe{job: job, functions: map[string]int{}, entered: map[*unit]int{}, early: map[int]bool{}}
 	p.instrumented = [2]map[string]string{{}, {}}
 	var unread error
 	for _, c := range job.Changes {
@@ -196,6 +198,7 @@ func (p *probe) addNeeds(c *change, a *answer, functions []int) {
 			} else if s.atLoad {
 				f = loaded
 			}
+			p.early[need.ID] = !u.isCallable()
 			if !slices.Contains(f.Needs, need) {
 				f.Needs = append(f.Needs, need)
 			}

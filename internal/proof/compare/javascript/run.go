@@ -124,6 +124,9 @@ func (p *probe) prepare(pass *compare.Pass) {
 				if s.Needs = append(s.Needs, need.ID); strings.HasSuffix(need.What, inOldCode) {
 					s.OldNeeds = append(s.OldNeeds, need.ID)
 				}
+				if p.early[need.ID] {
+					s.Early = append(s.Early, need.ID)
+				}
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type subject struct {
 	Functions []int `json:"functions"`
 	Needs     []int `json:"needs,omitempty"`
 	OldNeeds  []int `json:"oldNeeds,omitempty"`
+	// Early are the needs that count when the module reaches them as it loads.
+	Early []int `json:"early,omitempty"`
 
 	Strings []string  `json:"strings,omitempty"`
 	Numbers []float64 `json:"numbers,omitempty"`

@@ -5,11 +5,13 @@ const { openSync, readFileSync, writeSync } = require('node:fs');
 const { randomUUID } = require('node:crypto');
 const { join } = require('node:path');
 const { Describer } = require('./describe.cjs');
-const { classNamed, own } = require('./recipes.cjs');
+const { classNamed, outline, own } = require('./recipes.cjs');
 const { keepPath, snapshot } = require('./snapshot.cjs');
 
-const MAX_CALLS = 1500;
-const MAX_KEPT = 400;
+const MAX_CALLS = 8000;
+/** After MAX_ALIKE calls of a function, only those with a new outline are kept. */
+const MAX_ALIKE = 100;
+const MAX_KEPT = 500;
 const MAX_HISTORY = 8;
 
 const folder = join(__dirname, '..');
@@ -24,7 +26,7 @@ const classLog = openSync(`${logName}.classes`, 'a');
 /** @typedef {{args: Recipe[], places: Map<string, string>}} Given */
 /** @type {WeakMap<object, Given & {steps: Step[]}>} */
 const histories = new WeakMap();
-const tallies = callables.map(() => ({ calls: 0, kept: new Set() }));
+const tallies = callables.map(() => ({ calls: 0, kept: new Set(), outlines: new Set() }));
 const namedClasses = new Set();
 let busy = false;
 
@@ -71,9 +73,13 @@ function isInnerCall() {
 function keep(callable, before, { args, places }) {
   const steps = [...before, { id: 0, callable, args }].map((step, id) => ({ ...step, id }));
   const line = stringify({ steps, main: before.length, files: snapshot(places), distance: 0 });
-  const { kept } = tallies[callable];
-  if (kept.size < MAX_KEPT && !kept.has(line)) writeSync(callLog, `${line}\n`);
-  if (kept.size < MAX_KEPT) kept.add(line);
+  const { kept, outlines } = tallies[callable];
+  const form = outline(line);
+  const isWanted = kept.size < MAX_ALIKE ? !kept.has(line) : !outlines.has(form);
+  if (!isWanted || kept.size >= MAX_KEPT) return;
+  kept.add(line);
+  outlines.add(form);
+  writeSync(callLog, `${line}\n`);
 }
 
 /** @param {number} callable @param {object} receiver @param {Given} given */

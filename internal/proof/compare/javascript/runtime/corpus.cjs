@@ -5,8 +5,9 @@ const { join } = require('node:path');
 const { hash } = require('./chance.cjs');
 const { entriesOf } = require('./recipes.cjs');
 
-const MAX_SAMPLES = 150;
-const MAX_VALUES = 24;
+const MAX_SAMPLES = 600;
+const MAX_VALUES = 12;
+const MAX_NOTED = 3000;
 const SHORTEST = 30;
 
 class Corpus {
@@ -26,7 +27,7 @@ class Corpus {
       const input = JSON.parse(line);
       const { callable, args } = input.steps[input.main];
       all.get(callable)?.push({ input, rank: hash(line) }) ?? all.set(callable, [{ input, rank: '' }]);
-      args.forEach((arg, i) => this.note(callables[callable].parameters[i]?.name ?? '', arg));
+      if (line.length < MAX_NOTED) args.forEach((arg, i) => this.note(callables[callable].parameters[i]?.name ?? '', arg));
     }
     for (const [callable, calls] of all) {
       const others = calls.slice(SHORTEST).sort((a, b) => (a.rank < b.rank ? -1 : 1));
@@ -41,7 +42,7 @@ class Corpus {
   note(name, recipe) {
     const known = this.values.get(name) ?? new Map();
     const ofItsKind = [...known.values()].filter(({ t }) => t === recipe.t).length;
-    if (name && ofItsKind < MAX_VALUES / 2 && recipe.t !== 'cycle') this.values.set(name, known.set(JSON.stringify(recipe), recipe));
+    if (name && ofItsKind < MAX_VALUES && recipe.t !== 'cycle' && recipe.t !== 'same') this.values.set(name, known.set(JSON.stringify(recipe), recipe));
     if (recipe.t === 'object') entriesOf(recipe).forEach(([key, item]) => this.note(key, item));
     else recipe.items?.forEach((item) => this.note(`${name}[]`, item));
   }

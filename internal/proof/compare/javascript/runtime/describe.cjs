@@ -6,6 +6,7 @@ const { EPOCH, array, object, plain } = require('./recipes.cjs');
 const MAX_PARTS = 400;
 const MAX_DEPTH = 8;
 const MAX_TEXT = 4000;
+const MAX_SOURCE = 1200;
 const MAX_METHODS = 20;
 const HOUR = 3_600_000;
 const started = Date.now();
@@ -80,7 +81,7 @@ function describeFunction(value) {
   const mocked = typeof value.getMockImplementation === 'function' ? value.getMockImplementation() : value;
   const source = typeof mocked === 'function' ? Function.prototype.toString.call(mocked) : '';
   if (source.includes('[native code]')) return /^[A-Z]\w+$|^parse/.test(value.name) ? { t: 'function', v: value.name } : { t: 'function' };
-  return source && source.length < MAX_TEXT ? { t: 'function', v: source } : { t: 'function' };
+  return source && source.length < MAX_SOURCE ? { t: 'function', v: source } : { t: 'function' };
 }
 
 /**

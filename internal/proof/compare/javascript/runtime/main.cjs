@@ -11,7 +11,7 @@ const { Modules } = require('./modules.cjs');
 const { Search } = require('./search.cjs');
 const { showInput } = require('./show.cjs');
 const { WILD } = require('./values.cjs');
-const { startWatchdog } = require('./watchdog.cjs');
+const { beat, startWatchdog } = require('./watchdog.cjs');
 const { installWorld } = require('./world.cjs');
 
 /** An input that takes the old code more turns than this is left out. The new code gets far more before it is said not to end. */
@@ -30,7 +30,6 @@ const order = readJSON('order.json');
 const only = readJSON('only.json');
 const modules = new Modules(order);
 const { exit } = process;
-const beat = startWatchdog();
 
 /** The log of one subject. It counts for each function that the subject answers for. */
 class Log {
@@ -113,6 +112,7 @@ async function repeat(log, file) {
 /** @param {number} first */
 async function main(first) {
   const corpus = order.budget ? new Corpus(folder, order.callables) : undefined;
+  await startWatchdog();
   installClock();
   installFiles();
   installWorld();

@@ -51,4 +51,7 @@ function classNamed({ callables, classes }, name, module) {
   return near >= 0 ? near : (own(classes, name) ?? -1);
 }
 
-module.exports = { EPOCH, FOLDER, array, classNamed, entriesOf, isNullish, object, own, plain, spliced };
+/** What is left of an input's JSON without its texts and numbers. @param {string} json */
+const outline = (json) => json.replace(/"v":("(?:[^"\\]|\\.)*"|[-+\d.e]+)/g, '');
+
+module.exports = { outline, EPOCH, FOLDER, array, classNamed, entriesOf, isNullish, object, own, plain, spliced };

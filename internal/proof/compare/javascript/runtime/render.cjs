@@ -38,6 +38,8 @@ class Renderer {
   met = [];
   left = 0;
   isStrict = true;
+  /** Whether a value was too large to be told whole. */
+  isCut = false;
 
   /** @param {Record<string, boolean>} hidden the names of private properties */
   constructor(hidden) {
@@ -54,7 +56,8 @@ class Renderer {
     const outer = { left: this.left, above: this.above, isStrict: this.isStrict };
     Object.assign(this, { left: limit ?? MAX_PARTS, above: [], met: [], isStrict: !limit });
     const text = this.part(value, from ? [from] : undefined, aliases);
-    if (this.left < 0 && !limit) world.cannotSee('it works on values too large to compare');
+    this.isCut ||= this.left < 0 && !limit;
+    trace.turns -= text.length >> 6;
     Object.assign(this, outer);
     return text;
   }

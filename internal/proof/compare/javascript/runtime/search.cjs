@@ -6,6 +6,8 @@ const { Shapes } = require('./shapes.cjs');
 const { DOUBTFUL, Values, WILD } = require('./values.cjs');
 const { Variants } = require('./vary.cjs');
 
+/** More of the tests' calls than this are run only while a changed site has not been reached. */
+const USUAL_SAMPLES = 80;
 const MADE_UP = 40;
 /** So many of the tests' calls are varied even if they reach nothing new. */
 const PLAIN_SEEDS = 6;
@@ -13,7 +15,7 @@ const PLAIN_SEEDS = 6;
 const OVERTIME = 3;
 /** After so many tries that give no new input, there are none. */
 const MAX_IDLE = 150;
-const MAX_INPUT = 60_000;
+const MAX_INPUT = 12_000;
 
 /** @param {Input} input */
 const contentOf = ({ steps, files, env, names }) => JSON.stringify([steps, files, env, names]);
@@ -92,7 +94,7 @@ class Search {
 
   /** @param {Input} input */
   isLikeASample({ steps, main }) {
-    const samples = this.corpus.calls(this.subject.callable).map((sample) => sample.steps[sample.main].args);
+    const samples = this.corpus.calls(this.subject.callable).slice(0, USUAL_SAMPLES).map((sample) => sample.steps[sample.main].args);
     return steps[main].args.every(({ t }, i) => samples.some((args) => args[i]?.t === t) || samples.every((args) => !args[i]));
   }
 
@@ -124,7 +126,9 @@ class Search {
       const { names } = await this.run({ steps: [], main: 0, distance: 0 }, '');
       await this.attempt({ steps: [], main: 0, distance: 0, names }, true);
     } else {
-      for (const [i, sample] of this.corpus.calls(this.subject.callable).entries()) await this.attempt(sample, i < PLAIN_SEEDS);
+      for (const [i, sample] of this.corpus.calls(this.subject.callable).entries()) {
+        if (i < USUAL_SAMPLES || this.unreached.size > 0) await this.attempt(sample, i < PLAIN_SEEDS);
+      }
       for (let i = 0; i < MADE_UP; i++) {
         const input = this.madeUp();
         if (input.doubt !== WILD || this.isLikeASample(input)) await this.attempt(input, this.close.length < PLAIN_SEEDS);

@@ -129,7 +129,8 @@ function showInput(input, subject, callables) {
     if (step.later) lines.push(`await sleep(${step.later})`);
     const isUsed = input.steps.some(({ from }) => from?.[0] === `result${step.id}`);
     const isMade = !step.from && callables[step.callable].role === 'constructor' && input.steps.length > 1;
-    const call = showCall(step, receiver, callables) + (step.hurry ? ' /* not awaited */' : '');
+    const call =
+      showCall(step, receiver, callables) + (step.hurry ? ' /* not awaited */' : '') + (step.take ? ' /* left after one item */' : '');
     lines.push(`${isMade ? `const ${receiver} = ` : ''}${isUsed ? `${isMade ? '' : 'const '}result${step.id} = ` : ''}${call}`);
   }
   if (subject.role === 'load') lines.push(`import(${JSON.stringify(`./${subject.module}`)})`);

@@ -37,6 +37,7 @@ interface Subject {
   functions: number[];
   needs?: number[];
   oldNeeds?: number[];
+  early?: number[];
   strings?: string[];
   numbers?: number[];
   regexps?: string[];
@@ -107,6 +108,8 @@ interface Step {
   hurry?: boolean;
   /** Milliseconds that pass before it. */
   later?: number;
+  /** An iterator that it returns is closed after so many items. */
+  take?: number;
 }
 
 /** A file's content, a folder, or a symbolic link. */
@@ -152,6 +155,7 @@ interface Outcome {
   operands: [site: number, left: string | number, right: string | number][];
   handles: Handle[];
   usesTime: boolean;
+  yielded: boolean;
   missingFiles: string[];
   variables: string[];
   names: string[];
@@ -176,6 +180,7 @@ interface Slot {
 /** Some variants of an input. They are made only if asked for. */
 type Move = () => (() => Input)[];
 
+type Account = InstanceType<typeof import('./account.cjs').Account>;
 type Chance = InstanceType<typeof import('./chance.cjs').Chance>;
 type Corpus = InstanceType<typeof import('./corpus.cjs').Corpus>;
 type Modules = InstanceType<typeof import('./modules.cjs').Modules>;

@@ -139,7 +139,7 @@ class Variants {
    * @param {Input} input
    * @param {Outcome} outcome
    */
-  sequences(input, { usesTime, operands }) {
+  sequences(input, { usesTime, yielded, operands }) {
     const { steps } = input;
     const last = steps.at(-1);
     if (!last || (!last.from && ['constructor', 'value'].includes(this.order.callables[last.callable].role))) return [];
@@ -154,6 +154,7 @@ class Variants {
     );
     return [
       again({}),
+      ...(yielded ? [() => changed(input, { steps: spliced(steps, steps.length - 1, 1, { ...last, take: 1 }) })] : []),
       ...Array.from({ length: 4 }, () => () => again({ args: this.argumentsFor(last.callable).args })()),
       ...(this.values.subject.waits ? [() => this.inserted(hurried, steps.length, last)] : []),
       ...twice.map((args) => () => changed(input, { steps: spliced(steps, steps.length - 1, 1, { ...last, args }) }, DOUBTFUL)),
