@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -120,12 +119,12 @@ func verdictOn(result *compare.Result, lines []textdiff.Stretch) string {
 }
 
 // verdicts compares one version of a fixture with the old one, and gives a verdict by the heading of each case.
-func verdicts(t *testing.T, file string, v version) map[string]string {
+func verdicts(t *testing.T, file string, v version, more ...txtar.File) map[string]string {
 	t.Helper()
 	archive, err := txtar.ParseFile(file)
 	check(t, err)
 	base, edits := map[string]string{}, git.Edits{}
-	for _, f := range archive.Files {
+	for _, f := range append(archive.Files, more...) {
 		if base[f.Name] = old.of(f.Data); v.of(f.Data) != base[f.Name] {
 			edits[f.Name] = []byte(v.of(f.Data))
 		}
@@ -152,7 +151,7 @@ func verdicts(t *testing.T, file string, v version) map[string]string {
 func testFixtures(t *testing.T, pattern string) {
 	t.Helper()
 	testkit.Need(t, "python3", "pytest")
-	files, err := filepath.Glob(cmp.Or(os.Getenv("PAWL_TEST_FIXTURES"), pattern))
+	files, err := filepath.Glob(pattern)
 	check(t, err)
 	for _, file := range files {
 		for v, name := range map[version]string{right: "right", slip: "slip"} {

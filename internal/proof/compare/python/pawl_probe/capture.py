@@ -95,7 +95,8 @@ class Capture:
         if self.modules != len(sys.modules):
             self.modules = len(sys.modules)
             paths = {name: public_file(module) for name, module in list(sys.modules.items())}
-            self.emit("imports", sys.executable, sys.path, {name: path for name, path in paths.items() if path and files.is_source(path)})
+            modules = {name: files.relative(path) for name, path in paths.items() if path and files.is_source(path)}
+            self.emit("imports", files.relative(sys.executable), [files.relative(str(path)) for path in sys.path], modules)
 
     def watch(self, kind: type) -> None:
         """Has a class of the project keep the history of its objects, from which they can be made again."""

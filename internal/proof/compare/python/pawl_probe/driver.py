@@ -44,8 +44,8 @@ class Captured:
         for line in sorted(lines, key=lambda line: (len(line), line)):
             kind, *parts = json.loads(line)
             if kind == "imports":
-                self.python, self.paths = parts[0], list(dict.fromkeys(parts[1] + self.paths))
-                self.modules |= parts[2]
+                self.python, self.paths = files.absolute(parts[0]), list(dict.fromkeys([*map(files.absolute, parts[1]), *self.paths]))
+                self.modules |= {name: files.absolute(path) for name, path in parts[2].items()}
                 continue
             node = load(parts[-1])
             if kind == "call":
@@ -69,7 +69,7 @@ class Finder:
 def module_name(path: str, captured: Captured) -> str:
     file = Path(files.Tree.root, path)
     for name, known in sorted(captured.modules.items()):
-        if name != "__main__" and os.path.abspath(known) == str(file):
+        if name != "__main__" and known == str(file):
             return name
     file = file.parent if file.stem == "__init__" else file.with_suffix("")
     top = file.parent
@@ -173,10 +173,11 @@ def load_project(planned: Json, captured: Captured, tasks: list[Task]) -> list[T
 
 
 def probe(home: Path, *, old: bool) -> None:
-    planned, captured = json.loads((home / "plan.json").read_bytes()), Captured(home)
+    planned = json.loads((home / "plan.json").read_bytes())
+    files.Tree.root, files.Tree.tests = (home / "root").read_text(), frozenset(planned["all_tests"])
+    captured = Captured(home)
     if captured.python != sys.executable and os.path.exists(captured.python) and "again" not in sys.argv:
         os.execv(captured.python, [captured.python, *sys.argv, "again"])
-    files.Tree.root, files.Tree.tests = (home / "root").read_text(), frozenset(planned["all_tests"])
     tasks = [Task(number, function) for number, function in enumerate(planned["functions"])]
     budget = max(FEWEST, min(MOST, SHARED // len(tasks)))
     with contextlib.suppress(FileNotFoundError):

@@ -25,6 +25,8 @@ from . import files
 from .recipe import HOLE, Node, call, group, kw, lit, name_of
 
 MAX_NODES, MAX_ITEMS, MAX_TEXT, MAX_DEPTH = 400, 40, 4000, 12
+# The marks of classes whose objects are made from their fields.
+RECORDS = ("__dataclass_fields__", "_fields", "__attrs_attrs__", "model_fields")
 
 
 def _moment(v: datetime.datetime) -> list[Any]:
@@ -162,8 +164,10 @@ class Encoder:
             return call("functools:partial", *self.arguments(None, [value.func, *value.args], value.keywords))
         if isinstance(value, io.IOBase) and isinstance(name := getattr(value, "name", None), str) and os.path.isfile(name):
             return call("builtins:open", self.value(name), lit(getattr(value, "mode", "r")))
-        if dataclasses.is_dataclass(kind) or (isinstance(value, tuple) and hasattr(kind, "_fields")):
+        if any(hasattr(kind, mark) for mark in RECORDS) and all(hasattr(value, name) for name in signature(kind).parameters):
             return group("object", [self.by_fields(value)])
+        if kind.__module__ == "_thread":
+            return call("threading:RLock" if kind.__name__ == "RLock" else "threading:Lock")
         if isinstance(value, BaseException):
             return group("call", [self.value(kind), *map(self.value, value.args)])
         return self._iterator(value) if isinstance(value, Iterator) and kind.__module__ in ("builtins", "itertools") else None

@@ -10,8 +10,8 @@ from typing import Any, Callable
 
 from . import files
 from .encode import Encoder, signature
-from .invent import ANYTHING, IDENTITY, NUMBERS, UNKNOWN, Inventor, hints_of, is_finite
-from .recipe import ARGS, FILES, GLOBALS, THEN, Node, Place, an_input, group, key, kw, lit, nodes, replace
+from .invent import IDENTITY, NUMBERS, UNKNOWN, Inventor, hints_of, is_finite
+from .recipe import ARGS, FILES, GLOBALS, HOLE, THEN, Node, Place, an_input, group, key, kw, lit, nodes, replace
 from .subject import Subject
 from .trial import Outcome
 from .vary import Spot, Varier, in_order, in_turn, is_choice
@@ -88,7 +88,7 @@ class Explorer:
             if distance and not _is_large(node):
                 self.blind = self.blind or "it hung, exited or ran out of time under some input"
             return
-        if outcome.stray and any(inner.tag == "lit" and isinstance(inner.meta, str) and inner.meta[:1] in "/." for inner in nodes(node)):
+        if outcome.stray and distance and _names_path(node, outcome.stray):
             return  # a variant made up that path
         if outcome.unmade or outcome.outside or (like and like.outcome.seen[0] != outcome.seen[0]):
             return
@@ -126,25 +126,18 @@ class Explorer:
             self._bases.append(entry)
 
     def _later_calls(self, closure: Any, depth: int) -> list[Node]:
-        seen = self.calls.get(depth, [])[:3]
+        seen = [node for node in map(_filled, self.calls.get(depth, [])) if HOLE not in nodes(node)][:3]
         invented = [] if seen else [self.inventor.arguments(closure, choice) for choice in range(3)]
         fallback = [] if seen else [[IDENTITY]]
-        return [self._filled(node) for node in seen] + [
-            group("args", arguments) for arguments in invented + fallback if arguments is not None
-        ]
-
-    def _filled(self, node: Node) -> Node:
-        """Stands something in for each value that could not be copied."""
-        if node.tag == "hole":
-            return Node("iter", None, NUMBERS.kids) if node.meta else ANYTHING[0]
-        return node.having(map(self._filled, node.kids)) if node.kids else node
+        return seen + [group("args", arguments) for arguments in invented + fallback if arguments is not None]
 
     def _start(self) -> None:
         seeds = self.calls.get(0, [])
         stride = max(1, len(seeds) // (MAX_SEEDS // 2))
         for i, seed in enumerate(seeds[: MAX_SEEDS // 2] + seeds[MAX_SEEDS // 2 :: stride]):
-            filled = self._filled(seed)
-            self.attempt(self._pruned(filled) if i < MAX_PRUNED else filled, int(filled != seed))
+            filled = _filled(seed)
+            if HOLE not in nodes(filled):
+                self.attempt(self._pruned(filled) if i < MAX_PRUNED else filled, int(filled != seed))
         is_typed = UNKNOWN not in list(hints_of(self.subject.signed).values())[self.subject.kind != "function" :]
         self.is_guessing = not self._bases and not is_typed
         for choice in range(3 * is_typed if self._bases else INVENTED * 3):
@@ -173,7 +166,8 @@ class Explorer:
             return None
         arguments = [node for node in [*first, *rest] if node]
         named = {inner.meta for argument in arguments for inner in nodes(argument) if inner.tag == "path"}
-        variables = [kw(name, self._filled(Encoder().value(vars(subject.module).get(name)))) for name in subject.planned["variables"]]
+        variables = [kw(name, _filled(Encoder().value(vars(subject.module).get(name)))) for name in subject.planned["variables"]]
+        variables = [variable for variable in variables if HOLE not in nodes(variable)]
         return an_input(arguments, [files.a_file("data.txt", b"one\ntwo 2\n")] * bool(named & {"", "data.txt"}), (), variables)
 
     def _spots(self, entry: Entry) -> list[Spot]:
@@ -241,6 +235,21 @@ class Explorer:
 
     def _takes(self, entry: Entry) -> bool:
         return not entry.outcome.seen[0][1].startswith("raises")
+
+
+def _filled(node: Node) -> Node:
+    """Stands numbers in for a generator, and leaves out the items and optional arguments that could not be copied."""
+    if node.tag == "hole" and node.meta:
+        return Node("iter", None, NUMBERS.kids)
+    kids = [_filled(kid) for kid in node.kids]
+    if node.tag in ("list", "set", "iter", "args", "globals"):
+        kids = [kid for kid in kids if (node.tag == "args" and kid.tag != "kw") or HOLE not in (kid, *kid.kids)]
+    return node.having(kids)
+
+
+def _names_path(node: Node, path: str) -> bool:
+    texts = [inner.meta for inner in nodes(node) if inner.tag == "lit" and isinstance(inner.meta, str)]
+    return any(text.startswith(("/", "..")) and (path.startswith(text) or f"/{text}" in path) for text in texts)
 
 
 def _is_large(node: Node) -> bool:

@@ -37,6 +37,16 @@ def is_source(path: str, *, tests: bool | None = None) -> bool:
     return own and tests in (None, name in Tree.tests)
 
 
+def relative(path: str) -> str:
+    """A path in the project as any checkout of it can use it."""
+    path = os.path.abspath(path)
+    return "." if path == Tree.root else path.removeprefix(Tree.root + "/")
+
+
+def absolute(path: str) -> str:
+    return os.path.normpath(os.path.join(Tree.root, path))
+
+
 @functools.cache
 def _temporary() -> re.Pattern[str]:
     return re.compile(re.escape(tempfile.gettempdir()) + r"/(pytest-of-[^/]+/pytest-\d+/(popen-gw\d+/)?[^/]+|tmp[^/]+)")

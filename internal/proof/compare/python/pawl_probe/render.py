@@ -164,8 +164,9 @@ class Renderer:
 
     def error(self, error: BaseException) -> str:
         """The runtime's own words are left out: they differ between two ways to make one mistake."""
-        words = [self.items(error.args)] if error.args and (is_deliberate(error) or isinstance(error, (KeyError, SystemExit))) else []
-        own = self._fields(attributes(error)) if _is_own(type(error)) else []
+        is_chosen = is_deliberate(error) or type(error).__module__ != "builtins" or isinstance(error, (KeyError, SystemExit))
+        words = [self.items(error.args)] if error.args and is_chosen else []
+        own = self._fields(attributes(error))
         cause = f" from {self.text(error.__cause__)}" if error.__suppress_context__ and is_deliberate(error) else ""
         return f"{type(error).__name__}({', '.join(words + own)}){cause}" if words or own or cause else type(error).__name__
 

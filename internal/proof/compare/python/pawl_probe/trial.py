@@ -5,10 +5,7 @@ from __future__ import annotations
 import hashlib
 import inspect
 import os
-import random
 import re
-import signal
-import sys
 import types
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
@@ -16,16 +13,15 @@ from typing import Any
 
 from . import files
 from .build import Builder, CallbackError, MissingError
-from .hooks import HOOKS, Overrun
+from .hooks import HOOKS
 from .recipe import ARGS, ENV, FILES, GLOBALS, THEN, Node
 from .render import MAX_ITEMS, Renderer, is_deliberate
 from .state import CONTAINERS, State, refill
 from .subject import Subject
-from .world import WORLD, Refused
+from .world import WORLD
 
 ADDRESS = re.compile(r"""(?<= at )0x[0-9a-f]{6,}|(?<= id=')\d{8,}""")
 MAX_TEXT = 500
-WAIT = 10  # seconds, for a call that blocks
 
 
 @dataclass
@@ -49,61 +45,13 @@ class Outcome:
     returned: Any = None  # a function that it returned, and that the input has no arguments for
 
 
-def endless() -> Outcome:
-    return Outcome([("result", "does not end, or ends the process")], overrun=True)
+class Stage:
+    """What trials share, and must leave as they found it."""
 
-
-def _interrupt(*_: object) -> None:
-    HOOKS.fuel = -1
-    raise Overrun
-
-
-class Bench:
-    """Runs the trials of one function, each from the same start."""
-
-    def __init__(self, subject: Subject, fuel: int, seconds: float) -> None:
-        self.subject, self.fuel, self.seconds = subject, fuel, seconds
-        self.state = State(subject.module)
+    def __init__(self, subject: Subject) -> None:
+        self.subject, self.state = subject, State(subject.module)
         self.environment = dict(os.environ)
         self.laid: tuple[Node, ...] | None = ()
-        signal.signal(signal.SIGVTALRM, _interrupt)
-        signal.signal(signal.SIGALRM, _interrupt)
-
-    def run(self, node: Node, shift: float = 0) -> Outcome:
-        WORLD.reset(shift)
-        HOOKS.reset(self.fuel)
-        random.seed(0)
-        trial = Trial(self, node)
-        outcome = trial.outcome
-        # The first two timers raise in Python code. The last ends the process, even in the midst of C.
-        timers = {
-            signal.ITIMER_VIRTUAL: self.seconds,
-            signal.ITIMER_REAL: WAIT + self.seconds * 10,
-            signal.ITIMER_PROF: self.seconds * 2 + 1,
-        }
-        try:
-            try:
-                for timer, seconds in timers.items():
-                    signal.setitimer(timer, seconds)
-                trial.run()
-            finally:
-                WORLD.armed = WORLD.listening = False
-                for timer in timers:
-                    signal.setitimer(timer, 0)
-        except (Overrun, MemoryError, RecursionError):
-            HOOKS.fuel = -1
-        except Refused:
-            outcome.seen = [("result", "is stopped, since " + WORLD.blind)]
-        if HOOKS.fuel < 0:
-            first = outcome.seen if outcome.seen and outcome.seen[0][0] == "result" else []
-            outcome = endless()
-            if first:
-                outcome.seen = [*first, ("second call", "called again, does not end")]
-        outcome.work, outcome.callees = self.fuel - HOOKS.fuel, HOOKS.callees
-        outcome.blind, outcome.stray, outcome.read_clock = WORLD.blind, WORLD.stray, WORLD.read_clock
-        HOOKS.reset(sys.maxsize)
-        self._clean(node)
-        return outcome
 
     def lay_out(self, node: Node) -> None:
         if WORLD.wrote or self.laid != node.kids[FILES].kids:
@@ -111,7 +59,7 @@ class Bench:
             files.lay_out(WORLD.folder, node.kids[FILES].kids)
             WORLD.armed, WORLD.wrote, self.laid = armed, False, node.kids[FILES].kids
 
-    def _clean(self, node: Node) -> None:
+    def clear(self, node: Node) -> None:
         self.state.restore()
         WORLD.output()
         if WORLD.wrote:
@@ -122,8 +70,8 @@ class Bench:
 
 
 class Trial:
-    def __init__(self, bench: Bench, node: Node) -> None:
-        self.bench, self.subject, self.node = bench, bench.subject, node
+    def __init__(self, stage: Stage, node: Node) -> None:
+        self.stage, self.subject, self.node = stage, stage.subject, node
         self.outcome, self.renderer, self.builder = Outcome(), Renderer(), Builder(WORLD.folder)
         self.arguments: list[Any] = []
         self.failed = False
@@ -165,7 +113,7 @@ class Trial:
         self._see("sharing", "; ".join(self.renderer.aliases))
 
     def _prepare(self) -> tuple[list[Any], dict[str, Any]]:
-        self.bench.lay_out(self.node)
+        self.stage.lay_out(self.node)
         os.environ.update(self.builder.arguments(self.node.kids[ENV].kids)[1])
         WORLD.armed = True
         namespace = vars(self.subject.module)
@@ -176,7 +124,7 @@ class Trial:
                 namespace[name] = value
         arguments = self.builder.arguments(self.node.kids[ARGS].kids)
         if self.node.kids[FILES].kids:  # they are as the call found them, whatever making its arguments did
-            self.bench.lay_out(self.node)
+            self.stage.lay_out(self.node)
         WORLD.output()
         return arguments
 
@@ -192,12 +140,12 @@ class Trial:
         texts = {f"state of {name}": f"leaves {name} as {show(name, value)}" for name, value in arguments}
         if self.builder.given and not when:
             texts["what was given"] = "leaves what was given earlier as " + Renderer().items(self.builder.given)
-        texts["module state"] = ", ".join(f"leaves {name} as {show(name, value)}" for name, value in self.bench.state.changes())
+        texts["module state"] = ", ".join(f"leaves {name} as {show(name, value)}" for name, value in self.stage.state.changes())
         texts["output"] = WORLD.output()
         if WORLD.wrote or self.node.kids[FILES].kids:
             texts["files"] = "leaves " + (files.describe(WORLD.folder) if WORLD.wrote else _as_laid(self.node, WORLD.folder))
         if WORLD.set_environment:
-            settings = sorted(set(os.environ.items()) ^ set(self.bench.environment.items()))
+            settings = sorted(set(os.environ.items()) ^ set(self.stage.environment.items()))
             texts["environment"] = f"changes the environment by {settings}, and works in {os.getcwd()}"
         if any(not event.startswith(("yields", "returns")) for event in events):
             texts["calls"] = ", then ".join(events)
@@ -289,7 +237,7 @@ class Trial:
         is_async = hasattr(manager, "__aenter__") and not hasattr(manager, "__enter__")
         WORLD.note("returns a context manager")
         value = WORLD.wait(manager.__aenter__()) if is_async else manager.__enter__()
-        inside = [self.renderer.named(name, value), *(f"{k} = {Renderer().text(v)}" for k, v in self.bench.state.changes())]
+        inside = [self.renderer.named(name, value), *(f"{k} = {Renderer().text(v)}" for k, v in self.stage.state.changes())]
         inside += [f"an argument being {Renderer().text(argument)}" for argument in self.arguments if _can_change(argument)]
         told.append(f"enters with {', '.join(inside)}{' and ' + files.describe(WORLD.folder) if WORLD.wrote else ''},")
         WORLD.note("runs the body of the with statement")

@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .bench import Bench, endless
 from .explore import Explorer
 from .invent import Inventor
 from .recipe import ARGS, Node, load
 from .show import show_input
 from .subject import Subject
-from .trial import Bench, Outcome, endless
+from .trial import Outcome
 from .world import WORLD
 
 Json = dict[str, Any]

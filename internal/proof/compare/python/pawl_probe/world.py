@@ -47,6 +47,7 @@ UNSEEN = {
 WRITES = {"os.remove": [0], "os.rmdir": [0], "os.mkdir": [0], "os.rename": [0, 1], "os.link": [0, 1], "os.symlink": [1], "os.truncate": [0]}
 WRITES |= {"os.chmod": [0], "os.chown": [0], "os.utime": [0], "shutil.rmtree": [0]}
 CLOCKS = {"time": files.EPOCH, "monotonic": 5000, "perf_counter": 9000, "process_time": 1}
+PLAIN_RECORD = set(vars(logging.makeLogRecord({})))
 MAX_EVENTS = 5000
 
 
@@ -156,7 +157,8 @@ class World:
         except Exception:
             message = "a message that cannot be formatted"
         trace = f" with the {record.exc_info[0].__name__}" if record.exc_info and record.exc_info[0] else ""
-        self.note(f"logs {record.levelname} {message}{trace} to {record.name}")
+        extra = {name: value for name, value in vars(record).items() if name not in PLAIN_RECORD}
+        self.note(f"logs {record.levelname} {message}{trace}{f' and {extra}' * bool(extra)} to {record.name}")
 
     def _urandom(self, size: int) -> bytes:
         if not self._seeded:
@@ -204,9 +206,7 @@ class World:
         methods["now"] = classmethod(lambda kind, tz=None: kind.fromtimestamp(self._tick(files.EPOCH), tz))
         methods["utcnow"] = classmethod(lambda kind: kind.now(datetime.timezone.utc).replace(tzinfo=None))
         gc.get_referents(vars(datetime.date))[0]["today"] = classmethod(lambda kind: kind.fromtimestamp(self._tick(files.EPOCH)))
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            sys._clear_type_cache()
+        (vars(sys).get("_clear_internal_caches") or vars(sys)["_clear_type_cache"])()
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if not self.armed:
