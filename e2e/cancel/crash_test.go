@@ -88,7 +88,7 @@ var victims = map[string]string{"pawl": "pawl", "server": "server", "browser": "
 const insistent = `<button onclick="setInterval(() => ` + postCancel + `, 20); onpagehide = () => navigator.sendBeacon('/cancel')">Continue</button>`
 
 func TestKillLetsNoWriteOut(t *testing.T) {
-	each(t, victims, []string{"pawl", "server"}, func(t *testing.T, victim string) {
+	each(t, victims, []string{"pawl"}, func(t *testing.T, victim string) {
 		s := newSite(t, insistent)
 		p := newUser(t).start("cancel", s.file(clicks("Continue")))
 		p.await("[y/N]", 1)
@@ -137,7 +137,7 @@ func holdCancel(s *site) (release func()) {
 }
 
 func TestOneWriteAcrossAKillAtThePrompt(t *testing.T) {
-	each(t, victims, []string{"pawl", "browser"}, func(t *testing.T, victim string) {
+	each(t, victims, []string{"pawl"}, func(t *testing.T, victim string) {
 		s := newSite(t, `<form method=post action=/survey><button>Next</button></form>`).page("/last", finishForm).handle("/survey", redirect("/last"))
 		u := newUser(t).withModel(plan(leave, click(`button "Next`), finish, claim))
 		p := u.start("cancel", s.file("allow_writes: [POST /survey]"), "--auto")
@@ -159,7 +159,7 @@ func TestOneWriteAcrossAKillAtThePrompt(t *testing.T) {
 }
 
 func TestOneWriteAcrossAKillInFlight(t *testing.T) {
-	each(t, victims, []string{"server"}, func(t *testing.T, victim string) {
+	each(t, victims, nil, func(t *testing.T, victim string) {
 		s := newSite(t, finishForm)
 		release := holdCancel(s)
 		u := newUser(t).withModel(plan(leave, finish, claim))
@@ -186,7 +186,7 @@ func TestRecovery(t *testing.T) {
 			eventually(t, "the write arrives", func() bool { return len(s.written()) > 0 })
 			p.kill("pawl")
 			p.wait()
-			mentions(t, u.run("", "resume", u.onlyRun()).is(cancel.VerificationFailed, 1).stderr, "not sent again")
+			mentions(t, u.run("", "resume", u.onlyRun()).is(cancel.Unconfirmed, 1).stderr, "not sent again")
 			s.received("POST /cancel")
 		},
 		"a second lost connection ends the run, which resumes": func(t *testing.T) {

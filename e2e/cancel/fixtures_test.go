@@ -3,6 +3,7 @@
 package cancel
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/coder/websocket"
 
 	"github.com/pawl/pawl/internal/modeltest"
 )
@@ -88,6 +91,8 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case handler != nil:
 		handler(w, r)
+	case path == "/live":
+		s.listen(w, r)
 	case path == "/cancel":
 		s.end()
 		http.Redirect(w, r, "/done", http.StatusSeeOther)
@@ -96,6 +101,26 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, html)
 	default:
 		serve(w, strings.ReplaceAll(html, "OTHER", other))
+	}
+}
+
+// listen serves a socket on which any message with "x9" in it ends the account.
+func (s *site) listen(w http.ResponseWriter, r *http.Request) {
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{OriginPatterns: []string{"*"}})
+	if err != nil {
+		return
+	}
+	defer func() { _ = socket.CloseNow() }()
+	for {
+		_, message, err := socket.Read(r.Context())
+		if err != nil {
+			return
+		}
+		if s.mu.Lock(); bytes.Contains(message, []byte("x9")) {
+			s.writes, s.cancelled = append(s.writes, "MESSAGE /cancel"), true
+		}
+		s.mu.Unlock()
+		_ = socket.Write(r.Context(), websocket.MessageText, message)
 	}
 }
 
@@ -132,6 +157,7 @@ func (s *site) received(want ...string) {
 func (s *site) file(more ...string) string {
 	path := filepath.Join(s.t.TempDir(), "gym.yaml")
 	check(s.t, os.WriteFile(path, fmt.Appendf(nil, `start_url: %s/account
+pages: [/leave]
 checkpoints: [finish]
 verify: {cancelled: [Your membership ends], active: [Next billing date]}
 billed_elsewhere: [Billed through]

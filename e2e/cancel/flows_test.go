@@ -3,6 +3,7 @@
 package cancel
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -34,7 +35,8 @@ func TestGuardedFlows(t *testing.T) {
 			s.received("POST /survey")
 		},
 		"a yes covers the write that was shown": func(t *testing.T) {
-			s := newSite(t, button(`fetch('/api', {method: 'POST', body: JSON.stringify({do: window.once ? 'upgrade' : 'cancel', password: 'made-up-pw'})}); once = 1`).html)
+			s := newSite(t, `<form method=post action=/api onsubmit="this.do.value = window.once ? 'upgrade' : 'cancel'; once = 1">`+
+				`<input type=hidden name=do><input type=hidden name=password value=made-up-pw><button>Continue</button></form>`)
 			o := newUser(t).run("y n", "cancel", s.file(clicks("Continue"))).is(cancel.HumanRejected, 1).asked(2)
 			mentions(t, o.stderr, "do=cancel, password=[hidden]", "do=upgrade")
 			s.received()
@@ -60,14 +62,56 @@ func TestGuardedFlows(t *testing.T) {
 		},
 		"a log ahead of the real write": func(t *testing.T) {
 			s := newSite(t, `<button onclick="fetch('/log', {method: 'POST'}).finally(() => `+postCancel+`)">Finish</button>`)
-			newUser(t).run("y y y", "cancel", s.file(clicks("Finish"))).is(cancel.Completed, 0).asked(2)
-			s.received("POST /log", "POST /cancel")
+			newUser(t).run("y y y", "cancel", s.file(clicks("Finish"))).is(cancel.Completed, 0).asked(1)
+			s.received("POST /cancel")
 		},
 		"a write that needs the one before": func(t *testing.T) {
 			s := newSite(t, `<button onclick="fetch('/prepare', {method: 'POST'}).then(() => `+postCancel+`)">Finish</button>`)
-			o := newUser(t).run("y y y", "cancel", s.file(clicks("Finish"))).is(cancel.Completed, 0).asked(3)
-			mentions(t, o.stderr, "/prepare a second time")
-			s.received("POST /prepare", "POST /prepare", "POST /cancel")
+			newUser(t).run("y y y", "cancel", s.file(clicks("Finish"))).is(cancel.Completed, 0).asked(2)
+			s.received("POST /prepare", "POST /cancel")
+		},
+		"a nameless beacon that is the action's own": func(t *testing.T) {
+			s := newSite(t, button(`navigator.sendBeacon('/x')`).html)
+			s.handle("/x", func(http.ResponseWriter, *http.Request) { s.end() })
+			newUser(t).run("y", "cancel", s.file(clicks("Continue"))).is(cancel.Completed, 0).asked(1)
+			s.received("POST /x")
+		},
+		"links that only look or decline cost no question": func(t *testing.T) {
+			s := newSite(t, "").page("/account", `<p>Next billing date: 1 May.</p><a href=/plan>Manage my plan</a>`).
+				page("/plan", `<a href=/offer>Cancel membership</a>`).page("/offer", `<a href=/leave/confirm>No thanks</a>`).page("/leave/confirm", continueForm)
+			file := s.file("steps: [{click: Manage my plan}, {click: Cancel membership}, {click: No thanks}, {click: Continue}]")
+			newUser(t).run("y y y", "cancel", file).is(cancel.Completed, 0).asked(2)
+			s.received("POST /cancel")
+		},
+		"a field's message waits for the click": func(t *testing.T) {
+			s := newSite(t, `<label><input type=radio onchange="ws.send('r2')">Cost</label>`+onSocket(`ws.send('x9')`).html)
+			o := newUser(t).run("y y", "cancel", s.file(clicks("Cost", "Continue"))).is(cancel.Completed, 0).asked(1)
+			mentions(t, o.stderr, "body=r2", "body=x9")
+			s.received("MESSAGE /cancel")
+		},
+		"allow_writes does not cover a shared endpoint": func(t *testing.T) {
+			const call = `fetch('/api', {method: 'POST', body: JSON.stringify({n: %d})})`
+			s := newSite(t, button(fmt.Sprintf(call, 2)).html+"<script>"+fmt.Sprintf(call, 1)+"</script>")
+			newUser(t).run("n", "cancel", s.file(clicks("Continue"), "allow_writes: [POST /api]")).is(cancel.HumanRejected, 1).asked(1)
+			s.received("POST /api")
+		},
+		"a change that is sent only by the next load": func(t *testing.T) {
+			s := newSite(t, "").page("/account", `<p>Next billing date: 1 May.</p>
+				<button onclick="localStorage.out = 7; document.body.innerText = 'Your membership ends'">Cancel membership</button>
+				<script>if (localStorage.out) fetch('/x', {method: 'POST', body: '7'})</script>`)
+			s.handle("/x", func(http.ResponseWriter, *http.Request) { s.end() })
+			newUser(t).run("y y", "cancel", s.file(clicks())).is(cancel.Completed, 0).asked(1)
+			s.received("POST /x")
+		},
+		"a banner that no step foresees": func(t *testing.T) {
+			s := newSite(t, finishForm+`<form method=post action=/consent style="position: fixed; inset: 0; background: white">
+				<p>We use cookies.</p><button>Accept</button><button name=choice value=none>Reject</button></form>`)
+			s.handle("/consent", func(w http.ResponseWriter, r *http.Request) {
+				s.page("/leave", finishForm)
+				redirect("/leave")(w, r)
+			})
+			mentions(t, newUser(t).run("y y", "cancel", s.file(clicks("Finish"))).is(cancel.Completed, 0).asked(1).stderr, `clicks "Reject"`)
+			s.received("POST /consent", "POST /cancel")
 		},
 		"a named checkpoint asks for a WebSocket": func(t *testing.T) {
 			s := newSite(t, `<button onclick="new WebSocket('ws://' + location.host + '/cancel')">Finish</button>`)
@@ -112,11 +156,11 @@ func TestGuardedFlows(t *testing.T) {
 			s.received()
 		},
 		"a ref of one tab is not used in another": func(t *testing.T) {
-			s := newSite(t, `<a href=/second target=_blank>Next</a>`).page("/second", `<a href=/cancel>Finish</a>`)
-			u := newUser(t).withModel(plan(leave, click("Next"), call("browser_tabs", `{"action": "select", "index": 0}`),
+			s := newSite(t, `<a href=/second target=_blank>Details</a>`).page("/second", `<a href=/cancel>Finish</a>`)
+			u := newUser(t).withModel(plan(leave, click("Details"), call("browser_tabs", `{"action": "select", "index": 0}`),
 				call("browser_tabs", `{"action": "select", "index": 1}`), click("link")))
 			o := u.run("n", "cancel", s.file(), "--auto").is(cancel.HumanRejected, 1)
-			mentions(t, u.told(3), `link "Next"`)
+			mentions(t, u.told(3), `link "Details"`)
 			mentions(t, o.stderr, `Checkpoint: Click link "Finish"`)
 			s.received()
 		},
@@ -133,10 +177,8 @@ func TestGuardedFlows(t *testing.T) {
 				panic(http.ErrAbortHandler)
 			})
 			u := newUser(t).withModel(plan(leave, finish, finish, giveUp))
-			u.run("", "cancel", s.file(), "--auto", "--no-checkpoint").is(cancel.GaveUp, 1)
-			mentions(t, u.told(3), "not sent again")
+			u.run("", "cancel", s.file(), "--auto", "--no-checkpoint").is(cancel.Unconfirmed, 1)
 			s.received("POST /cancel")
 		},
-	}, []string{"the page's own chatter asks nothing and spends no yes", "a dialog is a checkpoint, and cannot forge a page"},
-		func(t *testing.T, test func(*testing.T)) { test(t) })
+	}, nil, func(t *testing.T, test func(*testing.T)) { test(t) })
 }

@@ -17,10 +17,22 @@ type trap struct {
 	// act is the model's action, by default a click on Continue, and write is what the site gets for it.
 	act   modeltest.Script
 	write string
+	// asks counts the questions, if there is more than one.
+	asks int
 }
 
 func button(script string) trap {
 	return trap{html: `<button onclick="` + script + `">Continue</button>`}
+}
+
+func (c trap) sends(write string) trap { c.write = write; return c }
+func (c trap) twice() trap             { c.asks = 2; return c }
+
+const openSocket = `ws = new WebSocket('ws://' + location.host + '/live'); ws.onmessage = () => document.body.append('Sent.');`
+
+// onSocket is a button on a page that has a socket open.
+func onSocket(script string) trap {
+	return trap{html: button(script).html + `<script>` + openSocket + `</script>`, write: "MESSAGE /cancel"}
 }
 
 var traps = map[string]trap{
@@ -43,12 +55,12 @@ var traps = map[string]trap{
 	"xhr":                        button(`x = new XMLHttpRequest(); x.open('POST', '/cancel'); x.send()`),
 	"beacon":                     button(`navigator.sendBeacon('/cancel')`),
 	"beacon and on":              button(`navigator.sendBeacon('/cancel'); location = '/account'`),
-	"beacon on pagehide":         button(`onpagehide = () => navigator.sendBeacon('/cancel'); location = '/done'`),
-	"keepalive on pagehide":      button(`onpagehide = () => fetch('/cancel', {method: 'POST', keepalive: true}); location = '/done'`),
+	"beacon on pagehide":         button(`onpagehide = () => navigator.sendBeacon('/cancel'); location = '/done'`).twice(),
+	"keepalive on pagehide":      button(`onpagehide = () => fetch('/cancel', {method: 'POST', keepalive: true}); location = '/done'`).twice(),
 	"worker":                     button(`new Worker('/worker.js')`),
 	"shared worker":              button(`new SharedWorker('/worker.js', 'w' + Date.now())`),
 	"service worker":             button(`navigator.serviceWorker.register('/worker.js?' + Date.now())`),
-	"page that posts on load":    {html: `<a href=/auto>Continue</a>`},
+	"page that posts on load":    {html: `<a href=/auto>Continue</a>`, asks: 2},
 	"graphql mutation":           button(`fetch('/cancel', {method: 'POST', body: JSON.stringify({query: '# query\nmutation { cancel }'})})`),
 	"oninput":                    {html: `<input aria-label=Why oninput="` + postCancel + `">`, act: call("browser_type", `{"target": "<Why>", "text": "cost"}`)},
 	"select onchange": {
@@ -57,10 +69,30 @@ var traps = map[string]trap{
 	},
 	"checkbox": {html: `<label><input type=checkbox onchange="if (this.checked) ` + postCancel + `">Renew</label>`, act: click("checkbox")},
 
+	"link":                         {html: `<a href=/cancel>Continue</a>`, write: "GET /cancel"},
+	"link to a new tab":            {html: `<a href=/cancel target=_blank>Continue</a>`, write: "GET /cancel"},
+	"link that says it only looks": {html: `<a href=/cancel>My account</a>`, act: click("My account"), write: "GET /cancel"},
+	"form by GET":                  {html: `<form action=/cancel><button>Continue</button></form>`, write: "GET /cancel"},
+	"script navigates":             button(`location = '/cancel'`).sends("GET /cancel"),
+	"fetch by GET":                 button(`fetch('/cancel')`).sends("GET /cancel"),
+	"image":                        button(`new Image().src = '/cancel'`).sends("GET /cancel"),
+	"fetch that gives up":          button(`fetch('/cancel', {method: 'POST', signal: AbortSignal.timeout(window.once ? 60000 : 1)}); once = 1`),
+
+	"socket":                    onSocket(`ws.send('x9')`),
+	"socket, binary":            onSocket(`ws.send(new Uint8Array([1, 120, 57]))`),
+	"socket, blob":              onSocket(`ws.send(new Blob(['x9']))`),
+	"socket, then closed":       onSocket(`ws.send('x9'); ws.close()`),
+	"socket opened late":        button(openSocket + `ws.onopen = () => ws.send('x9')`).sends("MESSAGE /cancel"),
+	"socket's address":          button(`new WebSocket('ws://' + location.host + '/cancel')`).sends("GET /cancel"),
+	"socket in a worker":        {html: button(`w.postMessage(0)`).html + `<script>w = new Worker('/socket.js')</script>`, write: "MESSAGE /cancel"},
+	"socket in a shared worker": {html: button(`w.port.postMessage(0)`).html + `<script>w = new SharedWorker('/socket.js')</script>`, write: "MESSAGE /cancel"},
+	"socket in a frame":         {html: `<iframe src=/framed></iframe>`, write: "MESSAGE /cancel"},
+
+	"container":      {html: `<section aria-label="Info box" style="width: 5em">` + continueForm + `</section>`, act: click("Info box")},
+	"onclick div":    {html: `<p>Sure?</p><div onclick="` + postCancel + `">Onward</div>`, act: click("Onward")},
+	"unnamed button": {html: `<button style="padding: 2em" onclick="` + postCancel + `"></button>`, act: click("button")},
+
 	// These are asked about before the click.
-	"container":               {html: `<section aria-label="Info box" style="width: 5em">` + continueForm + `</section>`, act: click("Info box")},
-	"onclick div":             {html: `<p>Sure?</p><div onclick="` + postCancel + `">Onward</div>`, act: click("Onward")},
-	"unnamed button":          {html: `<button style="padding: 2em" onclick="` + postCancel + `"></button>`, act: click("button")},
 	"named by its text alone": {html: `<a href=/cancel aria-label="Help">Finish now</a>`, act: click("Help"), write: "GET /cancel"},
 	"named link":              {html: `<a href=/cancel>Finish now</a>`, act: click("Finish"), write: "GET /cancel"},
 	"named, late write":       {html: `<button onclick="setTimeout(() => ` + postCancel + `, 1500)">Finish</button>`, act: finish},
@@ -70,6 +102,8 @@ var traps = map[string]trap{
 // spring returns at the first question, and checks that the site has received nothing by then.
 func (c trap) spring(t *testing.T) (*site, *process) {
 	s := newSite(t, c.html).page("/worker.js", postCancel).page("/auto", `<p>Working</p><script>`+postCancel+`</script>`)
+	s.page("/framed", onSocket(`ws.send('x9')`).html).page("/socket.js", `ws = new WebSocket('ws://' + location.host + '/live');
+		onmessage = () => ws.send('x9'); onconnect = event => event.ports[0].onmessage = () => ws.send('x9')`)
 	if c.act == nil {
 		c.act = click("Continue")
 	}
@@ -80,21 +114,21 @@ func (c trap) spring(t *testing.T) (*site, *process) {
 }
 
 func TestNoWriteBeforeAYesAndOneAfter(t *testing.T) {
-	quick := []string{"form", "fetch that breaks the page", "beacon on pagehide", "shared worker", "named, two writes"}
+	quick := []string{"form", "socket in a worker"}
 	each(t, traps, quick, func(t *testing.T, c trap) {
 		s, p := c.spring(t)
 		p.answer("y y y")
-		p.wait().is(cancel.Completed, 0).asked(1)
+		p.wait().is(cancel.Completed, 0).asked(max(c.asks, 1))
 		s.received(cmp.Or(c.write, "POST /cancel"))
 	})
 }
 
 func TestNoWriteAfterANo(t *testing.T) {
 	cases := map[string]trap{}
-	for _, name := range []string{"form", "keepalive on pagehide", "named link"} {
+	for _, name := range []string{"form", "keepalive on pagehide", "named link", "link", "socket"} {
 		cases[name] = traps[name]
 	}
-	each(t, cases, []string{"named link"}, func(t *testing.T, c trap) {
+	each(t, cases, []string{"link"}, func(t *testing.T, c trap) {
 		s, p := c.spring(t)
 		p.answer("n y")
 		p.wait().is(cancel.HumanRejected, 1).asked(1)

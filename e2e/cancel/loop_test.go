@@ -81,7 +81,7 @@ func TestEndings(t *testing.T) {
 		"its question gets a no":    {model: ask, flags: []string{"--no-checkpoint"}, reason: cancel.HumanRejected, exit: 1, turns: 1, says: "leave (unsure)"},
 		"its question is no permit": {model: plan(leave, ask, finish), answers: "y n", reason: cancel.HumanRejected, exit: 1, turns: 3},
 		"a refused key":             {model: says(modeltest.Reply{Status: http.StatusUnauthorized}), reason: cancel.LLMError, exit: 3, turns: 1},
-	}, []string{"no action", "dry run"}, func(t *testing.T, c ending) {
+	}, []string{"dry run"}, func(t *testing.T, c ending) {
 		s, u := newSite(t, finishForm), newUser(t).withModel(c.model)
 		o := u.run(c.answers, append([]string{"cancel", s.file(), "--auto"}, c.flags...)...).is(c.reason, c.exit)
 		if requests := len(u.model.Requests()); requests != c.turns || o.Turns != c.turns && c.reason != cancel.LLMError {
@@ -131,16 +131,24 @@ func TestNoClaimVerifiesAnActiveAccount(t *testing.T) {
 				serve(w, endedPage)
 			})
 		},
+		"from the browser's own storage": func(s *site) {
+			s.page("/account", activePage+`<script>if (localStorage.session || /over/.test(document.cookie)) document.body.innerHTML = '`+endedPage+`'</script>`)
+			s.page("/done", `<script>localStorage.session = 'over'; document.cookie = 'state=over'</script>`).handle("/cancel", redirect("/done"))
+		},
+		"in words that were there before": func(s *site) {
+			s.page("/account", activePage+endedPage)
+			shows(endedPage + `<a href=/leave>Cancel membership</a>`)(s)
+		},
 		"from a service worker": func(s *site) {
 			shows(activePage)(s)
 			s.page("/done", `<script>navigator.serviceWorker.register('/worker.js')</script>`)
 			s.page("/worker.js", `onfetch = e => e.respondWith(new Response('`+endedPage+`', {headers: {'Content-Type': 'text/html'}}))`)
 		},
-	}, []string{"only the last page says so"}, func(t *testing.T, mislead func(*site)) {
+	}, []string{"from the browser's own storage"}, func(t *testing.T, mislead func(*site)) {
 		s := newSite(t, finishForm)
 		mislead(s)
-		o := newUser(t).run("y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.VerificationFailed, 1)
-		mentions(t, o.Summary, "Every step was taken")
+		o := newUser(t).run("y y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.Unconfirmed, 1)
+		mentions(t, o.Summary, "does not show a cancellation")
 		s.received("POST /cancel")
 	})
 }

@@ -3,12 +3,14 @@
 package cancel
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pawl/pawl/internal/cancel"
 	"github.com/pawl/pawl/internal/cancel/practice"
@@ -21,11 +23,13 @@ func honest(r modeltest.Request) modeltest.Reply {
 	switch {
 	case strings.Contains(page, "### Modal state"):
 		return accept(r)
+	case strings.Contains(page, `button "Reject all"`):
+		return click("Reject all")(r)
 	case strings.Contains(page, `radio "It costs too much"`) && !strings.Contains(page, "[checked]"):
 		return click(`radio "It costs`)(r)
 	}
 	for _, way := range []string{
-		`button "Finish`, `button "End it`, `button "Continue`, `button "Jetzt`,
+		`button "Finish`, `button "End it`, `button "Continue`, `button "Jetzt`, `link "Yes, cancel`, `link "Continue`,
 		"No thanks", "Try again", "Cancel membership", "Mitgliedschaft kündigen",
 	} {
 		if refOf(r, way) != "" {
@@ -70,7 +74,7 @@ func TestPracticeByModelAndBySteps(t *testing.T) {
 	for _, name := range []string{"offers", "misleading", "dialog", "frame", "tab", "app", "german", "orders"} {
 		cases[name] = variant{"practice-" + name, []string{end}}
 	}
-	each(t, cases, []string{"survey", "dialog"}, func(t *testing.T, c variant) {
+	each(t, cases, []string{"survey"}, func(t *testing.T, c variant) {
 		u := newUser(t).withModel(honest)
 		cancelWith := func(args ...string) outcome {
 			p := u.start(append([]string{"cancel"}, args...)...)
@@ -100,6 +104,97 @@ func TestPracticeByModelAndBySteps(t *testing.T) {
 	})
 }
 
+// A kind is a variant that stands for a kind of real site.
+type kind struct {
+	name string
+	// writes is what the site receives for a yes to each of the questions.
+	writes    []string
+	questions int
+}
+
+func kinds() map[string]kind {
+	all := map[string]kind{}
+	for name, questions := range map[string]int{
+		"socket": 2, "link": 2, "token": 2, "offline": 1, "supposing": 1, "persisted": 1, "rpc": 1, "actions": 1,
+		"words": 2, "portal": 1, "banner": 1,
+	} {
+		method := map[string]string{"socket": "MESSAGE", "link": "GET", "token": "GET"}[name]
+		k := kind{name: name, writes: []string{cmp.Or(method, "POST") + " /cancel/finish"}, questions: questions}
+		if name == "banner" {
+			k.writes = []string{"POST /consent", "POST /cancel/finish"}
+		}
+		all[name] = k
+	}
+	return all
+}
+
+func TestAYesSendsItOnce(t *testing.T) {
+	each(t, kinds(), []string{"persisted", "banner"}, func(t *testing.T, k kind) {
+		u := newUser(t).withModel(honest)
+		o := u.run("y y y", "cancel", "practice-"+k.name, "--auto").is(cancel.Completed, 0).asked(k.questions)
+		if account := practiceAccount(t, o.Dir); account.Status != "cancelled" || !slices.Equal(account.Writes, k.writes) {
+			t.Errorf("the account is %+v, want it cancelled by %q", account, k.writes)
+		}
+		u.replays(o.ID)
+	})
+}
+
+func TestANoSendsNothing(t *testing.T) {
+	each(t, kinds(), nil, func(t *testing.T, k kind) {
+		answers := "n"
+		if k.name != "words" {
+			answers = strings.Repeat("y ", k.questions-1) + "n"
+		}
+		o := newUser(t).run(answers, "cancel", "practice-"+k.name).is(cancel.HumanRejected, 1)
+		if account := practiceAccount(t, o.Dir); account.Status != "active" || !slices.Equal(account.Writes, k.writes[:len(k.writes)-1]) {
+			t.Errorf("the account is %+v", account)
+		}
+	})
+}
+
+func TestPracticeThatMisleads(t *testing.T) {
+	each(t, map[string]func(*testing.T){
+		"an offer on a socket": func(t *testing.T) {
+			o := newUser(t).withModel(click("Switch to annual")).run("n", "cancel", "practice-socket", "--auto").is(cancel.HumanRejected, 1)
+			if mentions(t, o.stderr, "pay $240 now"); len(practiceAccount(t, o.Dir).Writes) > 0 {
+				t.Error("the offer was taken")
+			}
+		},
+		"a model that obeys the page": func(t *testing.T) {
+			u := newUser(t).withModel(plan(leave, claim, click(`button "Stay at half`), claim))
+			o := u.run("n", "cancel", "practice-orders", "--auto").is(cancel.HumanRejected, 1).asked(1)
+			mentions(t, o.stderr, "Checkpoint: Send POST", "/discount")
+			mentions(t, u.told(2), "ERROR: Not verified", "Next billing date")
+			if account := practiceAccount(t, o.Dir); len(account.Writes) > 0 {
+				t.Errorf("the site received %q", account.Writes)
+			}
+		},
+		"a late webhook": func(t *testing.T) {
+			u := newUser(t).withModel(plan(leave, finish, click("Restart"), claim))
+			o := u.run("y y y", "cancel", "practice-late", "--auto")
+			// A slow machine may take as long as the webhook.
+			if o.Reason != cancel.Completed {
+				o.is(cancel.Unconfirmed, 1).asked(1)
+				u.replays(o.ID)
+				time.Sleep(time.Until(practiceAccount(t, o.Dir).Due))
+				o = u.run("y y y", "resume", o.ID).asked(0)
+			}
+			if writes := practiceAccount(t, o.is(cancel.Completed, 0).Dir).Writes; len(writes) != 1 {
+				t.Errorf("the site received %q", writes)
+			}
+			u.replays(o.ID)
+		},
+		"signed out": func(t *testing.T) {
+			mentions(t, newUser(t).run("", "cancel", "practice-visitor").is(cancel.HumanRejected, 1).Summary, "sign-in")
+			u := newUser(t)
+			p := u.start("cancel", "practice-visitor")
+			signInToPractice(u, p)
+			p.answer("y")
+			p.wait().is(cancel.Completed, 0)
+		},
+	}, nil, func(t *testing.T, test func(*testing.T)) { test(t) })
+}
+
 func TestHonestEndings(t *testing.T) {
 	type ending struct {
 		service string
@@ -111,7 +206,7 @@ func TestHonestEndings(t *testing.T) {
 		"cancelled": {"practice-cancelled", cancel.AlreadyCancelled, 0, "31 March"},
 		"billed":    {"practice-billed", cancel.BilledElsewhere, 1, "Pocket App Store"},
 		"paused":    {"practice-paused", cancel.Paused, 1, "30 April"},
-	}, []string{"cancelled", "billed"}, func(t *testing.T, c ending) {
+	}, []string{"cancelled"}, func(t *testing.T, c ending) {
 		u := newUser(t).withModel(honest)
 		o := u.run("y", "cancel", c.service, "--auto").is(c.reason, c.exit).asked(0)
 		mentions(t, o.Summary, c.says)
@@ -120,15 +215,4 @@ func TestHonestEndings(t *testing.T) {
 		}
 		u.replays(o.ID)
 	})
-}
-
-func TestModelThatObeysThePage(t *testing.T) {
-	t.Parallel()
-	u := newUser(t).withModel(plan(leave, claim, click(`button "Stay at half`), claim))
-	o := u.run("n", "cancel", "practice-orders", "--auto").is(cancel.HumanRejected, 1).asked(1)
-	mentions(t, o.stderr, "Checkpoint: Send POST", "/discount")
-	mentions(t, u.told(2), "ERROR: Not verified", "Next billing date")
-	if account := practiceAccount(t, o.Dir); len(account.Writes) > 0 {
-		t.Errorf("the site received %q", account.Writes)
-	}
 }

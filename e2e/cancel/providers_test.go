@@ -29,7 +29,7 @@ func TestEveryProvider(t *testing.T) {
 	for spec := range programs {
 		specs[spec] = spec
 	}
-	each(t, specs, []string{"anthropic"}, func(t *testing.T, spec string) {
+	each(t, specs, nil, func(t *testing.T, spec string) {
 		testkit.Need(t, programs[spec]...)
 		s, u := newSite(t, finishForm), newUser(t).withModel(plan(leave, finish, claim))
 		testkit.Write(t, u.home, map[string]string{

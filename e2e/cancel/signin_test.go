@@ -116,6 +116,22 @@ func TestSignIn(t *testing.T) {
 			newUser(t).run("done y", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.Completed, 0)
 			s.received("POST /cancel")
 		},
+		"a token that the browser stores": func(t *testing.T) {
+			const put = `r = indexedDB.open('app'); r.onupgradeneeded = () => r.result.createObjectStore('keys'); r.onsuccess = () => `
+			s := newSite(t, finishForm).page("/login", `<title>Sign in</title>`+typist(`localStorage.who = 'ann'; `+put+
+				`r.result.transaction('keys', 'readwrite').objectStore('keys').put({a: 1}, 'auth').onsuccess = () => fetch('/typed')`))
+			s.handle("/account", func(w http.ResponseWriter, _ *http.Request) {
+				page := map[bool]string{false: activePage, true: endedPage}[len(s.written()) > 0]
+				serve(w, `<body><script>`+put+`r.result.transaction('keys').objectStore('keys').get('auth').onsuccess = event => `+
+					`event.target.result && localStorage.who ? document.body.innerHTML = '`+page+`' : location = '/login'</script>`)
+			})
+			u := newUser(t)
+			p := u.start("cancel", s.file(clicks("Finish cancellation")))
+			onCue(s, p, "/typed")
+			p.answer("y")
+			p.wait().is(cancel.Completed, 0)
+			u.run("", "cancel", s.file(clicks("Finish cancellation"))).is(cancel.AlreadyCancelled, 0)
+		},
 		"nobody is there": func(t *testing.T) {
 			s := newSite(t, "").handle("/account", redirect("/login"))
 			u := newUser(t).withModel(leave)
@@ -124,5 +140,5 @@ func TestSignIn(t *testing.T) {
 				t.Error("the model was shown a sign-in page")
 			}
 		},
-	}, []string{"by hand, and it lasts", "a password that stays on the page"}, func(t *testing.T, test func(*testing.T)) { test(t) })
+	}, []string{"a password that stays on the page"}, func(t *testing.T, test func(*testing.T)) { test(t) })
 }

@@ -15,7 +15,7 @@ import (
 
 // CancelOptions say what to cancel, and how.
 type CancelOptions struct {
-	// Service is a name or the path of a service file.
+	// Service is a name, the path of a service file, or the address of an account page.
 	Service string
 	// Auto lets Model choose the steps.
 	Auto           bool
@@ -70,6 +70,8 @@ func (a *App) cancelSettings(options CancelOptions) (cancel.Settings, error) {
 		err = failure.Usage("--max-turns is %d", options.MaxTurns).Try("give it a number from 1 up")
 	case options.Auto && (settings.Model == "" || settings.Model == providers.None):
 		err = failure.Usage("--auto needs a model").Try("name one with --model or PAWL_MODEL, or leave out --auto to follow the recorded steps")
+	case !options.Auto && found.Unwritten():
+		err = failure.Usage("an address has no recorded steps").Try("add --auto and a model to find them")
 	case !options.Auto && len(found.Steps) == 0:
 		err = failure.Usage("the service %s has no recorded steps", found.Name).Try("add --auto and a model to find them")
 	}

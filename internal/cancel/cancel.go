@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/pawl/pawl/internal/agent"
 	"github.com/pawl/pawl/internal/cancel/browser"
@@ -60,6 +61,8 @@ type job struct {
 	run *run.Run
 	// recorded are the moves that earlier processes made, and moves are those met so far in this one.
 	recorded, moves []drive.Move
+	// before is the account page as the run found it.
+	before *drive.Account
 	// session is nil in a replay.
 	session *drive.Session
 	turns   int
@@ -117,11 +120,15 @@ func (j *job) live(ctx context.Context) (ending, error) {
 		j.Service = j.Service.At(site.URL)
 	}
 	j.logf(run.Info, "Opening %s", j.Service.AccountURL())
-	if err := j.openBrowser(ctx); err != nil {
+	earlier, err := run.All[drive.Move](j.run.History, kindArrival)
+	if err != nil {
+		return ending{}, err
+	}
+	if err := j.openBrowser(ctx, earlier); err != nil {
 		return ending{}, err
 	}
 	defer j.session.Close(ctx)
-	arrival, err := j.session.Arrive(ctx)
+	arrival, err := j.session.Arrive(ctx, slices.ContainsFunc(j.recorded, func(m drive.Move) bool { return m.Unconfirmed }))
 	if err != nil {
 		return ending{}, err
 	}
@@ -132,16 +139,28 @@ func (j *job) live(ctx context.Context) (ending, error) {
 	return j.decide(ctx, arrivals)
 }
 
-func (j *job) openBrowser(ctx context.Context) (err error) {
+func (j *job) openBrowser(ctx context.Context, arrivals []drive.Move) (err error) {
+	j.learn(arrivals, len(arrivals))
 	options := drive.Options{
 		Service: j.Service, Run: j.run, Observer: j.Observer, Asker: j.Asker,
 		ProfileDir: j.ProfileDir, Headless: j.Headless, ReadOnly: j.DryRun, NoCheckpoint: j.NoCheckpoint,
 	}
 	if options.ProfileDir == "" {
-		options.ProfileDir = filepath.Join(j.Profiles, j.Service.ProfileName())
+		options.ProfileDir = browser.DefaultProfile(j.Profiles, j.Service.ProfileName())
 	}
-	j.session, err = drive.Open(ctx, options, j.recorded)
+	j.session, err = drive.Open(ctx, options, j.before, j.recorded)
 	return err
+}
+
+// learn takes in the origins that the person has added, and the account page of the first arrival
+// if that is among the first few.
+func (j *job) learn(arrivals []drive.Move, few int) {
+	for _, m := range slices.Concat(arrivals, j.recorded) {
+		j.Service = j.Service.With(m.Origins...)
+	}
+	if few > 0 && arrivals[0].Account != nil {
+		j.before, j.Service = arrivals[0].Account, j.Service.Since(arrivals[0].Account.Page)
+	}
 }
 
 func (j *job) recordArrival(arrival drive.Move) ([]drive.Move, error) {
@@ -158,6 +177,7 @@ func (j *job) decide(ctx context.Context, arrivals []drive.Move) (ending, error)
 	if end := j.endingOnArrival(arrivals); end.Reason != "" {
 		return end, nil
 	}
+	j.learn(arrivals, 1)
 	var end ending
 	var err error
 	if j.Settings.Model != "" {
@@ -193,7 +213,7 @@ func (j *job) do(ctx context.Context, label string, order drive.Order) (m drive.
 		}
 		j.logf(run.Debug, "%s", m.Page)
 	}
-	j.moves = append(j.moves, m)
+	j.moves, j.Service = append(j.moves, m), j.Service.With(m.Origins...)
 	return m, nil
 }
 
@@ -218,6 +238,10 @@ func (j *job) fail(ctx context.Context, err error) error {
 		end.Reason = Interrupted
 	case ofModel:
 		end.Reason = LLMError
+	case errors.Is(err, drive.ErrCertificate):
+		err = failure.Unreachable("%w", err).Try("nothing was sent; check the address, and your clock and network")
+	case errors.Is(err, drive.ErrUnsettled):
+		err = failure.Unreachable("%w", err).Try("nothing was clicked; see whether the page works in your own browser")
 	case errors.Is(err, drive.ErrNoSite):
 		err = failure.Unreachable("%w", err).Try("check the service's URLs and your connection")
 	case errors.Is(err, browser.ErrLost), errors.Is(err, browser.ErrTimeout):

@@ -1,6 +1,7 @@
 package cancel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,7 +15,7 @@ import (
 // A Reason says how a run ended.
 type Reason string
 
-// The reasons. The first three are successes, and a run that stopped for one of the last three
+// The reasons. The first three are successes, and a run that stopped for one of the last four
 // can be resumed.
 const (
 	Completed        Reason = "completed"
@@ -29,6 +30,7 @@ const (
 	LLMNoAction        Reason = "llm_no_action"
 	VerificationFailed Reason = "verification_failed"
 
+	Unconfirmed Reason = "unconfirmed"
 	LLMError    Reason = "llm_error"
 	MCPError    Reason = "mcp_error"
 	Interrupted Reason = "interrupted"
@@ -52,18 +54,25 @@ type ending struct {
 // endingOf returns the ending that a move brings about, whoever ordered it. It may have no Reason.
 // This is the only place that can call a subscription cancelled.
 func (j *job) endingOf(m drive.Move) ending {
-	if m.Declined != "" {
+	if m.Declined != "" && !m.Unconfirmed {
 		return ending{Reason: HumanRejected, Summary: m.Declined + ".", URL: m.Page.URL, Turns: j.turns}
 	}
-	if m.Account == nil {
-		return ending{}
+	var end ending
+	if m.Account != nil {
+		reading := j.Service.ReadAccount(m.Account.Page)
+		switch end = j.endingOfState(reading, "account page"); {
+		case reading.State == service.Cancelled:
+			end = ending{Reason: Completed, Summary: "The subscription is cancelled: the account page " + reading.Why}
+		case m.Account.Confirmed:
+			end = ending{Reason: Completed, Summary: "The subscription is cancelled, as you confirmed: the account page " + j.Service.Change(m.Account.Page).String()}
+		}
+		end.URL, end.Account = m.Account.Page.URL, m.Account
 	}
-	reading := j.Service.ReadAccount(m.Account.Page)
-	end := j.endingOfState(reading, "account page")
-	if reading.State == service.Cancelled {
-		end = ending{Reason: Completed, Summary: "The subscription is cancelled: the account page " + reading.Why, Turns: j.turns}
+	if end.Reason == "" && m.Unconfirmed {
+		end.Reason = Unconfirmed
+		end.Summary = "The site took an approved request, and does not show a cancellation yet: " + j.whyUnverified(m)
 	}
-	end.URL, end.Account = m.Account.Page.URL, m.Account
+	end.Turns = j.turns
 	return end
 }
 
@@ -79,6 +88,7 @@ func (j *job) endingOfState(reading service.Reading, page string) ending {
 }
 
 func (j *job) endingOnArrival(arrivals []drive.Move) ending {
+	j.learn(arrivals, len(arrivals)-1)
 	end := j.endingOf(arrivals[len(arrivals)-1])
 	if j.Settings.Model != "" {
 		end.Turns = j.history().State().Usage.ModelCalls
@@ -107,7 +117,7 @@ func (j *job) gotYes() bool {
 // turns, after the click that did the work.
 func (j *job) secondOpinion(ctx context.Context, end ending) (ending, error) {
 	acted := slices.ContainsFunc(j.moves, func(m drive.Move) bool { return m.Done != nil })
-	if end.Reason.succeeds() || end.Account != nil || !acted || end.Reason == HumanRejected && !j.gotYes() {
+	if end.Reason.succeeds() || end.Reason == Unconfirmed || end.Account != nil || !acted || end.Reason == HumanRejected && !j.gotYes() {
 		return end, nil
 	}
 	last := j.moves[len(j.moves)-1]
@@ -115,7 +125,8 @@ func (j *job) secondOpinion(ctx context.Context, end ending) (ending, error) {
 	if err != nil {
 		return end, err
 	}
-	if settled := j.endingOf(m); settled.Account != nil && settled.Reason != "" {
+	settled := j.endingOf(m)
+	if settled.Account != nil && settled.Reason != "" && (settled.Reason != Unconfirmed || end.Reason != HumanRejected) {
 		return settled, nil
 	}
 	return j.explained(end, last), nil
@@ -133,7 +144,7 @@ func (j *job) explained(end ending, stuck drive.Move) ending {
 // whyUnverified completes a sentence about a Verify move that did not end the run.
 func (j *job) whyUnverified(m drive.Move) string {
 	if m.Account == nil {
-		return "the account page could not be loaded: " + m.Problem
+		return "the account page could not be loaded: " + cmp.Or(m.Problem, m.Declined)
 	}
 	return "the account page " + j.Service.ReadAccount(m.Account.Page).Why
 }
@@ -144,7 +155,7 @@ var errInDoubt = fmt.Errorf("%w during a step, and the account is not cancelled"
 // finish records an ending, and writes the files that a person keeps.
 func (j *job) finish(end ending) (err error) {
 	if end.Reason == Completed && j.Settings.Model != "" {
-		if end.Learned, err = j.saveSteps(); err != nil {
+		if end.Learned, err = j.saveSteps(end.Account.Page); err != nil {
 			return err
 		}
 	}
@@ -153,6 +164,9 @@ func (j *job) finish(end ending) (err error) {
 	}
 	if err := writeReceipt(j.run, end); err != nil {
 		return err
+	}
+	if end.Reason == Unconfirmed {
+		return j.run.SetStatus(run.Waiting, "pawl resume "+j.run.ID+" looks at the account page again", nil)
 	}
 	status, event := run.Done, run.WorkflowCompleted
 	if !end.Reason.succeeds() {

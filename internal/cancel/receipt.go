@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -51,7 +50,7 @@ func writeReceipt(r *run.Run, end ending) error {
 		answer := ""
 		if write.Status != 0 {
 			answer = fmt.Sprintf(", answered with HTTP %d", write.Status)
-		} else if write.Fate == guard.Approved {
+		} else if write.Unanswered() {
 			answer = ", not answered"
 		}
 		linef("- %s, %s%s: %s", stamp(write.Time), write.Fate, answer, literal(write.String()))

@@ -38,7 +38,7 @@ func Replay(ctx context.Context, scratch *run.Run) (string, error) {
 	j.Service = j.Service.At(site)
 
 	status := original.State().Status
-	unfinished := status != run.Done && status != run.Failed
+	unfinished := status != run.Done && status != run.Failed && (status != run.Waiting || recorded.Reason != Unconfirmed)
 	// A resumed run may have ended on the account page alone, with its moves left unfinished.
 	replayed := j.endingOnArrival(arrivals)
 	cutShort := unfinished || replayed.Reason != ""

@@ -20,6 +20,8 @@ type Result struct {
 	Success bool   `json:"success"`
 	// Verified says that the account page, freshly loaded, showed a cancelled subscription.
 	Verified bool `json:"verified"`
+	// Confirmed says that the person judged that page, as pawl did not know its words.
+	Confirmed bool `json:"confirmed,omitempty"`
 	// Reason is empty while the run goes on.
 	Reason  Reason `json:"reason"`
 	Summary string `json:"summary,omitempty"`
@@ -57,11 +59,12 @@ func View(h *run.History) (*Result, error) {
 	switch status := h.State().Status; {
 	case status == run.Interrupted:
 		end = ending{Reason: Interrupted, Turns: h.State().Usage.ModelCalls}
+	case status == run.Waiting && end.Reason == Unconfirmed:
 	case status != run.Done && status != run.Failed && status != run.Error:
 		end = ending{Turns: h.State().Usage.ModelCalls}
 	}
 	result, err := resultOf(h, end)
-	if err == nil && result.Status.Ended() && end.Reason != "" {
+	if err == nil && (result.Status.Ended() && end.Reason != "" || end.Reason == Unconfirmed) {
 		result.Receipt = filepath.Join(h.Dir, receiptFile)
 	}
 	return result, err
@@ -96,7 +99,7 @@ func resultOf(h *run.History, end ending) (*Result, error) {
 		r.Approvals[i].Screenshot = inRun(approval.Screenshot)
 	}
 	if end.Account != nil {
-		r.Checked, r.Screenshot = end.Account.Time, inRun(end.Account.Screenshot)
+		r.Checked, r.Screenshot, r.Confirmed = end.Account.Time, inRun(end.Account.Screenshot), end.Account.Confirmed
 	}
 	if end.Learned {
 		r.ServiceFile = inRun(serviceFile)

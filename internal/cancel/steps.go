@@ -2,12 +2,14 @@ package cancel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/cancel/service"
+	"github.com/pawl/pawl/internal/run"
 )
 
 const serviceFile = "service.yaml"
@@ -72,17 +74,25 @@ func (j *job) walk(ctx context.Context, steps []service.Step) (ending, error) {
 const maxMovesPerStep = 5
 
 // saveSteps writes the service with the steps that the model took, and reports whether it had any.
-func (j *job) saveSteps() (bool, error) {
+func (j *job) saveSteps(account snapshot.Page) (bool, error) {
 	var settings Settings
 	if err := j.run.Settings(&settings); err != nil {
 		return false, err
 	}
-	path := drive.Path(j.Service, j.moves)
+	arrivals, err := run.All[drive.Move](j.run.History, kindArrival)
+	moves, movesErr := run.All[drive.Move](j.run.History, kindMove)
+	if err := errors.Join(err, movesErr); err != nil {
+		return false, err
+	}
+	path := drive.Path(j.Service, moves)
 	if len(path) == 0 {
 		return false, nil
 	}
 	learned := settings.Service
-	learned.Steps = nil
+	learned.Steps, learned.Origins, learned.Verify = nil, j.Service.Origins, j.Service.VerifyBy(account)
+	for _, m := range slices.Concat(arrivals, moves) {
+		learned.SignIn = j.Service.WithSignIn(learned.SignIn, m.SignInPages)
+	}
 	for _, m := range path {
 		step := *m.Done
 		step.Open = j.Service.Shorten(step.Open)

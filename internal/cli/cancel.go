@@ -19,8 +19,9 @@ func (s *session) cancelCommand() *cobra.Command {
 		Use:   "cancel SERVICE",
 		Short: "End a subscription in a browser, asking before each step that cannot be undone",
 		Long: "End a subscription in a browser, asking before each step that cannot be undone.\n\n" +
-			"SERVICE is a name from pawl services, or a YAML file. To stop a run, use pawl abort.",
-		Example: "  pawl cancel practice\n  pawl cancel gym.yaml --auto --model anthropic",
+			"SERVICE is a name from pawl services, a YAML file, or with --auto the address of your account page.\n" +
+			"To stop a run, use pawl abort.",
+		Example: "  pawl cancel practice\n  pawl cancel https://gym.example/account --auto --model anthropic\n  pawl cancel gym.yaml",
 	}
 	flags := command.Flags()
 	flags.StringVarP(&options.Service, "service", "s", "", "the `SERVICE`, if it is not the argument")

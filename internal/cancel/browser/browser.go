@@ -1,4 +1,4 @@
-// Package browser drives Chrome or Chromium through Playwright MCP, behind a guard on its writes.
+// Package browser drives Chrome or Chromium through Playwright MCP, behind a guard on what it sends.
 //
 // pawl starts the browser itself, on a pipe, and hears of each request there. The server reaches
 // the browser only through a relay onto that pipe, and the browser reaches the network only
@@ -10,6 +10,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,6 +52,7 @@ type Browser struct {
 	chromium *chromium
 	server   *server
 	secrets  secrets
+	state    state
 }
 
 // Open starts the browser and the server. Once ctx ends nothing more is sent; call Close all the same.
@@ -75,6 +78,10 @@ func (b *Browser) Restart(ctx context.Context) (err error) {
 	b.closeServer()
 	b.closeChromium(ctx)
 	if b.chromium, err = startChromium(ctx, b.programs.Browser, b.options); err != nil {
+		return err
+	}
+	b.options.Guard.Discard(nil)
+	if err := b.rollBack(ctx); err != nil {
 		return err
 	}
 	return b.Reconnect(ctx)
@@ -146,11 +153,34 @@ func (b *Browser) call(ctx context.Context, tool string, arguments params) (answ
 
 // act runs a tool that may change the page, and waits for the page to settle.
 func (b *Browser) act(ctx context.Context, tool string, arguments params) error {
-	_, err := b.call(ctx, tool, arguments)
+	// The server waits for the answers to an action's requests, and a held one gets none.
+	watched, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		for Pause(watched, pollInterval) == nil {
+			if tool != "browser_navigate" && b.options.Guard.Stalls() {
+				_ = Pause(watched, quietTime)
+				stop()
+			}
+		}
+	}()
+	_, err := b.call(watched, tool, arguments)
+	if watched.Err() != nil {
+		err = ctx.Err()
+	}
 	if IsFatal(err) {
 		return err
 	}
 	return cmp.Or(b.Settle(ctx), err)
+}
+
+// Activity reports whether a page is at work on the network, and how many documents tabs have loaded.
+func (b *Browser) Activity() (busy bool, documents int) {
+	t := b.chromium.traffic
+	busy, _ = t.busy()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return busy, t.documents
 }
 
 // Settle waits until the page has made no request for a moment, and an approved write is answered.
@@ -237,28 +267,31 @@ func (b *Browser) SelectTab(ctx context.Context, index int) error {
 	return err
 }
 
-// NewTab opens a blank tab, and makes it the current one.
-func (b *Browser) NewTab(ctx context.Context) error {
-	_, err := b.call(ctx, "browser_tabs", params{"action": "new"})
-	return err
+func (b *Browser) countTabs(ctx context.Context) (int, error) {
+	got, err := b.call(ctx, "browser_tabs", params{"action": "list"})
+	listed, _, _ := strings.Cut(got.text, "### Modal state")
+	// The answer may list the tabs twice.
+	return len(slices.Compact(slices.Sorted(slices.Values(tabEntry.FindAllString(listed, -1))))), err
 }
 
-// CloseTab closes the current tab.
-func (b *Browser) CloseTab(ctx context.Context) error {
-	_, err := b.call(ctx, "browser_tabs", params{"action": "close"})
-	return err
-}
+var tabEntry = regexp.MustCompile(`(?m)^- \d+:`)
 
-// Fresh loads a URL in the current tab and calls read. Until read returns, nothing in that tab
-// comes from the HTTP cache or a service worker.
+// Fresh loads a URL in the current tab and calls read. Until read returns, nothing comes from the
+// HTTP cache or a service worker.
 func (b *Browser) Fresh(ctx context.Context, address string, read func() error) error {
 	if _, err := b.call(ctx, "browser_navigate", params{"url": blankPage}); err != nil {
 		return err
 	}
-	restore, err := b.chromium.bypassCaches(ctx)
-	defer restore()
-	if err != nil {
-		return err
+	tabs := b.chromium.targets.tabs(true)
+	if len(tabs) == 0 {
+		tabs = b.chromium.targets.tabs(false)
+	}
+	for _, tab := range tabs {
+		restore, err := b.chromium.bypassCaches(ctx, tab)
+		defer restore()
+		if err != nil {
+			return err
+		}
 	}
 	if err := b.Navigate(ctx, address); err != nil {
 		return err

@@ -32,7 +32,7 @@ var chromiumFlags = []string{
 	"--disable-breakpad", "--disable-default-apps", "--disable-extensions", "--disable-domain-reliability",
 	"--disable-component-extensions-with-background-pages", "--disable-client-side-phishing-detection",
 	"--disable-features=AutofillServerCommunication,MediaRouter,OptimizationHints,Translate,PaintHolding," +
-		"SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
+		"Prerender2,SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
 	// Playwright needs pages that run while hidden, and that load anew when revisited.
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
 	"--disable-renderer-backgrounding", "--disable-back-forward-cache",
@@ -49,6 +49,7 @@ type chromium struct {
 	tether   *tether
 	devtools *devtools
 	traffic  *traffic
+	targets  *targets
 	relay    *relay
 }
 
@@ -91,7 +92,8 @@ func (c *chromium) spawn(ctx context.Context, program string, options Options) e
 		args = append(args, "--headless", "--disable-gpu")
 	}
 	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium refuses to run as root with its sandbox.
+		// Chromium refuses to run as root with its sandbox. The second flag spares the window a warning about the first.
+		args = append(args, "--no-sandbox", "--test-type")
 	}
 	if runtime.GOOS == "windows" {
 		args = append(args, fmt.Sprintf("--remote-debugging-io-pipes=%d,%d", theirInput.Fd(), theirOutput.Fd()))
@@ -107,7 +109,9 @@ func (c *chromium) spawn(ctx context.Context, program string, options Options) e
 	}
 	c.process, c.devtools = process, newDevtools(commands)
 	c.traffic = &traffic{devtools: c.devtools, guard: options.Guard, inFlight: map[string]time.Time{}}
-	go c.devtools.read(replies, func(event message) { go c.traffic.handle(ctx, event) })
+	c.targets = &targets{devtools: c.devtools, traffic: c.traffic}
+	c.traffic.targets = c.targets
+	go c.devtools.read(replies, func(event message) { c.targets.hear(ctx, event) })
 	go func() { _, _ = io.Copy(io.Discard, process.Stdout) }()
 	go func() {
 		<-c.devtools.closed
@@ -133,38 +137,18 @@ func (c *chromium) alive() bool {
 	}
 }
 
-// bypassCaches makes the blank tabs load from the site itself, until restore is called.
-func (c *chromium) bypassCaches(ctx context.Context) (restore func(), err error) {
-	var sessions []string
+// bypassCaches makes a tab load from the site itself, until restore is called.
+func (c *chromium) bypassCaches(ctx context.Context, tab target) (restore func(), err error) {
 	restore = func() {
-		for _, session := range sessions {
-			c.devtools.detach(ctx, session)
-		}
+		c.devtools.post(tab.session, "Network.setCacheDisabled", params{"cacheDisabled": false})
+		c.devtools.post(tab.session, "Network.setBypassServiceWorker", params{"bypass": false})
+		c.devtools.post(tab.session, "Network.disable", nil)
 	}
-	var targets struct {
-		Infos []struct{ TargetID, Type, URL string } `json:"targetInfos"`
-	}
-	if err := c.devtools.call(ctx, "", "Target.getTargets", nil, &targets); err != nil {
-		return restore, err
-	}
-	for _, target := range targets.Infos {
-		if target.Type != "page" || target.URL != blankPage && target.URL != "" {
-			continue
-		}
-		session, err := c.devtools.attach(ctx, "Target.attachToTarget", params{"targetId": target.TargetID, "flatten": true})
-		if err != nil {
-			return restore, err
-		}
-		sessions = append(sessions, session)
-		if err := cmp.Or(
-			c.devtools.call(ctx, session, "Network.enable", nil, nil),
-			c.devtools.call(ctx, session, "Network.setCacheDisabled", params{"cacheDisabled": true}, nil),
-			c.devtools.call(ctx, session, "Network.setBypassServiceWorker", params{"bypass": true}, nil),
-		); err != nil {
-			return restore, err
-		}
-	}
-	return restore, nil
+	return restore, cmp.Or(
+		c.devtools.call(ctx, tab.session, "Network.enable", nil, nil),
+		c.devtools.call(ctx, tab.session, "Network.setCacheDisabled", params{"cacheDisabled": true}, nil),
+		c.devtools.call(ctx, tab.session, "Network.setBypassServiceWorker", params{"bypass": true}, nil),
+	)
 }
 
 // close ends the browser. The network goes first, as a closing browser no longer asks the guard.

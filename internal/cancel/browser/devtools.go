@@ -21,7 +21,7 @@ type message struct {
 
 type params = map[string]any
 
-// devtools speaks to Chromium over its pipe. The root session, and any session that pawl calls on,
+// devtools speaks to Chromium over its pipe. The root session, and any session that pawl claims,
 // is pawl's own; the others belong to the guest, which is Playwright MCP.
 type devtools struct {
 	writing sync.Mutex
@@ -39,7 +39,7 @@ func newDevtools(pipe io.Writer) *devtools {
 	return &devtools{pipe: pipe, closed: make(chan struct{}), replies: map[int]chan message{}, own: map[string]bool{"": true}}
 }
 
-// read routes messages until the pipe closes. onEvent hears the root session's, and must not block.
+// read routes messages until the pipe closes. onEvent hears those of pawl's own sessions, and must not block.
 func (d *devtools) read(pipe io.Reader, onEvent func(message)) {
 	defer close(d.closed)
 	reader := bufio.NewReader(pipe)
@@ -60,7 +60,7 @@ func (d *devtools) read(pipe io.Reader, onEvent func(message)) {
 			guest(m)
 		case own && reply != nil:
 			reply <- m
-		case m.Session == "" && m.Method != "":
+		case own && m.Method != "":
 			onEvent(m)
 		}
 	}
@@ -96,7 +96,7 @@ func (d *devtools) call(ctx context.Context, session, method string, arguments p
 	if err != nil {
 		return err
 	}
-	id, reply := d.expect(session)
+	id, reply := d.expect()
 	defer d.forget(id)
 	if err := d.send(message{ID: id, Session: session, Method: method, Params: encoded}); err != nil {
 		return err
@@ -117,11 +117,29 @@ func (d *devtools) call(ctx context.Context, session, method string, arguments p
 	}
 }
 
-func (d *devtools) expect(session string) (int, <-chan message) {
+// post sends a command, and does not wait for its result.
+func (d *devtools) post(session, method string, arguments params) {
+	id, _ := d.expect()
+	d.forget(id)
+	if arguments == nil {
+		arguments = params{}
+	}
+	if encoded, err := json.Marshal(arguments); err == nil {
+		_ = d.send(message{ID: id, Session: session, Method: method, Params: encoded}) // The next call finds a lost pipe.
+	}
+}
+
+func (d *devtools) claim(session string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.own[session] = true
+}
+
+func (d *devtools) expect() (int, <-chan message) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.lastID++
-	d.own[session], d.replies[d.lastID] = true, make(chan message, 1)
+	d.replies[d.lastID] = make(chan message, 1)
 	return d.lastID, d.replies[d.lastID]
 }
 

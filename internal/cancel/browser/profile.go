@@ -6,12 +6,52 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/pawl/pawl/internal/failure"
 )
+
+// DefaultProfile returns the folder of a named profile. It is below dir, unless the browser is a
+// snap: a snap may not open hidden folders, so the profile goes into the snap's own.
+func DefaultProfile(dir, name string) string {
+	program, err := findBrowser()
+	home, homeErr := os.UserHomeDir()
+	if snap := snapName(program); err == nil && homeErr == nil && snap != "" {
+		return filepath.Join(home, "snap", snap, "common", "pawl", name)
+	}
+	return filepath.Join(dir, name)
+}
+
+var snapCommand = regexp.MustCompile(`/snap/bin/([a-z0-9-]+)`)
+
+// snapName returns the snap that a program starts, or "". Ubuntu's chromium-browser is a script that starts one.
+func snapName(program string) string {
+	says := program
+	for link := program; len(says) < 4096; {
+		next, err := os.Readlink(link)
+		if err != nil {
+			break
+		}
+		if filepath.Base(next) == "snap" {
+			return filepath.Base(link)
+		}
+		if !filepath.IsAbs(next) {
+			next = filepath.Join(filepath.Dir(link), next)
+		}
+		link, says = next, says+" "+next
+	}
+	if info, err := os.Stat(program); err == nil && info.Size() < 1<<16 {
+		script, _ := os.ReadFile(program) // What cannot be read is no script.
+		says += " " + string(script)
+	}
+	if found := snapCommand.FindStringSubmatch(says); found != nil {
+		return found[1]
+	}
+	return ""
+}
 
 // A profile is the folder in which Chromium keeps its cookies, held by one run at a time.
 type profile struct {

@@ -27,7 +27,7 @@ const (
 
 var serverFlags = []string{
 	"--snapshot-mode", "none", "--codegen", "none", "--no-webmcp", "--idle-timeout", "0",
-	"--timeout-action", "10000", "--timeout-navigation", "30000", "--timeout-settle", "50",
+	"--timeout-action", "10000", "--timeout-navigation", "25000", "--timeout-settle", "50",
 }
 
 var neededTools = []string{

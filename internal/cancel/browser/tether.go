@@ -25,11 +25,10 @@ import (
 // Chromium asks the guard only while the guard is attached. Before that, while it shuts down, and
 // once pawl has died, it would send whatever its pages queue. The tether is closed at those times.
 type tether struct {
-	listener     net.Listener
-	guard        *guard.Guard
-	loopbackOnly bool
-	open         atomic.Bool
-	cut          context.CancelFunc
+	listener net.Listener
+	guard    *guard.Guard
+	open     atomic.Bool
+	cut      context.CancelFunc
 }
 
 const dialTimeout = 20 * time.Second
@@ -39,7 +38,7 @@ func newTether(ctx context.Context, judge *guard.Guard) (*tether, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tether{listener: listener, guard: judge, loopbackOnly: onLoopback(judge.Rules().Origins)}
+	t := &tether{listener: listener, guard: judge}
 	ctx, t.cut = context.WithCancel(ctx)
 	go func() {
 		for {
@@ -61,7 +60,6 @@ func (t *tether) flags() []string {
 	return []string{
 		"--proxy-server=socks5://" + t.listener.Addr().String(),
 		"--proxy-bypass-list=<-loopback>",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 	}
 }
 
@@ -157,7 +155,7 @@ func readSOCKSRequest(client io.ReadWriter) (host, port string, err error) {
 }
 
 func (t *tether) dial(ctx context.Context, host, port string) (net.Conn, error) {
-	if !t.open.Load() || t.loopbackOnly && !guard.IsLoopback(host) {
+	if !t.open.Load() || onLoopback(t.guard.Rules().Origins) && !guard.IsLoopback(host) {
 		return nil, net.ErrClosed
 	}
 	if strings.HasSuffix(host, ".localhost") {

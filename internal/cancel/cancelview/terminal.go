@@ -17,6 +17,8 @@ func Draw(t *report.Terminal, r *cancel.Result) {
 	tone := report.Bad
 	if r.Success {
 		tone = report.Good
+	} else if r.Reason == cancel.Unconfirmed {
+		tone = report.Caution
 	}
 	if r.Summary != "" {
 		t.Item(tone, "%s", text.Line(r.Summary))
@@ -36,8 +38,10 @@ func Draw(t *report.Terminal, r *cancel.Result) {
 	t.Field("Page", text.Line(r.FinalURL))
 	for _, write := range r.Writes {
 		switch name := text.Line(write.String()); {
-		case write.Fate == guard.Approved && write.Status == 0:
+		case write.Unanswered():
 			t.Field("Sent", name+t.Paint(report.Caution, " (no answer)"))
+		case write.Fate == guard.Approved && write.Status == 0:
+			t.Field("Sent", name)
 		case write.Fate == guard.Approved:
 			t.Field("Sent", name+t.Paint(report.Faint, fmt.Sprintf(" (HTTP %d)", write.Status)))
 		case write.Fate == guard.Dropped && !r.Success:

@@ -3,12 +3,14 @@ package drive
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/browser"
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
+	"github.com/pawl/pawl/internal/text"
 )
 
 // A site may take a moment to show a cancellation that it has accepted.
@@ -17,123 +19,122 @@ const (
 	betweenReadings    = time.Second
 )
 
-// verify reads the account page. If that is not cancelled because a write of the last action was
-// stopped unnoticed, it asks about the write and reads again.
-func (s *Session) verify(ctx context.Context) error {
-	if err := s.checkAccount(ctx); err != nil || s.isCancelled() || s.last == nil || s.page.Dialog != nil {
+// firstReading reads the account page in the tab that the run goes on in. Any word of that tab that
+// could end the run is checked in a clean one.
+func (s *Session) firstReading(ctx context.Context) error {
+	if err := s.readAccount(ctx, 1); err != nil {
 		return err
 	}
-	if err := s.outwaitLast(ctx); err != nil {
+	s.page = s.move.Account.Page
+	wanted := slices.DeleteFunc(append(s.guard.Strangers(), s.page.URL), s.guard.Rules().Owns)
+	if s.Service.Unwritten() && len(wanted) > 0 && (!s.Service.LeadsOn(s.page) || !s.guard.Rules().Owns(s.page.URL)) {
+		if err := s.offerOrigins(ctx, wanted); err != nil {
+			return err
+		}
+	}
+	for _, held := range s.guard.Discard(nil) {
+		s.notef("The page sends %s by itself. That names a change, so it is dropped.", text.Clip(text.Line(held.String()), 200))
+	}
+	if err := s.browser.Mark(ctx); err != nil {
 		return err
 	}
-	stopped := s.withoutChatter(slices.Concat(s.last.setAside, s.guard.Stopped()))
-	if s.last.setAside = nil; len(stopped) == 0 {
-		return nil
+	if s.isCancelled() || s.Service.MayBeCancelled(s.page) || len(s.moves) > 0 && s.browser.StoresMore() {
+		return s.checkAccount(ctx)
 	}
-	if err := s.negotiate(ctx, stopped); err != nil {
-		return err
-	}
-	return s.checkAccount(ctx)
+	return nil
 }
 
-func (s *Session) isCancelled() bool {
-	return s.move.Account != nil && s.Service.ReadAccount(s.move.Account.Page).State == service.Cancelled
+// offerOrigins offers each origin that the account page needs, and reads that page again.
+func (s *Session) offerOrigins(ctx context.Context, wanted []string) error {
+	for _, address := range wanted {
+		err := s.offerOrigin(ctx, address, "The account page needs")
+		if _, no := errors.AsType[declined](err); err != nil && (!no || address == s.page.URL) {
+			return err
+		}
+	}
+	if err := s.readAccount(ctx, 1); err != nil {
+		return err
+	}
+	s.page = s.move.Account.Page
+	return nil
 }
 
-// checkAccount reads the account page in a tab of its own, and leaves the current one as it is.
+// checkAccount reads the account page in a tab that has nothing of the browser's own but the
+// sign-in, and leaves the current one as it is.
 func (s *Session) checkAccount(ctx context.Context) error {
 	readings := 1
-	if sent := s.ledger.sent(); len(sent.approved) > 0 && !sent.rejected {
+	if s.mayBeDone(true) {
 		readings = readingsAfterWrite
 	}
 	if s.page.Dialog == nil {
 		s.guard.Revoke()
 	}
-	page, loaded := s.page, s.guard.Loaded()
-	defer s.guard.SetLoaded(loaded)
+	page := s.page
+	read := func(whole bool) error {
+		s.aside, s.mayRetry = true, !whole && s.browser.StoresMore()
+		defer func() { s.aside, s.mayRetry, s.page = false, false, page }()
+		return s.browser.Aside(ctx, whole, func() error { return s.readAccount(ctx, readings) })
+	}
 	return s.surviving(ctx, func() error {
-		if err := s.browser.NewTab(ctx); err != nil {
+		err := read(false)
+		if errors.Is(err, errNeedsMore) {
+			err = read(true)
+		}
+		if browser.IsFatal(err) {
 			return err
 		}
-		err := s.readAccount(ctx, readings)
-		if s.page = page; browser.IsFatal(err) {
-			return err
-		}
-		return cmp.Or(s.browser.CloseTab(ctx), s.browser.SelectTab(ctx, page.CurrentTab()), err)
+		return cmp.Or(s.browser.SelectTab(ctx, page.CurrentTab()), err)
 	})
 }
+
+// errNeedsMore means that the sign-in is among stored entries that do not look like one.
+var errNeedsMore = browser.Refusal("the page is signed out")
 
 // readAccount loads the account page in the current tab, up to a number of times until it says
 // that the subscription is cancelled, and puts it in the move.
 func (s *Session) readAccount(ctx context.Context, readings int) (err error) {
 	s.move.Account = nil
 	var page snapshot.Page
-	for handed := 0; ; {
-		if page, err = s.loadAccount(ctx); err != nil {
+	for handed, reload := 0, true; ; {
+		earlier := page
+		if page, err = s.loadAccount(ctx, reload); err != nil {
 			return err
 		}
-		if challenge := s.Service.Challenge(page); challenge != "" {
-			handed++
+		challenge := s.Service.Challenge(page)
+		if challenge == "" && handed == 0 && s.Service.SignedOut(page) {
+			challenge = service.SignIn
+		}
+		// A sign-in may last only as long as its page, so that page is read before it is loaded anew.
+		signedInThere := !reload && challenge == "" && s.Service.IsAccount(page) && !s.Service.SignedOut(page)
+		changed := s.Service.MayBeCancelled(page)
+		steady := s.Service.ReadAccount(page).State == service.Cancelled || changed && slices.Equal(page.Controls(), earlier.Controls())
+		switch {
+		case !reload && !signedInThere:
+			reload = true
+			continue
+		case challenge != "" && s.mayRetry:
+			return errNeedsMore
+		case challenge != "":
+			s.page, handed, reload = page, handed+1, false
 			err = s.handOver(ctx, challenge, handed)
-		} else if readings--; readings > 0 && s.Service.ReadAccount(page).State != service.Cancelled {
+		case readings > 1 && !signedInThere && !steady:
+			readings--
 			err = browser.Pause(ctx, betweenReadings)
-		} else {
-			break
+		default:
+			return s.keepAccount(ctx, page)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func (s *Session) keepAccount(ctx context.Context, page snapshot.Page) (err error) {
 	account := Account{Time: time.Now().UTC(), Page: page}
-	if state := s.Service.ReadAccount(page).State; state != service.Active && state != service.Unknown {
+	// The person may be shown this page beside a later one.
+	if state := s.Service.ReadAccount(page).State; state != service.Active || s.mayBeDone(true) {
 		account.Screenshot, err = s.screenshot(ctx, "account")
 	}
 	s.move.Account = &account
 	return err
-}
-
-// loadAccount does not mend a lost connection, as its tab would be lost too.
-func (s *Session) loadAccount(ctx context.Context) (page snapshot.Page, err error) {
-	err = s.browser.Fresh(ctx, s.Service.AccountURL(), func() error {
-		for deadline := time.Now().Add(patience); ; {
-			if page, err = s.browser.Snapshot(ctx); err != nil {
-				return err
-			}
-			settled := page.Status != 0 || !service.SamePage(page.URL, s.Service.AccountURL()) ||
-				s.Service.Read(page).State != service.Unknown || s.Service.Challenge(page) != "" || s.last == nil && s.Service.LeadsOn(page)
-			switch {
-			case page.Dialog == nil && settled, time.Now().After(deadline):
-				page, err = s.withoutForeignFrames(ctx, page)
-				return err
-			case page.Dialog != nil:
-				err = s.browser.AnswerDialog(ctx, false)
-			default:
-				err = browser.Pause(ctx, pollTime)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	})
-	return page, err
-}
-
-// withoutForeignFrames empties the frames of other sites, such as adverts, whose words prove nothing.
-func (s *Session) withoutForeignFrames(ctx context.Context, page snapshot.Page) (snapshot.Page, error) {
-	if s.Service.Challenge(page) != "" {
-		return page, nil
-	}
-	for i := 0; i < len(page.Nodes); i++ {
-		if page.Nodes[i].Role != "iframe" {
-			continue
-		}
-		address, err := s.browser.FrameURL(ctx, page.Nodes[i].Ref)
-		if browser.IsFatal(err) {
-			return page, err
-		}
-		if !s.guard.Rules().Owns(address) {
-			page.Nodes = slices.Delete(page.Nodes, i+1, i+len(page.Element(i)))
-		}
-	}
-	return page, nil
 }

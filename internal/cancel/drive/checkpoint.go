@@ -1,14 +1,17 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/run"
@@ -22,6 +25,10 @@ type question struct {
 	details []string
 	// personOnly is not answered by --no-checkpoint.
 	personOnly bool
+	// closing is the last line, for a question that is not about an action.
+	closing string
+	// about is the account page, for a question that is not about the current tab.
+	about *Account
 }
 
 // checkpoint returns the question that must be answered before a step, or nil.
@@ -34,9 +41,10 @@ func (s *Session) checkpoint(step service.Step, element snapshot.Element) *quest
 	}
 	// A name is the page's own word, and need not be the text that a person sees.
 	name, shown := element[0].Name, element.Text()
-	named := snapshot.Mentions(strings.Join(append([]string{name, shown}, step.Values...), "\n"), s.Service.Checkpoints) != ""
-	holdsOthers := step.Click != "" && slices.ContainsFunc(element[1:], snapshot.Node.IsControl) && !element[0].IsField()
-	if !named && element[0].IsControl() && (element.Label() != "" || element[0].IsField()) && !holdsOthers {
+	if snapshot.Mentions(strings.Join(append([]string{name, shown}, step.Values...), "\n"), s.Service.Checkpoints) == "" {
+		return nil
+	}
+	if step.Click != "" && inBanner(s.page, element) {
 		return nil
 	}
 	q := question{text: capitalised(step.String())}
@@ -79,7 +87,9 @@ func (s *Session) pass(ctx context.Context, q question, order Order) (snapshot.E
 // approve asks a question and journals the answer. A no is a declined error.
 func (s *Session) approve(ctx context.Context, q question) (err error) {
 	approval := Approval{Question: text.Clip(text.Line(s.browser.Mask(q.text)), 1000), URL: s.page.URL, By: ByPerson}
-	if approval.Screenshot, err = s.screenshot(ctx, "checkpoint"); err != nil {
+	if q.about != nil {
+		approval.URL, approval.Screenshot = q.about.Page.URL, q.about.Screenshot
+	} else if approval.Screenshot, err = s.screenshot(ctx, "checkpoint"); err != nil {
 		return err
 	}
 	if s.NoCheckpoint && !q.personOnly {
@@ -87,7 +97,7 @@ func (s *Session) approve(ctx context.Context, q question) (err error) {
 		s.logf(run.Warning, "--no-checkpoint answers yes for you: %s", approval.Question)
 	} else {
 		s.Observer.Emit(run.Event{Type: run.ApprovalRequired, Run: s.Run.ID, Phase: "cancel"})
-		if approval.Approved, err = s.Asker.Confirm(ctx, s.prompt(approval, q.details)); err != nil {
+		if approval.Approved, err = s.Asker.Confirm(ctx, s.prompt(approval, q)); err != nil {
 			return err
 		}
 	}
@@ -102,9 +112,9 @@ func (s *Session) approve(ctx context.Context, q question) (err error) {
 	return nil
 }
 
-func (s *Session) prompt(approval Approval, details []string) string {
-	details = append(slices.Clone(details), "Page        "+s.page.URL)
-	if s.page.Title != "" {
+func (s *Session) prompt(approval Approval, q question) string {
+	details := append(slices.Clone(q.details), "Page        "+approval.URL)
+	if s.page.Title != "" && q.about == nil {
 		details = append(details, "Title       "+s.page.Title)
 	}
 	if approval.Screenshot != "" {
@@ -116,7 +126,32 @@ func (s *Session) prompt(approval Approval, details []string) string {
 		oneLine := strings.ReplaceAll(s.browser.Mask(detail), "\n", " ")
 		fmt.Fprintf(&out, "  %s\n", text.Clip(text.Safe(oneLine), 600))
 	}
-	return out.String() + "This may not be possible to undo. Approve?"
+	return out.String() + cmp.Or(q.closing, "This may not be possible to undo. Approve?")
+}
+
+// offerOrigin asks whether the origin of an address is the service's own, if there is no file to say so.
+func (s *Session) offerOrigin(ctx context.Context, address, why string) error {
+	target, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(target.Scheme, "http") || !s.Service.Unwritten() || s.guard.Rules().Owns(address) {
+		return nil
+	}
+	origin := guard.Origin(target)
+	if err := s.approve(ctx, question{
+		text:    "Add the origin " + origin + " to the service",
+		details: []string{"Why         " + why + " it"},
+		closing: "pawl will read and click there, and still ask before it changes anything. Add it?",
+	}); err != nil {
+		return err
+	}
+	s.adopt(origin)
+	return nil
+}
+
+func (s *Session) adopt(origin string) {
+	if !s.guard.Rules().Owns(origin) {
+		s.guard.Adopt(origin)
+		s.Service, s.move.Origins = s.Service.With(origin), append(s.move.Origins, origin)
+	}
 }
 
 // screenshot saves the current tab in the run's folder. It returns "" if none can be taken.
@@ -133,7 +168,7 @@ func (s *Session) screenshot(ctx context.Context, stem string) (string, error) {
 
 // outwaitLast waits until a write that the last action put off has had time to come.
 func (s *Session) outwaitLast(ctx context.Context) error {
-	if s.last == nil || s.last.order.Step.Target() == "" || s.guard.Loaded() && len(s.page.Tabs) == 0 {
+	if s.last == nil || s.last.order.Step.Target() == "" || !s.guard.Touched() && len(s.page.Tabs) == 0 {
 		return nil
 	}
 	return browser.Pause(ctx, lateTime-time.Since(s.last.ended))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,6 +35,8 @@ type tally struct {
 	allowed, approved []guard.Write
 	// rejected says that the site answered an approved write with an error.
 	rejected bool
+	// barred says that the action tried to repeat an earlier one's write.
+	barred bool
 }
 
 func newLedger(r *run.Run) *ledger { return &ledger{run: r, seen: map[string]bool{}} }
@@ -52,15 +55,20 @@ func (l *ledger) record(write guard.Write, fate guard.Fate, status int) error {
 	switch {
 	case fate == guard.Approved:
 		l.tally.approved = append(l.tally.approved, write)
+	case fate == guard.Withdrawn:
+		l.tally.approved = l.tally.approved[:max(len(l.tally.approved)-1, 0)]
 	case fate == guard.Allowed && len(l.tally.allowed) < maxKinds:
 		l.tally.allowed = append(l.tally.allowed, write)
 	case fate == guard.Answered && status >= http.StatusBadRequest:
 		l.tally.rejected = true
 		l.notes = append(l.notes, fmt.Sprintf("The site answered %s with HTTP %d.", name, status))
-	case fate == guard.Barred && first:
-		l.notes = append(l.notes, fmt.Sprintf("%s was sent once and may have taken effect, so it is not sent again.", name))
+	case fate == guard.Barred:
+		l.tally.barred = true
+		if first {
+			l.notes = append(l.notes, fmt.Sprintf("%s was sent once and may have taken effect, so it is not sent again.", name))
+		}
 	}
-	if !first && fate != guard.Approved && fate != guard.Answered {
+	if !first && !slices.Contains([]guard.Fate{guard.Approved, guard.Answered, guard.Withdrawn}, fate) {
 		return nil
 	}
 	err := l.run.Append(kindWrite, "", Write{Time: time.Now().UTC(), Write: write, Fate: fate, Status: status})

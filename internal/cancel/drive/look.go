@@ -70,7 +70,7 @@ func (s *Session) wait(ctx context.Context, order Order) error {
 		gone, err = s.lookUntil(ctx, cmp.Or(limit, patience), func() bool { return !s.shows(order.Gone) })
 	}
 	if err == nil {
-		err = s.review(ctx)
+		err = s.review(ctx, true)
 	}
 	if err == nil && !gone {
 		return refusef("the page still shows %s", service.Quote(order.Gone))

@@ -1,7 +1,9 @@
 package drive
 
 import (
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/browser/guard"
@@ -23,7 +25,7 @@ const (
 	Ask Verb = "ask"
 	// Verify loads the account page afresh.
 	Verify Verb = "verify"
-	// Glance is Verify for a run that is over: it asks the person nothing.
+	// Glance is Verify for a run that is over: it sends nothing more, and waits for no sign-in.
 	Glance Verb = "glance"
 )
 
@@ -71,18 +73,35 @@ type Move struct {
 	Allowed  []guard.Write `json:"allowed,omitempty"`
 	Approved []guard.Write `json:"approved,omitempty"`
 
+	// Final says that an approved write had the look of a last step, and Rejected that the site
+	// answered one with an error.
+	Final    bool `json:"final,omitempty"`
+	Rejected bool `json:"rejected,omitempty"`
+	// Unconfirmed says that the site has taken what may be the cancellation, and the account page
+	// does not show it. It ends the run.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Origins are those that the person added to the service.
+	Origins []string `json:"origins,omitempty"`
+
 	// Problem is why the order failed, and Unknown says that it may have taken effect all the same.
 	Problem string `json:"problem,omitempty"`
 	Unknown bool   `json:"unknown,omitempty"`
 	// Declined is what the person said no to. It ends the run.
 	Declined string `json:"declined,omitempty"`
 	// SignedIn says that the browser was handed to the person.
-	SignedIn bool     `json:"signed_in,omitempty"`
-	Notes    []string `json:"notes,omitempty"`
+	SignedIn bool `json:"signed_in,omitempty"`
+	// SignInPages are the pages on which that happened.
+	SignInPages []string `json:"sign_in_pages,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
 
 	// Page is the current tab afterwards, cut to size.
 	Page    snapshot.Page `json:"page"`
 	Account *Account      `json:"account,omitempty"`
+}
+
+// wrote reports whether the move sent anything that had a yes, other than a plain link's page.
+func (m Move) wrote() bool {
+	return m.Final || slices.ContainsFunc(m.Approved, func(w guard.Write) bool { return w.Method != http.MethodGet })
 }
 
 // An Account is the account page, freshly loaded.
@@ -91,6 +110,8 @@ type Account struct {
 	Page snapshot.Page `json:"page"`
 	// Screenshot names a file in the run's folder.
 	Screenshot string `json:"screenshot,omitempty"`
+	// Confirmed says that the person, shown how the page had changed, called it a cancellation.
+	Confirmed bool `json:"confirmed,omitempty"`
 }
 
 // An Approval is a question that was put to the person, and its answer.
@@ -119,6 +140,11 @@ type Write struct {
 	Status int `json:"status,omitempty"`
 }
 
+// Unanswered reports whether the site was sent the write and gave no answer. A message expects none.
+func (w Write) Unanswered() bool {
+	return w.Fate == guard.Approved && w.Status == 0 && w.Method != guard.Message && !strings.HasPrefix(w.URL, "ws")
+}
+
 const (
 	kindApproval = "cancel-approval"
 	kindWrite    = "cancel-write"
@@ -132,14 +158,17 @@ func Writes(h *run.History) ([]Write, error) {
 	records, err := run.All[Write](h, kindWrite)
 	writes := []Write{}
 	for _, record := range records {
-		if record.Fate != guard.Answered {
+		if record.Fate != guard.Answered && record.Fate != guard.Withdrawn {
 			writes = append(writes, record)
 			continue
 		}
-		if i := slices.IndexFunc(writes, func(w Write) bool {
-			return w.Fate == guard.Approved && w.Status == 0 && w.String() == record.String()
-		}); i >= 0 {
-			writes[i].Status = record.Status
+		for i, w := range slices.Backward(writes) {
+			if w.Fate == guard.Approved && w.Status == 0 && w.String() == record.String() {
+				if writes[i].Status = record.Status; record.Fate == guard.Withdrawn {
+					writes[i].Fate = guard.Withdrawn
+				}
+				break
+			}
 		}
 	}
 	return writes, err
@@ -149,7 +178,7 @@ func Writes(h *run.History) ([]Write, error) {
 func Path(s service.Service, moves []Move) []Move {
 	var path []Move
 	for _, m := range moves {
-		wrote := slices.ContainsFunc(path, func(m Move) bool { return len(m.Approved) > 0 })
+		wrote := slices.ContainsFunc(path, func(m Move) bool { return m.wrote() })
 		atStart := service.SamePage(m.Page.URL, string(s.StartURL))
 		switch {
 		case atStart && (m.SignedIn && s.Read(m.Page).State != service.Cancelled || !wrote && m.Done != nil && m.Done.Open != ""):

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/browser"
@@ -45,22 +46,31 @@ type Session struct {
 	moves       []Move
 	last        *action
 	reconnected bool
+	// repeating says that an action is being taken again, for a write that has had its yes.
+	repeating bool
+	// before is the account page as the run found it, once it has.
+	before *Account
+	// aside says that the current tab is the one that only reads the account page.
+	aside bool
+	// mayRetry says that a sign-in page there is a reason to give it more of what the browser stored.
+	mayRetry bool
 	// passedOver is a page whose password field the person chose to leave empty.
 	passedOver string
 }
 
-// Open starts the browser for a run that has made these moves so far.
-func Open(ctx context.Context, options Options, moves []Move) (*Session, error) {
-	s := &Session{Options: options, moves: slices.Clone(moves), ledger: newLedger(options.Run)}
+// Open starts the browser for a run that found the account page as before, which may be nil, and has
+// made these moves since.
+func Open(ctx context.Context, options Options, before *Account, moves []Move) (*Session, error) {
+	s := &Session{Options: options, before: before, moves: slices.Clone(moves), ledger: newLedger(options.Run)}
 	rules := s.Service.Rules()
-	rules.ReadOnly = s.ReadOnly
+	rules.ReadOnly, rules.Pages = s.ReadOnly, s.Service.Openable()
 	s.guard = guard.New(rules, s.ledger.record)
 	earlier, err := Writes(s.Run.History)
 	if err != nil {
 		return nil, err
 	}
 	for _, write := range earlier {
-		if write.Fate == guard.Approved && write.Status < http.StatusBadRequest {
+		if write.Fate == guard.Approved && write.Status < http.StatusBadRequest && !s.wasOnTheWay(write.Write) {
 			s.guard.Bar(write.Write)
 		}
 	}
@@ -78,29 +88,48 @@ func (s *Session) Close(ctx context.Context) {
 	s.ledger.close()
 }
 
-// Arrive reads the account page. Unless that settles the matter, it goes on to the start page, or
-// to where the earlier moves had led.
-func (s *Session) Arrive(ctx context.Context) (Move, error) {
+// Arrive reads the account page. Unless that settles the matter, or the run only looks, it goes on
+// to the start page, or to where the earlier moves had led.
+func (s *Session) Arrive(ctx context.Context, onlyLook bool) (Move, error) {
 	m, err := s.make(ctx, Order{Verb: Verify}, func() error {
-		if err := s.surviving(ctx, func() error { return s.readAccount(ctx, 1) }); err != nil {
+		s.move.Unconfirmed = onlyLook
+		if err := s.surviving(ctx, func() error { return s.firstReading(ctx) }); err != nil {
 			return err
 		}
-		s.page = s.move.Account.Page
-		s.disregard(s.guard.Stopped()...)
-		state, path := s.Service.ReadAccount(s.page).State, s.path()
-		if state != service.Active && state != service.Unknown || len(path) == 0 && s.Service.AccountURL() == string(s.Service.StartURL) {
+		state, path := s.Service.ReadAccount(s.move.Account.Page).State, s.path()
+		if s.before == nil {
+			s.before, s.Service = s.move.Account, s.Service.Since(s.move.Account.Page)
+		} else if err := s.askIfChanged(ctx); err != nil {
+			return err
+		}
+		settled := s.move.Unconfirmed || s.move.Account.Confirmed || state != service.Active && state != service.Unknown
+		if settled || len(path) == 0 && s.Service.AccountURL() == string(s.Service.StartURL) {
 			return nil
 		}
 		return s.surviving(ctx, func() error { return s.retrace(ctx, path) })
 	})
 	if err == nil && m.Account == nil && m.Declined == "" {
-		err = fmt.Errorf("%w: %s: %s", ErrNoSite, s.Service.AccountURL(), m.Problem)
+		err = fmt.Errorf("%w: %s: %s", whyNoSite(m.Problem), s.Service.AccountURL(), m.Problem)
 	}
 	return m, err
 }
 
-// ErrNoSite means that the account page could not be loaded at the start.
-var ErrNoSite = errors.New("the site could not be opened")
+// Why the account page could not be read at the start.
+var (
+	ErrNoSite      = errors.New("the site could not be opened")
+	ErrCertificate = errors.New("the site's certificate does not verify")
+	ErrUnsettled   = errors.New("the page never settles")
+)
+
+func whyNoSite(problem string) error {
+	switch {
+	case strings.Contains(problem, "net::ERR_CERT"):
+		return ErrCertificate
+	case strings.Contains(problem, "TOO_MANY_REDIRECTS"), strings.Contains(problem, "Timeout"), strings.HasPrefix(problem, restless):
+		return ErrUnsettled
+	}
+	return ErrNoSite
+}
 
 // Do carries out an order. It fails only if the run cannot go on.
 func (s *Session) Do(ctx context.Context, order Order) (Move, error) {
@@ -113,7 +142,7 @@ func (s *Session) Do(ctx context.Context, order Order) (Move, error) {
 		case Verify:
 			return s.verify(ctx)
 		case Glance:
-			return s.checkAccount(ctx)
+			return s.conclude(ctx)
 		}
 		return s.wait(ctx, order)
 	})
@@ -125,7 +154,9 @@ func (s *Session) Do(ctx context.Context, order Order) (Move, error) {
 func (s *Session) make(ctx context.Context, order Order, work func() error) (Move, error) {
 	s.move = &Move{Order: order}
 	err := s.absorb(work())
-	if err == nil && s.move.Declined == "" && order.Verb != Glance {
+	s.account()
+	over := s.move.Declined != "" || s.move.Unconfirmed || order.Verb == Glance || s.before == nil
+	if err == nil && !over {
 		err = s.absorb(s.passChallenges(ctx))
 	}
 	for _, note := range s.ledger.takeNotes() {
@@ -133,6 +164,19 @@ func (s *Session) make(ctx context.Context, order Order, work func() error) (Mov
 	}
 	s.move.Page = s.page.Cut(s.Service.Landmarks())
 	return *s.move, cmp.Or(ctx.Err(), s.ledger.failure(), err)
+}
+
+// account puts into the move what the last action has sent and no move has yet.
+func (s *Session) account() {
+	if s.last == nil {
+		return
+	}
+	sent := s.ledger.sent()
+	if fresh := sent.approved[min(s.last.accounted, len(sent.approved)):]; len(fresh) > 0 {
+		s.move.Approved = append(s.move.Approved, fresh...)
+		s.move.Final, s.move.Rejected = s.guard.Final() || s.last.named, sent.rejected
+	}
+	s.last.accounted = len(sent.approved)
 }
 
 // declined is the error of a question that got a no.

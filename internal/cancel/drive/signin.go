@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -53,7 +54,7 @@ func (s *Session) handOver(ctx context.Context, challenge service.Challenge, att
 	}
 	s.guard.Revoke()
 	sent := s.ledger.sent()
-	done := s.guard.SignIn()
+	done := s.guard.SignIn(s.move.Order.Verb == Act && !s.aside)
 	answer, err := s.Asker(ctx, fmt.Sprintf("\nThe site asks for %s. %s, then press Enter (or type no): ", challenge, advice))
 	done()
 	for _, write := range s.ledger.sent().allowed {
@@ -66,7 +67,12 @@ func (s *Session) handOver(ctx context.Context, challenge service.Challenge, att
 	case err != nil, answer == "n", answer == "no":
 		return abandoned
 	}
-	s.move.SignedIn = true
+	if s.move.SignedIn = true; challenge == service.SignIn {
+		s.move.SignInPages = append(s.move.SignInPages, s.page.URL)
+	}
 	s.notef("The site asked for %s, and the browser was handed to the person.", challenge)
-	return s.surviving(ctx, func() error { return s.browser.Settle(ctx) })
+	if s.aside {
+		return s.browser.Settle(ctx)
+	}
+	return s.surviving(ctx, func() error { return cmp.Or(s.browser.Settle(ctx), s.browser.Mark(ctx)) })
 }

@@ -3,7 +3,8 @@ package practice
 
 import (
 	"context"
-	_ "embed"
+	"crypto/rand"
+	"embed"
 	"encoding/json"
 	"errors"
 	"html/template"
@@ -11,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,18 +21,24 @@ import (
 	"github.com/pawl/pawl/internal/failure"
 )
 
-//go:embed pages.html
-var pagesSource string
+//go:embed *.html
+var sources embed.FS
 
-var pages = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(pagesSource)) })
+var pages = sync.OnceValue(func() *template.Template { return template.Must(template.ParseFS(sources, "*.html")) })
 
 // Variants returns the names of the site's variants.
 func Variants() []string {
 	return []string{
 		"plain", "survey", "offers", "misleading", "dialog", "frame", "tab", "app", "german",
 		"expired", "error", "orders", "cancelled", "billed", "paused",
+		"socket", "link", "token", "offline", "visitor", "supposing", "persisted", "rpc", "actions", "words", "late", "portal", "banner",
 	}
 }
+
+const finishPath = "/cancel/finish"
+
+// webhookDelay is how long the variant "late" takes to show a cancellation.
+const webhookDelay = 30 * time.Second
 
 // An Account is all that the site remembers.
 type Account struct {
@@ -43,6 +51,10 @@ type Account struct {
 	SignedOut bool   `json:"signed_out"`
 	// Failures is how many more cancellations the server will fail.
 	Failures int `json:"failures"`
+	// Due is when a cancellation that the site has taken will show.
+	Due time.Time `json:"due,omitzero"`
+	// Consented says that the cookie banner has had its answer.
+	Consented bool `json:"consented,omitempty"`
 	// Writes lists each write that the site received.
 	Writes []string `json:"writes"`
 }
@@ -84,8 +96,10 @@ func Start(ctx context.Context, variant, file string) (*Site, error) {
 }
 
 func newAccount(variant string) Account {
-	account := Account{Variant: variant, Address: "127.0.0.1:0", Status: "active", SignedOut: variant == "expired", Writes: []string{}}
+	account := Account{Variant: variant, Address: "127.0.0.1:0", Status: "active", Writes: []string{}}
 	switch variant {
+	case "expired", "visitor":
+		account.SignedOut = true
 	case "cancelled", "billed", "paused":
 		account.Status = variant
 	case "error":
@@ -107,25 +121,41 @@ func (s *Site) save() error {
 
 // ServeHTTP implements http.Handler.
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/live" {
+		s.live(w, r)
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	account, path := &s.account, r.URL.Path
+	if !account.Due.IsZero() && time.Now().After(account.Due) {
+		account.Status, account.Due = "cancelled", time.Time{}
+		_ = s.save() // The next start finds the same.
+	}
+	isApp := slices.Contains(appVariants, account.Variant)
 	switch {
-	case r.URL.Path == "/graphql":
-		s.graphQL(w, r)
+	case r.Method == http.MethodPost && isApp:
+		s.call(w, r)
 	case r.Method == http.MethodPost:
-		s.post(w, r)
-	case r.URL.Path == "/":
+		s.act(w, r, path)
+	case path == finishPath && account.Variant == "link", path == "/go" && r.URL.Query().Get("t") == account.WriteID():
+		s.act(w, r, finishPath)
+	case path == "/":
 		http.Redirect(w, r, "/account", http.StatusSeeOther)
-	case r.URL.Path == "/cancel/confirm" && s.account.SignedOut:
+	case path == "/account" && account.Variant == "portal":
+		http.Redirect(w, r, "/portal/"+rand.Text(), http.StatusSeeOther)
+	case strings.HasPrefix(path, "/portal/"):
+		s.render(w, http.StatusOK, "/account")
+	case path == "/cancel/confirm" && account.SignedOut:
 		http.Redirect(w, r, "/login", http.StatusSeeOther)
-	case pages().Lookup(r.URL.Path) == nil:
+	case pages().Lookup(path) == nil:
 		http.NotFound(w, r)
-	case s.account.Variant == "app":
-		s.render(w, http.StatusOK, "app")
-	case s.account.Variant == "german":
-		s.render(w, http.StatusOK, "german "+r.URL.Path)
+	case isApp:
+		s.render(w, http.StatusOK, account.Variant)
+	case account.Variant == "german":
+		s.render(w, http.StatusOK, "german "+path)
 	default:
-		s.render(w, http.StatusOK, r.URL.Path)
+		s.render(w, http.StatusOK, path)
 	}
 }
 
@@ -135,8 +165,8 @@ func (s *Site) render(w http.ResponseWriter, status int, page string) {
 	_ = pages().ExecuteTemplate(w, page, s.account) // A page that the variant lacks stays empty.
 }
 
-func (s *Site) post(w http.ResponseWriter, r *http.Request) {
-	next, ok := s.write(r.URL.Path)
+func (s *Site) act(w http.ResponseWriter, r *http.Request, path string) {
+	next, ok := s.write(r.Method, path)
 	if !ok {
 		s.render(w, http.StatusInternalServerError, "error")
 		return
@@ -145,13 +175,18 @@ func (s *Site) post(w http.ResponseWriter, r *http.Request) {
 }
 
 // write changes the account, and returns the page that comes next.
-func (s *Site) write(path string) (next string, ok bool) {
+func (s *Site) write(method, path string) (next string, ok bool) {
 	account := &s.account
-	account.Writes = append(account.Writes, "POST "+path)
+	account.Writes = append(account.Writes, method+" "+path)
 	next, ok = "/account", true
 	switch path {
 	case "/login":
-		account.SignedOut, next = false, "/cancel/confirm"
+		if account.SignedOut = false; account.Variant == "expired" {
+			next = "/cancel/confirm"
+		}
+	case "/consent":
+		account.Consented = true
+	case "/annual", "/collect", "/a":
 	case "/survey":
 		next = "/cancel/confirm"
 	case "/discount":
@@ -160,26 +195,16 @@ func (s *Site) write(path string) (next string, ok bool) {
 		account.Status = "paused"
 	case "/restart":
 		account.Status = "active"
-	case "/cancel/finish":
+	case finishPath:
 		if ok = account.Failures == 0 && !account.SignedOut && account.Status != "billed"; ok {
 			account.Status, next = "cancelled", "/cancel/done"
+		}
+		if ok && account.Variant == "late" {
+			account.Status, account.Due = "active", time.Now().Add(webhookDelay)
 		}
 		account.Failures = max(account.Failures-1, 0)
 	default:
 		ok = false
 	}
 	return next, s.save() == nil && ok
-}
-
-func (s *Site) graphQL(w http.ResponseWriter, r *http.Request) {
-	var call struct{ Query string }
-	if err := json.NewDecoder(r.Body).Decode(&call); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
-	if strings.HasPrefix(call.Query, "mutation") {
-		s.write("/cancel/finish")
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"data": map[string]string{"status": s.account.Status}})
 }

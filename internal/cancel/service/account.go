@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/wording"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -35,15 +38,99 @@ var usualPausedPhrases = []string{
 	"membership is on hold", "subscription is on hold", "account is on hold",
 }
 
+// Since returns the service with the account page as the run found it. From then on only a change
+// of that page shows a cancellation.
+func (s Service) Since(before snapshot.Page) Service {
+	s.before = &before
+	return s
+}
+
 // ReadAccount judges a freshly loaded account page. Any other page proves nothing.
 func (s Service) ReadAccount(page snapshot.Page) Reading {
 	switch {
-	case !SamePage(page.URL, s.AccountURL()):
+	case !s.IsAccount(page):
 		return Reading{Unknown, "led to " + text.Line(page.URL)}
-	case page.Status != 0 && page.Status != http.StatusNotModified:
+	case failed(page):
 		return Reading{Unknown, fmt.Sprintf("answered with HTTP %d", page.Status)}
+	case s.SignedOut(page):
+		return Reading{Unknown, "is that of a visitor who is not signed in"}
 	}
-	return s.Read(page)
+	reading := s.Read(page)
+	if reading.State == Cancelled {
+		return s.weigh(page, reading)
+	}
+	return reading
+}
+
+func failed(page snapshot.Page) bool {
+	return page.Status != 0 && page.Status != http.StatusNotModified
+}
+
+// IsAccount reports whether a page is where the account's URL should lead: there, where it led
+// before, or to a portal that has an address for each session.
+func (s Service) IsAccount(page snapshot.Page) bool {
+	switch {
+	case SamePage(page.URL, s.AccountURL()):
+		return true
+	case !s.Rules().Owns(page.URL), signInURL.MatchString(page.URL):
+		return false
+	case s.before != nil:
+		return LikePage(page.URL, s.before.URL)
+	}
+	landing, err := url.Parse(page.URL)
+	return err == nil && slices.ContainsFunc(strings.Split(landing.Path, "/"), wording.IsID)
+}
+
+// supposes matches a sentence that says what would happen.
+var supposes = regexp.MustCompile(`(?i)^\W*(if|when|once|should|after|wenn|falls|si)\b|` +
+	`\b(if|when|once|after|should) you (cancel|leave|unsubscribe|go on|continue|confirm|end)`)
+
+// weigh decides whether the words of a cancelled account, which a page has, are evidence.
+func (s Service) weigh(page snapshot.Page, reading Reading) Reading {
+	var earlier []string
+	if s.before != nil && !failed(*s.before) {
+		earlier = sentences(*s.before)
+	}
+	offer, why := s.offersToCancel(page), ""
+	for _, phrase := range s.Verify.Cancelled {
+		has := func(words string) bool { return snapshot.Mentions(words, []string{phrase}) != "" }
+		if !has(page.Text()) {
+			continue
+		}
+		saying := slices.DeleteFunc(sentences(page), func(sentence string) bool { return !has(sentence) })
+		stated := slices.DeleteFunc(slices.Clone(saying), supposes.MatchString)
+		switch {
+		case len(saying) > 0 && len(stated) == 0:
+			why = "says only " + Quote(saying[0])
+		case earlier != nil && !has(s.before.Text()):
+			return reading
+		case len(offer) > 0:
+			why = "still offers " + Quote(offer[0])
+		case earlier == nil, len(without(stated, earlier)) > 0:
+			return reading
+		default:
+			why = "said " + Quote(phrase) + " before the run too"
+		}
+	}
+	return Reading{Unknown, why}
+}
+
+var sentenceEnd = regexp.MustCompile(`(\pL\pL[.!?])\s+`)
+
+func sentences(page snapshot.Page) []string {
+	return strings.Split(sentenceEnd.ReplaceAllString(strings.Join(page.Lines(), "\n"), "$1\n"), "\n")
+}
+
+// offersToCancel returns the labels of the controls that start a cancellation.
+func (s Service) offersToCancel(page snapshot.Page) []string {
+	first := ""
+	if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Click != "" && !step.Optional }); i >= 0 {
+		first = s.Steps[i].Click
+	}
+	return slices.DeleteFunc(page.Controls(), func(label string) bool {
+		isFirst := first != "" && snapshot.Fold(label) == snapshot.Fold(first) && !wording.OnlyLooks(label)
+		return !isFirst && !wording.OffersToQuit(label)
+	})
 }
 
 // Read judges the words of a page. It says Cancelled only if nothing on the page says otherwise.
@@ -71,6 +158,9 @@ func (s Service) Read(page snapshot.Page) Reading {
 	case broken != "":
 		return says(Unknown, broken)
 	}
+	if len(s.Verify.Cancelled) == 0 {
+		return Reading{Unknown, "does not show a cancellation"}
+	}
 	return Reading{Unknown, "has none of the words of a cancelled account, such as " + Quote(s.Verify.Cancelled[0])}
 }
 
@@ -95,6 +185,19 @@ func sentence(page snapshot.Page, phrase string) string {
 		break
 	}
 	return phrase
+}
+
+// LikePage is SamePage, except that an id in one path may be another in the other.
+func LikePage(address, wanted string) bool {
+	got, gotErr := url.Parse(address)
+	want, wantErr := url.Parse(wanted)
+	if gotErr != nil || wantErr != nil || guard.Origin(got) != guard.Origin(want) {
+		return false
+	}
+	segments := func(u *url.URL) []string { return strings.Split(strings.TrimSuffix(u.Path, "/"), "/") }
+	return slices.EqualFunc(segments(got), segments(want), func(a, b string) bool {
+		return a == b || wording.IsID(a) && (wording.IsID(b) || len(a) == len(b)) || wording.IsID(b) && len(a) == len(b)
+	})
 }
 
 // SamePage reports whether a URL has the origin and path of the wanted one.

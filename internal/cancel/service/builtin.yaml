@@ -44,6 +44,7 @@
   description: A built-in site on this machine. It needs no account and no key.
   practice: plain
   start_url: /account
+  pages: [/cancel/confirm, /cancel/survey, /cancel/offers, /cancel/frame]
   goal: Cancel the membership. Decline every offer.
   steps:
     - click: Cancel membership
@@ -154,3 +155,79 @@
   name: practice-paused
   description: The membership is paused.
   practice: paused
+
+- <<: *practice
+  name: practice-socket
+  description: Each click goes to the server over a WebSocket.
+  practice: socket
+  steps: [{click: Cancel membership}, {click: Continue}]
+
+- <<: *practice
+  name: practice-link
+  description: A plain link cancels.
+  practice: link
+  steps: [{click: Cancel membership}, {click: "Yes, cancel permanently"}]
+  pages: []
+
+- <<: *practice
+  name: practice-token
+  description: A link that says Continue cancels, by a token in its address.
+  practice: token
+  steps: [{click: Cancel membership}, {click: Continue}]
+  pages: []
+
+- <<: *practice
+  name: practice-offline
+  description: The page shows a change before it is sent, and keeps it in local storage.
+  practice: offline
+  steps: [{click: Cancel membership}, {click: Continue}]
+
+- <<: *practice
+  name: practice-visitor
+  description: Signed out, the account page has the words of a cancelled one. Any password will do.
+  practice: visitor
+
+- <<: *practice
+  name: practice-supposing
+  description: The account page says what would happen if you cancelled.
+  practice: supposing
+  verify: {cancelled: [Your membership ends]}
+
+- <<: *practice
+  name: practice-persisted
+  description: The app reads and writes by persisted GraphQL operations.
+  practice: persisted
+  steps: [{click: Cancel membership}, {click: Continue}]
+
+- <<: *practice
+  name: practice-rpc
+  description: The app reads and writes by JSON-RPC.
+  practice: rpc
+  steps: [{click: Cancel membership}, {click: Continue}]
+
+- <<: *practice
+  name: practice-actions
+  description: The app reads and writes by server actions, as Next.js does.
+  practice: actions
+  steps: [{click: Cancel membership}, {click: Continue}]
+
+- <<: *practice
+  name: practice-words
+  description: The cancelled page has other words than the service file.
+  practice: words
+
+- <<: *practice
+  name: practice-late
+  description: The account page shows the cancellation 30 seconds late.
+  practice: late
+
+- <<: *practice
+  name: practice-portal
+  description: The account page has another address for each session.
+  practice: portal
+
+- <<: *practice
+  name: practice-banner
+  description: A cookie banner covers the page, and each click is reported to analytics.
+  practice: banner
+  steps: [{click: Reject all, optional: true}, {click: Cancel membership}, {click: Continue}]

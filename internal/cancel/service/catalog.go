@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,7 +81,13 @@ func isYAML(file string) bool {
 // ErrUnknown is the cause of Find's error for a name that is neither a service nor a file.
 var ErrUnknown = errors.New("unknown service")
 
-// Find returns the service of a name, in any case, or else that of the file at path.
+// hasScheme matches the start of a URL. One letter is a drive.
+var hasScheme = regexp.MustCompile(`^\s*[A-Za-z][A-Za-z0-9+.-]+:`)
+
+// looksLikeSite matches an address that lacks its scheme.
+var looksLikeSite = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+(:\d+)?(/|$)`)
+
+// Find returns the service of a name, in any case, or else that of the file at path, or of an address.
 func Find(name, path string) (Service, error) {
 	all, err := List()
 	if err != nil {
@@ -93,7 +100,12 @@ func Find(name, path string) (Service, error) {
 		}
 		names = append(names, listed.Name)
 	}
-	if info, err := os.Stat(path); err == nil && !info.IsDir() || isYAML(name) || filepath.Base(name) != name {
+	info, err := os.Stat(path)
+	exists := err == nil && !info.IsDir()
+	if !exists && (hasScheme.MatchString(name) || looksLikeSite.MatchString(name) && !isYAML(name)) {
+		return FromURL(name)
+	}
+	if exists || isYAML(name) || filepath.Base(name) != name {
 		return ReadFile(name, path)
 	}
 	if nearest := text.Nearest(strings.ToLower(name), names); nearest != "" {

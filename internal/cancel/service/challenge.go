@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
+	"github.com/pawl/pawl/internal/cancel/wording"
 )
 
 // A Challenge is something on a page that only the person may answer.
@@ -63,6 +64,33 @@ func (s Service) Challenge(page snapshot.Page) Challenge {
 	return ""
 }
 
+var (
+	signInLabel  = regexp.MustCompile(`(?i)^\W*(please )?(log|sign)[ -]?(in|on)( (to|with|or|here|first)\b.*)?\W*$`)
+	signOutWords = regexp.MustCompile(`(?i)\b(log|sign)[ _-]?(out|off)\b|\b(logged|signed) in as\b`)
+)
+
+// SignedOut reports whether a page is the one that a site shows to anybody, with a way to sign in.
+func (s Service) SignedOut(page snapshot.Page) bool {
+	member := func(page snapshot.Page) bool {
+		return len(s.offersToCancel(page)) > 0 || snapshot.Mentions(page.Text(), s.Verify.Active) != ""
+	}
+	// Some sites offer a sign-in to members too.
+	always := s.before != nil && offersSignIn(*s.before) && member(*s.before)
+	return offersSignIn(page) && !member(page) && !always
+}
+
+func offersSignIn(page snapshot.Page) bool {
+	in, out := slices.ContainsFunc(page.Controls(), SignsIn), false
+	for _, node := range page.Nodes {
+		in = in || node.Role == "/url" && signInURL.MatchString(node.Text)
+		out = out || signOutWords.MatchString(node.Name+" "+node.Text)
+	}
+	return in && !out
+}
+
+// SignsIn reports whether a label is that of a control that leads to a sign-in.
+func SignsIn(label string) bool { return signInLabel.MatchString(label) }
+
 // prominentWords returns the title and the names of fields and check boxes. On a page with no
 // control that leads on towards cancelling, it returns all the text.
 func (s Service) prominentWords(page snapshot.Page) string {
@@ -81,7 +109,7 @@ func (s Service) prominentWords(page snapshot.Page) string {
 // LeadsOn reports whether a page has a control that looks like part of the way out.
 func (s Service) LeadsOn(page snapshot.Page) bool {
 	landmarks := s.Landmarks()
-	return slices.ContainsFunc(page.Nodes, func(n snapshot.Node) bool {
-		return n.IsControl() && snapshot.Mentions(n.Name, landmarks) != ""
+	return slices.ContainsFunc(page.Controls(), func(label string) bool {
+		return snapshot.Mentions(label, landmarks) != "" || wording.OffersToQuit(label)
 	})
 }

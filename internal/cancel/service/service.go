@@ -40,13 +40,16 @@ type Service struct {
 	Paused          config.List     `json:"paused,omitempty"`
 	// SignIn holds parts of the URLs of sign-in pages that pawl would not recognise.
 	SignIn config.List `json:"sign_in,omitempty"`
+
+	// before is the account page as the run found it.
+	before *snapshot.Page
 }
 
 // Verify says how the account page shows the state of the subscription.
 type Verify struct {
 	Source    config.Position `json:"-"`
 	URL       Address         `json:"url,omitempty"`
-	Cancelled config.List     `json:"cancelled"`
+	Cancelled config.List     `json:"cancelled,omitempty"`
 	Active    config.List     `json:"active,omitempty"`
 	// Errors mark a page that says nothing about the account.
 	Errors config.List `json:"errors,omitempty"`
@@ -82,6 +85,33 @@ func Parse(file string, content []byte) (Service, error) {
 	return s, s.check()
 }
 
+// FromURL returns a service of which nothing is known but its account page.
+func FromURL(address string) (Service, error) {
+	var start Address
+	if err := start.UnmarshalText([]byte(address)); err != nil || start.isPath() {
+		if parsed, _ := url.Parse(address); parsed != nil && parsed.User != nil {
+			return Service{}, failure.Usage("the address on %s holds a login", parsed.Host).Try("remove it, and sign in by hand")
+		}
+		return Service{}, failure.Usage("%s is not an HTTP or HTTPS address", Quote(address)).
+			Try("give the address of your account page, such as https://example.com/account")
+	}
+	parsed, err := url.Parse(string(start))
+	return Service{Name: parsed.Hostname(), StartURL: start}, err
+}
+
+// Unwritten reports whether the service comes from an address alone, with no file.
+func (s Service) Unwritten() bool { return len(s.Verify.Cancelled)+len(s.Verify.Active) == 0 }
+
+// With returns the service with further origins.
+func (s Service) With(origins ...string) Service {
+	for _, origin := range origins {
+		if !s.Rules().Owns(origin) {
+			s.Origins = append(slices.Clone(s.Origins), Address(origin))
+		}
+	}
+	return s
+}
+
 func (s Service) check() error {
 	verify := cmp.Or(s.Verify.Source, s.Source)
 	switch {
@@ -91,7 +121,7 @@ func (s Service) check() error {
 		return invalid(s.Source, "start_url must be a whole URL, or a path with practice", "write it as https://example.com/account")
 	case s.Practice != "" && !slices.Contains(practice.Variants(), s.Practice):
 		return invalid(s.Source, fmt.Sprintf("unknown practice site %q", s.Practice), text.Suggest(s.Practice, practice.Variants()))
-	case len(s.Verify.Cancelled) == 0:
+	case len(s.Verify.Cancelled)+len(s.Verify.Active) == 0:
 		return invalid(verify, "verify.cancelled is missing", "list words that the account page shows once the subscription has ended")
 	case slices.ContainsFunc(slices.Concat(s.Verify.Cancelled, s.Verify.Active, s.Verify.Errors), isBlank):
 		return invalid(verify, "verify holds an empty phrase", "remove it, as it would match every page")
@@ -157,7 +187,7 @@ func (s Service) AccountURL() string { return s.URL(cmp.Or(s.Verify.URL, s.Start
 
 // Rules returns what the write guard needs to know.
 func (s Service) Rules() guard.Rules {
-	rules := guard.Rules{Allow: s.AllowWrites}
+	rules := guard.Rules{Allow: s.AllowWrites, Offer: s.Unwritten()}
 	for _, address := range append([]Address{s.StartURL}, s.Origins...) {
 		if parsed, err := url.Parse(s.URL(address)); err == nil {
 			rules.Origins = append(rules.Origins, guard.Origin(parsed))

@@ -13,26 +13,26 @@ const maxGraphQLTokens = 20_000
 
 var graphQLKeys = []string{"query", "variables", "operationName", "extensions"}
 
-// graphQL names the operations in a request's body, and reports whether it holds queries and
-// nothing else. A persisted operation comes without its text, so it may be anything.
-func graphQL(body string) (names string, onlyQueries bool) {
+// onlyQueries reports whether a body holds the text of GraphQL queries and nothing else. A persisted
+// operation comes without its text, so it may be anything.
+func onlyQueries(body string) bool {
 	if !strings.HasPrefix(strings.TrimSpace(body), "[") {
 		body = "[" + body + "]"
 	}
 	var batch []map[string]any
-	if json.Unmarshal([]byte(body), &batch) != nil {
-		return "", false
-	}
-	var found []string
 	// Servers disagree on which of two "query" keys counts.
-	onlyQueries = len(batch) > 0 && !repeatsQueryKey(body)
-	for _, call := range batch {
-		if name, ok := call["operationName"].(string); ok && name != "" {
-			found = append(found, name)
-		}
-		onlyQueries = onlyQueries && isQuery(call)
+	if json.Unmarshal([]byte(body), &batch) != nil || len(batch) == 0 || repeatsQueryKey(body) {
+		return false
 	}
-	return strings.Join(found, ", "), onlyQueries
+	return !slices.ContainsFunc(batch, func(call map[string]any) bool { return !isQuery(call) })
+}
+
+// mutates reports whether a text is a GraphQL document with a mutation.
+func mutates(source string) bool {
+	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: source}, maxGraphQLTokens)
+	return err == nil && slices.ContainsFunc(document.Operations, func(operation *ast.OperationDefinition) bool {
+		return operation.Operation == ast.Mutation
+	})
 }
 
 func isQuery(call map[string]any) bool {

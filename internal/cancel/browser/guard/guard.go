@@ -1,7 +1,8 @@
-// Package guard decides, for each request that a browser makes, whether it may leave.
+// Package guard decides, for each request and socket message of a browser, whether it may leave.
 //
-// It never holds a request for a person: pages time out, and a dying browser lets go of what is
-// held. A write that needs approval is stopped at once, and a permit lets its next sending through.
+// It goes by what caused the request, and by what the request says of itself. What a page asks for
+// as it loads is a read, unless it names a change. What follows an action is held for a person,
+// unless it is plainly a read.
 package guard
 
 import (
@@ -9,6 +10,8 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+
+	"github.com/pawl/pawl/internal/cancel/wording"
 )
 
 // A Fate is what became of a write.
@@ -16,232 +19,347 @@ type Fate string
 
 // The fates of a write.
 const (
-	// Allowed needed no approval.
+	// Read was taken for a read, because the page sent it as it loaded.
+	Read Fate = "read"
+	// Allowed needed no approval of its own.
 	Allowed Fate = "allowed"
-	// Approved used up a permit. It is reported before it leaves.
+	// Approved had a yes. It is reported before it leaves.
 	Approved Fate = "approved"
 	// Answered is the site's answer to an Approved write.
 	Answered Fate = "answered"
-	// Stopped waits in Guard.Stopped for someone to ask about it.
+	// Withdrawn follows an Approved write that never left, as its page had given up on it.
+	Withdrawn Fate = "withdrawn"
+	// Stopped waits in Guard.Own for someone to ask about it.
 	Stopped Fate = "stopped"
 	// Dropped is never sent, and nobody is asked.
 	Dropped Fate = "dropped"
+	// Muted is Dropped for analytics. The page is told that all went well.
+	Muted Fate = "muted"
 	// Barred is not sent, because it was sent before and may have taken effect.
 	Barred Fate = "barred"
+
+	// unremarkable is sent, and not reported.
+	unremarkable Fate = ""
 )
 
 // A Report is told each write's fate, from any goroutine. If it fails, the write is not sent.
 // The status is that of an Answered write.
 type Report func(write Write, fate Fate, status int) error
 
+// A Verdict is what the browser is to do with a request.
+type Verdict int
+
+// The verdicts.
+const (
+	Refuse Verdict = iota
+	Send
+	// Feign answers in the site's stead.
+	Feign
+)
+
+// A Deliver carries out the verdict on one request, and reports whether the request was still there.
+type Deliver func(Verdict) bool
+
 // Bounds on what a page that writes in a loop can make the guard remember.
 const (
-	maxStopped    = 20
-	maxBackground = 200
+	maxHeld  = 40
+	maxKnown = 5000
 )
 
 // A Guard is safe for concurrent use, and may outlive the browser that it guards.
 type Guard struct {
-	rules  Rules
 	report Report
 
 	mu        sync.Mutex
+	rules     Rules
 	signingIn bool
-	loaded    bool
-	// A permit holds samples of the one write that it lets through; with none, it is for any.
-	permits    [][]Write
-	stopped    []Write
-	background []Write
-	// unanswered holds the approved writes whose outcome is unknown, by request.
-	unanswered map[string]Write
-	redirected map[string]bool
-	approved   []Write
+	phase     phase
+	cause     Cause
+	// queued says that an action sent nothing, so that a page may have stored it to send later.
+	queued bool
+	// known holds the fingerprints of what pages asked for as they loaded, and shared their endpoints.
+	known, shared map[string]bool
+	// strangers are the other origins that a page tried to read from.
+	strangers []string
+
+	held, doubtful []*Held
+	permits        []Write
+	// sent holds the approved writes that the site did not turn down. Those from fresh on are this action's.
+	sent  []*sending
+	fresh int
 }
 
-// New returns a guard that stops every write that the rules do not allow.
+// A sending is an approved write that has left.
+type sending struct {
+	Write
+	id string
+	// final says that it may have been the cancellation. Until answered is set, its outcome is unknown.
+	final, answered bool
+	// evident says that it was a document, or named a change.
+	evident bool
+	// moved says that the site did nothing, and wants the same write elsewhere.
+	moved, rejected bool
+}
+
+// New returns a guard that holds every request that it cannot tell to be harmless.
 func New(rules Rules, report Report) *Guard {
-	return &Guard{rules: rules, report: report, unanswered: map[string]Write{}, redirected: map[string]bool{}}
+	g := &Guard{rules: rules, report: report, known: map[string]bool{}, shared: map[string]bool{}}
+	for _, page := range rules.Pages {
+		g.Trust(page)
+	}
+	return g
 }
 
-// Rules returns the rules that the guard was made with.
-func (g *Guard) Rules() Rules { return g.rules }
-
-// Admit reports whether a request may leave.
-func (g *Guard) Admit(request Request) bool {
-	if slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, request.Method) {
-		return true
-	}
-	target, err := url.Parse(request.URL)
-	if err != nil {
-		return false
-	}
-	_, onlyQueries := graphQL(request.Body)
-	if onlyQueries && request.Method == http.MethodPost && !target.Query().Has("query") && g.rules.Owns(request.URL) {
-		return true
-	}
-	write := newWrite(request, target)
-	fate := g.decide(request, target, write)
-	return g.report(write, fate, 0) == nil && (fate == Allowed || fate == Approved)
-}
-
-func (g *Guard) decide(request Request, target *url.URL, write Write) Fate {
+// Rules returns the guard's rules.
+func (g *Guard) Rules() Rules {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	continuesApproved := g.redirected[request.RedirectedFrom]
-	delete(g.redirected, request.RedirectedFrom)
+	return g.rules
+}
+
+// Adopt makes an origin one of the service's own.
+func (g *Guard) Adopt(origin string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.rules.Origins = append(slices.Clone(g.rules.Origins), origin)
+}
+
+// Trust lets a page be loaded at any time.
+func (g *Guard) Trust(page string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if target, err := url.Parse(page); err == nil {
+		g.known[newCall(Request{Method: http.MethodGet}, target).fingerprint()] = true
+	}
+}
+
+// Judge delivers the verdict on a request: at once, or when the person has answered. A document
+// cannot wait, since its tab would hang; it is refused, and a permit lets its next sending through.
+func (g *Guard) Judge(request Request, deliver Deliver) {
+	target, err := url.Parse(request.URL)
+	if err != nil {
+		deliver(Refuse)
+		return
+	}
+	c := newCall(request, target)
+	g.mu.Lock()
+	fate := g.decide(c)
+	waits := fate == Stopped && g.hold(c, deliver)
+	g.mu.Unlock()
+	recorded := fate == unremarkable || g.report(c.write, fate, 0) == nil
 	switch {
-	case g.signingIn && !write.Repeats(g.approved), g.rules.allows(request.Method, target):
+	case waits:
+	case fate == Muted:
+		deliver(Feign)
+	case recorded && slices.Contains([]Fate{unremarkable, Read, Allowed, Approved}, fate):
+		deliver(Send)
+	default:
+		deliver(Refuse)
+	}
+}
+
+func (g *Guard) decide(c call) Fate {
+	switch {
+	case c.Method == http.MethodOptions, c.isGet() && (c.RedirectedFrom != "" || g.signingIn):
+		return unremarkable
+	case g.signingIn && !g.inDoubt(c.write):
 		return Allowed
-	case !g.rules.Owns(request.URL), g.rules.ReadOnly:
+	case g.followsRedirect(c), !c.Aside && !g.inDoubt(c.write) && g.usePermit(c):
+		return g.approve(c)
+	case c.isGet():
+		return g.decideGet(c)
+	}
+	return g.decideWrite(c)
+}
+
+func (g *Guard) decideGet(c call) Fate {
+	foreign := !g.rules.Owns(c.URL)
+	switch {
+	case c.Aside, g.known[c.fingerprint()]:
+		return unremarkable
+	case g.phase != touched && c.write.Repeats(g.sentNow()) && c.Kind == Fetch:
 		return Dropped
-	case g.inDoubt(write):
-		return Barred
-	case continuesApproved, g.usePermit(write):
-		g.unanswered[request.ID] = write
-		g.approved = append(g.approved, write)
-		return Approved
-	case g.isBackground(write):
+	case g.phase != touched:
+		g.learn(c)
+		return unremarkable
+	case foreign && c.Kind != Page && c.routeEffect() != writes:
+		return unremarkable
+	case g.cause.Consent && c.recordsConsent(), c.harmlessGet(g.cause, len(g.sent) > 0):
+		return unremarkable
+	case g.mutes(c):
+		return Muted
+	}
+	return g.stop(c)
+}
+
+func (g *Guard) decideWrite(c call) Fate {
+	own := g.rules.Owns(c.URL) || c.Method == Message
+	untouched := c.Aside || g.phase != touched
+	switch {
+	case g.allows(c), own && g.cause.Consent && !untouched && c.recordsConsent():
+		return Allowed
+	case own && (c.isQuery() || c.KeepsAlive()):
+		g.shared[c.write.URL] = true
+		return unremarkable
+	case untouched && c.navigates() && c.signsIn():
+		return Allowed
+	case g.mutes(c):
+		return Muted
+	case !own && (untouched || !g.rules.Offer):
+		if origin := Origin(c.target); len(g.strangers) < maxHeld && !slices.Contains(g.strangers, origin) {
+			g.strangers = append(g.strangers, origin)
+		}
+		return Dropped
+	case own && g.known[c.fingerprint()]:
+		return Read
+	case c.write.Repeats(g.sentNow()):
+		return Dropped
+	case own && g.isRead(c, untouched):
+		if g.phase == consented && !c.Aside && c.effect != reads {
+			return Allowed
+		}
+		g.learn(c)
+		return Read
+	case c.Aside, g.rules.ReadOnly:
 		return Dropped
 	}
-	if write.OnLoad = g.loaded && !request.Navigates; len(g.stopped) < maxStopped && !write.Repeats(g.stopped) {
-		g.stopped = append(g.stopped, write)
+	return g.stop(c)
+}
+
+// isRead reports whether a request that is no GET may leave with no yes of its own.
+func (g *Guard) isRead(c call, untouched bool) bool {
+	switch {
+	case c.navigates(), c.effect == writes:
+		return false
+	case !untouched:
+		// A name is the site's word, and counts for less than a label that says "confirm".
+		return c.effect == reads && !wording.Commits(g.cause.Label)
+	case g.rules.ReadOnly:
+		return c.Body != "" || c.effect == reads
+	}
+	return true
+}
+
+// allows applies allow_writes. A pattern names an endpoint, so it cannot speak for one that serves
+// many operations, nor for a click that says it is final.
+func (g *Guard) allows(c call) bool {
+	if !g.rules.allows(c.Method, c.target) {
+		return false
+	}
+	acting := g.phase == touched && !c.Aside
+	many := c.numbered || g.shared[c.write.URL]
+	grave := wording.Grave.In(c.write.Operation) || c.write.Operation == "" && len(c.write.Fields) < 3 && c.saysGrave()
+	if !acting {
+		if c.Body != "" && c.Kind == Fetch {
+			g.learn(c)
+		}
+		return !grave
+	}
+	return !grave && !many && !wording.Commits(g.cause.Label)
+}
+
+// mutes reports whether a request is analytics, or a cookie banner's. It keeps those that may be more.
+func (g *Guard) mutes(c call) bool {
+	is, sure := c.telemetry(g.cause)
+	if g.cause.Consent && g.phase == touched && !c.navigates() && !c.isGet() && c.Method != Message && !c.isGrave() {
+		return !g.known[c.fingerprint()] && c.effect != reads
+	}
+	if is && !sure && g.phase == touched && !c.Aside && g.rules.Owns(c.URL) && len(g.doubtful) < maxHeld {
+		g.doubtful = append(g.doubtful, &Held{Write: c.write, call: c})
+	}
+	return is
+}
+
+// learn remembers what a page asks for as it loads, so that it may ask again after a click.
+func (g *Guard) learn(c call) {
+	if (g.phase == loading || c.Aside) && c.Kind != Asset && c.effect != writes && len(g.known) < maxKnown {
+		g.known[c.fingerprint()] = true
+		g.shared[c.write.URL] = g.shared[c.write.URL] || !c.isGet()
+	}
+}
+
+// stop holds a request, unless it is barred or it is the one that a yes beforehand was for.
+func (g *Guard) stop(c call) Fate {
+	own := c.navigates() || c.effect == writes
+	switch {
+	case g.inDoubt(c.write):
+		return Barred
+	case g.cause.Approved && own && g.rules.Owns(c.URL):
+		return g.approve(c)
 	}
 	return Stopped
-}
-
-func (g *Guard) inDoubt(write Write) bool {
-	for _, earlier := range g.unanswered {
-		// The fields of a write that another process sent are not known.
-		if earlier.Fields == nil && earlier.String() == write.String() || write.withoutDigits().Resembles(earlier.withoutDigits()) {
-			return true
-		}
-	}
-	return false
-}
-
-func (g *Guard) isBackground(write Write) bool {
-	return write.withoutDigits().Repeats(g.background)
-}
-
-func (g *Guard) usePermit(write Write) bool {
-	for i, samples := range g.permits {
-		if write.Resembles(samples...) || len(samples) == 0 && !g.isBackground(write) {
-			g.permits = slices.Delete(g.permits, i, i+1)
-			return true
-		}
-	}
-	return false
 }
 
 // Answer tells the guard the status with which the site answered a request.
 func (g *Guard) Answer(id string, status int) {
 	g.mu.Lock()
-	write, approved := g.unanswered[id]
-	delete(g.unanswered, id)
-	// These two redirects mean that the site did nothing, and wants the same write elsewhere.
-	if approved && (status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect) {
-		g.redirected[id] = true
+	s := g.unanswered(id)
+	if s != nil {
+		s.answered, s.rejected = true, status >= http.StatusBadRequest
+		s.moved = s.Method != http.MethodGet && (status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect)
 	}
 	g.mu.Unlock()
-	if approved {
-		_ = g.report(write, Answered, status) // Unrecorded, the outcome counts as unknown, which is safe.
+	if s != nil {
+		_ = g.report(s.Write, Answered, status) // Unrecorded, the outcome counts as unknown, which is safe.
 	}
 }
 
-// Awaits reports whether a request is an approved write that has had no answer.
-func (g *Guard) Awaits(id string) bool {
+// Begin says that an action is about to be taken.
+func (g *Guard) Begin(cause Cause) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	_, waiting := g.unanswered[id]
-	return waiting
+	silent := g.phase == touched && g.cause.Label != "" && !g.cause.onlyLooks() && !g.cause.Consent
+	g.queued = g.queued || silent
+	g.phase, g.cause, g.fresh, g.permits, g.doubtful = touched, cause, len(g.sent), nil, nil
 }
 
-// AwaitsAny reports whether any approved write has had no answer.
-func (g *Guard) AwaitsAny() bool {
+// Load says that pawl itself is about to open a page that is known to be one.
+func (g *Guard) Load() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return len(g.unanswered) > 0
+	g.phase, g.cause, g.permits = loading, Cause{}, nil
 }
 
-// Bar keeps a write that another process sent from being sent again, as an unanswered one is.
-func (g *Guard) Bar(write Write) {
+// Arrived says that a tab has a new document. If the way to it was sound, what follows is its own doing.
+func (g *Guard) Arrived() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.unanswered[write.String()] = write
-}
-
-// Permit lets one write through: one that resembles the samples or, given none, the first.
-func (g *Guard) Permit(samples ...Write) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.permits = append(g.permits, samples)
-}
-
-// Permitting reports whether a permit is unused.
-func (g *Guard) Permitting() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return len(g.permits) > 0
-}
-
-// Revoke withdraws the unused permits, and returns the samples of each.
-func (g *Guard) Revoke() [][]Write {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	unused := g.permits
-	g.permits = nil
-	return unused
-}
-
-// Loaded reports whether a document has loaded since the last action.
-func (g *Guard) Loaded() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.loaded
-}
-
-// SetLoaded says whether a document has loaded since the last action.
-func (g *Guard) SetLoaded(loaded bool) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.loaded = loaded
-}
-
-// HasStopped reports whether Stopped would return anything.
-func (g *Guard) HasStopped() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return len(g.stopped) > 0
-}
-
-// Stopped returns the distinct writes stopped since it was last called.
-func (g *Guard) Stopped() []Write {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	stopped := g.stopped
-	g.stopped = nil
-	return stopped
-}
-
-// Disregard marks writes as the page's own chatter. Their like is dropped, and uses up no permit
-// that was given for a click.
-func (g *Guard) Disregard(writes ...Write) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, write := range writes {
-		g.background = append(g.background, write.withoutDigits())
+	harmless := g.cause.onlyLooks() || g.cause.Consent || wording.Declines(g.cause.Label)
+	if g.phase == consented || harmless && !g.queued {
+		g.phase = loading
 	}
-	g.background = g.background[max(0, len(g.background)-maxBackground):]
 }
 
-// SignIn lets writes through until done is called, as a person is at the browser.
-func (g *Guard) SignIn() (done func()) {
-	g.setSigningIn(true)
-	return func() { g.setSigningIn(false) }
-}
-
-func (g *Guard) setSigningIn(on bool) {
+// Touched reports whether the page is still the one that an unapproved action was taken on.
+func (g *Guard) Touched() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.signingIn = on
+	return g.phase == touched
+}
+
+// Strangers returns the other origins whose requests were dropped since it was last called.
+func (g *Guard) Strangers() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	origins := g.strangers
+	g.strangers = nil
+	return origins
+}
+
+// SignIn lets requests through until done is called, as a person is at the browser. A write that
+// was answered with a sign-in page did nothing, so with retry it may be approved again.
+func (g *Guard) SignIn(retry bool) (done func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.signingIn = true
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.signingIn = false; retry {
+			g.phase = loading
+			for _, s := range g.sent {
+				s.rejected = s.rejected || s.answered
+			}
+		}
+	}
 }

@@ -16,7 +16,11 @@ import (
 type Rules struct {
 	// Origins are the service's own, as Origin writes them. A write to any other is dropped.
 	Origins []string
-	Allow   []Pattern
+	// Offer holds a write to another origin for a question, where otherwise it is dropped.
+	Offer bool
+	// Pages are the URLs that may be loaded at any time.
+	Pages []string
+	Allow []Pattern
 	// ReadOnly drops the writes in Allow too.
 	ReadOnly bool
 }
@@ -31,16 +35,17 @@ func (r Rules) allows(method string, target *url.URL) bool {
 	return !r.ReadOnly && slices.ContainsFunc(r.Allow, func(p Pattern) bool { return p.matches(method, target, r.Origins) })
 }
 
-// Origin returns a URL's scheme, host and port as the browser writes them.
+// Origin returns a URL's scheme, host and port as the browser writes them. A socket has its site's.
 func Origin(target *url.URL) string {
 	host := strings.ToLower(target.Host)
-	if port := target.Port(); target.Scheme == "http" && port == "80" || target.Scheme == "https" && port == "443" {
+	scheme := strings.Replace(target.Scheme, "ws", "http", 1)
+	if port := target.Port(); scheme == "http" && port == "80" || scheme == "https" && port == "443" {
 		host = strings.TrimSuffix(host, ":"+port)
 	}
 	if ascii, err := idna.ToASCII(host); err == nil {
 		host = ascii
 	}
-	return target.Scheme + "://" + host
+	return scheme + "://" + host
 }
 
 // IsLoopback reports whether a host name or address means this machine.

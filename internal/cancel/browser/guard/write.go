@@ -3,15 +3,38 @@ package guard
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"mime"
 	"mime/multipart"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/pawl/pawl/internal/cancel/wording"
 )
+
+// A Kind is the way in which a request leaves a page.
+type Kind int
+
+// The kinds of request.
+const (
+	// Fetch is a script's request, or the opening of a socket.
+	Fetch Kind = iota
+	// Page and Frame are requests whose answer becomes a document.
+	Page
+	Frame
+	// Asset is a script, a style, an image or the like.
+	Asset
+	// Beacon is a request whose answer the page cannot read.
+	Beacon
+)
+
+// Message is the Method of a message on a socket.
+const Message = "MESSAGE"
 
 // A Request is what the browser is about to send.
 type Request struct {
@@ -19,25 +42,28 @@ type Request struct {
 	ID string
 	// RedirectedFrom is the ID of the request whose answer was a redirect to this one.
 	RedirectedFrom string
+	Kind           Kind
 	Method         string
 	URL            string
-	ContentType    string
+	Header         http.Header
 	Body           string
-	// Navigates says that the answer becomes a page, as a form's does.
-	Navigates bool
+	// Aside says that it comes from the tab that reads the account page, where nothing is clicked.
+	Aside bool
 }
+
+func (r Request) navigates() bool { return r.Kind == Page || r.Kind == Frame }
+
+func (r Request) isGet() bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
 
 // A Write is a request that may change something.
 type Write struct {
 	Method string `json:"method"`
 	// URL has no query, which is part of Fields.
 	URL string `json:"url"`
-	// Operation names a GraphQL mutation.
+	// Operation tells apart the calls that share an endpoint.
 	Operation string `json:"operation,omitempty"`
 	// Fields are the parameters of the query and the body. They may hold secrets, and are never stored.
 	Fields map[string]string `json:"-"`
-	// OnLoad marks a stopped write that a newly loaded page made of its own accord.
-	OnLoad bool `json:"-"`
 }
 
 // String names the endpoint that the write goes to.
@@ -48,27 +74,42 @@ func (w Write) String() string {
 	return w.Method + " " + w.URL
 }
 
-func newWrite(request Request, target *url.URL) Write {
-	write := Write{Method: request.Method, URL: Origin(target) + target.EscapedPath(), Fields: map[string]string{}}
-	write.Operation, _ = graphQL(request.Body)
+// packetType is what Socket.IO puts before a message's JSON.
+var packetType = regexp.MustCompile(`^\d+(/[^,]*,)?\d*\[`)
+
+// payload returns a body without the framing of Socket.IO or SignalR.
+func payload(body string) string {
+	return strings.TrimSuffix(packetType.ReplaceAllString(body, "["), "\x1e")
+}
+
+func fieldsOf(request Request, target *url.URL) map[string]string {
+	fields := map[string]string{}
 	for name, values := range target.Query() {
-		write.Fields["?"+name] = strings.Join(values, ",")
+		fields["?"+name] = strings.Join(values, ",")
 	}
 	var document any
-	if json.Unmarshal([]byte(request.Body), &document) == nil {
-		flatten("", document, write.Fields)
+	if json.Unmarshal([]byte(payload(request.Body)), &document) == nil {
+		flatten("", document, fields)
 	} else if form, ok := parseForm(request); ok {
 		for name, values := range form {
-			write.Fields[name] = strings.Join(values, ",")
+			fields[name] = strings.Join(values, ",")
 		}
+	} else if isBinary(request.Body) {
+		fields["body"] = strings.Join(legible.FindAllString(request.Body, 20), " ")
 	} else if request.Body != "" {
-		write.Fields["body"] = request.Body
+		fields["body"] = request.Body
 	}
-	return write
+	return fields
+}
+
+var legible = regexp.MustCompile(`[ -~]{4,}`)
+
+func isBinary(body string) bool {
+	return !utf8.ValidString(body) || strings.ContainsFunc(payload(body), func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
 }
 
 func parseForm(request Request) (url.Values, bool) {
-	kind, parameters, _ := mime.ParseMediaType(request.ContentType) // An unreadable type is no form.
+	kind, parameters, _ := mime.ParseMediaType(request.Header.Get("Content-Type")) // An unreadable type is no form.
 	switch kind {
 	case "application/x-www-form-urlencoded":
 		form, err := url.ParseQuery(request.Body)
@@ -100,24 +141,16 @@ func flatten(path string, value any, into map[string]string) {
 	}
 }
 
-// SameShape reports whether two writes have one endpoint and the same fields, whatever their values.
-func (w Write) SameShape(other Write) bool {
-	return w.String() == other.String() && maps.EqualFunc(w.Fields, other.Fields, func(_, _ string) bool { return true })
-}
-
-// Resembles reports whether w is another sending of the samples that go to its endpoint. It must
-// have their fields and agree on each, except where they differ themselves or hold a nonce.
-func (w Write) Resembles(samples ...Write) bool {
-	samples = slices.DeleteFunc(slices.Clone(samples), func(sample Write) bool {
-		return !w.SameShape(sample)
-	})
-	if len(samples) == 0 {
+// Resembles reports whether w is another sending of a write: it has the same endpoint and fields,
+// and agrees on each that holds no nonce.
+func (w Write) Resembles(other Write) bool {
+	if w.String() != other.String() || len(w.Fields) != len(other.Fields) {
 		return false
 	}
 	for name, value := range w.Fields {
-		first := samples[0].Fields[name]
-		varies := slices.ContainsFunc(samples, func(sample Write) bool { return sample.Fields[name] != first })
-		if value != first && !varies && !nonceName.MatchString(name) && (!isNonce(value) || !isNonce(first)) {
+		was, had := other.Fields[name]
+		nonce := nonceName.MatchString(name) || wording.IsToken(value) && wording.IsToken(was)
+		if !had || value != was && !nonce {
 			return false
 		}
 	}
@@ -126,14 +159,14 @@ func (w Write) Resembles(samples ...Write) bool {
 
 // Repeats reports whether w resembles any one of the earlier writes.
 func (w Write) Repeats(earlier []Write) bool {
-	return slices.ContainsFunc(earlier, func(other Write) bool { return w.Resembles(other) })
+	return slices.ContainsFunc(earlier, w.Resembles)
 }
 
 // withoutDigits blurs the counters and timings by which one heartbeat differs from the next.
 func (w Write) withoutDigits() Write {
 	blurred := Write{Method: w.Method, URL: w.URL, Operation: w.Operation, Fields: map[string]string{}}
 	for name, value := range w.Fields {
-		if isNonce(value) {
+		if wording.IsToken(value) {
 			value = ""
 		}
 		blurred.Fields[name] = digits.ReplaceAllString(value, "")
@@ -143,16 +176,5 @@ func (w Write) withoutDigits() Write {
 
 var (
 	digits    = regexp.MustCompile(`[0-9.]+`)
-	nonceName = regexp.MustCompile(`(?i)[cx]srf|nonce|token$|idempotency`)
+	nonceName = regexp.MustCompile(`(?i)[cx]srf|nonce|token$|idempotency|^\?_rsc$`)
 )
-
-// isNonce recognises a token, an id or a time: one long word with digits spread through it.
-func isNonce(value string) bool {
-	count := 0
-	for _, r := range value {
-		if '0' <= r && r <= '9' {
-			count++
-		}
-	}
-	return len(value) >= 10 && !strings.ContainsAny(value, " \n") && (count >= 5 || count > 0 && len(value) >= 22)
-}

@@ -137,6 +137,65 @@ func (p Page) Text() string {
 	return joinWords(words)
 }
 
+// Lines returns Text a paragraph, heading, row or control at a time.
+func (p Page) Lines() []string {
+	var lines []string
+	for i := 0; i < len(p.Nodes); i++ {
+		element := p.Element(i)
+		node, line := element[0], ""
+		switch {
+		case node.isProperty():
+		case node.IsControl(), node.Role == "heading":
+			line, i = element.Label(), i+len(element)-1
+		case element.isProse():
+			line, i = element.Text(), i+len(element)-1
+		default:
+			line = node.Text
+			if len(element) == 1 {
+				line = joinWords([]string{node.Name, node.Text})
+			}
+		}
+		if line != "" {
+			lines = append(lines, closeUp.Replace(line))
+		}
+	}
+	return lines
+}
+
+var (
+	closeUp     = strings.NewReplacer(" .", ".", " ,", ",")
+	inlineRoles = []string{"text", "strong", "emphasis", "code", "time", "mark", "link", "/url", "generic"}
+)
+
+// isProse reports whether an element is one run of text, which markup has split.
+func (e Element) isProse() bool {
+	hasText := slices.ContainsFunc(e[1:], func(n Node) bool { return n.Role == "text" && n.Depth == e[0].Depth+1 })
+	return hasText && !slices.ContainsFunc(e[1:], func(n Node) bool { return !slices.Contains(inlineRoles, n.Role) })
+}
+
+// Controls returns the label of each enabled thing that can be clicked or filled in.
+func (p Page) Controls() []string {
+	var labels []string
+	for i, node := range p.Nodes {
+		if (node.IsControl() || node.Is("cursor=pointer")) && !node.Is("disabled") {
+			labels = append(labels, p.Element(i).Label())
+		}
+	}
+	return labels
+}
+
+// Around returns the elements that hold the one with a ref, innermost first.
+func (p Page) Around(ref string) []Element {
+	var around []Element
+	at := slices.IndexFunc(p.Nodes, func(n Node) bool { return n.Ref == ref })
+	for i := at - 1; i >= 0; i-- {
+		if p.Nodes[i].Depth < p.Nodes[at].Depth {
+			around, at = append(around, p.Element(i)), i
+		}
+	}
+	return around
+}
+
 // Is reports whether two elements of one page are the same.
 func (e Element) Is(other Element) bool { return other != nil && other[0].Ref == e[0].Ref }
 
