@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/wording"
-	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/disk"
 )
 
 //go:embed storage.js
@@ -218,7 +218,7 @@ func (b *Browser) saveState() error {
 	if err != nil {
 		return err
 	}
-	return run.WriteAtomically(filepath.Join(b.options.ProfileDir, stateFile), encoded)
+	return disk.WriteFile(filepath.Join(b.options.ProfileDir, stateFile), encoded, 0o600)
 }
 
 // rollBack undoes what the last run's clicks left in storage, and brings back its session cookies.

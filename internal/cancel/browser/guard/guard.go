@@ -75,6 +75,8 @@ type Guard struct {
 	signingIn bool
 	phase     phase
 	cause     Cause
+	// left says that a new document has loaded since the action, and allowed that it sent a write that needs no yes.
+	left, allowed bool
 	// queued says that an action sent nothing, so that a page may have stored it to send later.
 	queued bool
 	// known holds the fingerprints of what pages asked for as they loaded, and shared their endpoints.
@@ -179,7 +181,7 @@ func (g *Guard) decideGet(c call) Fate {
 		return unremarkable
 	case g.phase != touched && c.write.Repeats(g.sentNow()) && c.Kind == Fetch:
 		return Dropped
-	case g.phase != touched:
+	case g.phase != touched, g.left && c.effect != writes:
 		g.learn(c)
 		return unremarkable
 	case foreign && c.Kind != Page && c.routeEffect() != writes:
@@ -197,6 +199,7 @@ func (g *Guard) decideWrite(c call) Fate {
 	untouched := c.Aside || g.phase != touched
 	switch {
 	case g.allows(c), own && g.cause.Consent && !untouched && c.recordsConsent():
+		g.allowed = g.allowed || !untouched
 		return Allowed
 	case own && (c.isQuery() || c.KeepsAlive()):
 		g.shared[c.write.URL] = true
@@ -308,8 +311,8 @@ func (g *Guard) Answer(id string, status int) {
 func (g *Guard) Begin(cause Cause) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	silent := g.phase == touched && g.cause.Label != "" && !g.cause.onlyLooks() && !g.cause.Consent
-	g.queued = g.queued || silent
+	silent := g.phase == touched && g.cause.Label != "" && !g.cause.onlyLooks() && !g.cause.Consent && !g.cause.Fills && !g.allowed
+	g.queued, g.left, g.allowed = g.queued || silent, false, false
 	g.phase, g.cause, g.fresh, g.permits, g.doubtful = touched, cause, len(g.sent), nil, nil
 }
 
@@ -324,8 +327,8 @@ func (g *Guard) Load() {
 func (g *Guard) Arrived() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	harmless := g.cause.onlyLooks() || g.cause.Consent || wording.Declines(g.cause.Label)
-	if g.phase == consented || harmless && !g.queued {
+	harmless := g.cause.Link != "" || g.cause.onlyLooks() || g.cause.Consent || g.allowed
+	if g.left = true; g.phase == consented || harmless && !g.queued {
 		g.phase = loading
 	}
 }

@@ -231,6 +231,15 @@ func TestWhatAClickStoredIsNotSentByTheNextPage(t *testing.T) {
 	}
 }
 
+func TestAPageThatALinkLedToLoadsUnasked(t *testing.T) {
+	g := newGuard()
+	g.Begin(Cause{Label: "Cancel membership", Link: own + "/start"})
+	try(g, page("/start"))
+	if g.Arrived(); *try(g, get("/q")) != sent || *try(g, post(own+"/q", "7")) != sent {
+		t.Error("its reads were held")
+	}
+}
+
 func TestAPermitIsForTheWriteThatWasShown(t *testing.T) {
 	const shown = `{"do": "cancel", "plan": 7, "csrf": "ab", "at": 1767000000000}`
 	for body, want := range map[string]string{

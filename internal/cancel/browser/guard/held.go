@@ -211,7 +211,7 @@ func (g *Guard) Bar(write Write) {
 func (g *Guard) Permit(cause Cause, writes []Write) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.phase, g.cause, g.permits = touched, cause, slices.Clone(writes)
+	g.phase, g.cause, g.permits, g.left = touched, cause, slices.Clone(writes), false
 }
 
 func (g *Guard) usePermit(c call) bool {
