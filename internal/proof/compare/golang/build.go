@@ -37,7 +37,10 @@ type builder struct {
 }
 
 func newBuilder(p *planner, pass *compare.Pass) *builder {
-	return &builder{planner: p, pass: pass, modules: map[module]bool{}, rewrites: map[*file]rewrite{}, dropped: map[any]bool{}, why: map[*decl]string{}}
+	return &builder{
+		planner: p, pass: pass, modules: map[module]bool{}, rewrites: map[*file]rewrite{},
+		dropped: map[any]bool{}, why: map[*decl]string{},
+	}
 }
 
 // installRuntime also compiles it as a check would. That is pawl's own code, so the result may stay in the build cache.

@@ -18,8 +18,8 @@ var fakes = []string{
 	"log.Fatal", "log.Fatalf", "log.Fatalln",
 }
 
-var usesFiles = regexp.MustCompile(`^(os\.(Open|Create|Read|Write|Mkdir|Remove|Rename|L?[sS]tat|Chmod|Symlink|Link|Truncate|DirFS|CopyFS)|` +
-	`io/ioutil\.(ReadFile|WriteFile|ReadDir|Temp)|path/filepath\.(Walk|Glob|EvalSymlinks))`)
+var usesFiles = regexp.MustCompile(`^(os\.(Open|Create|Read|Write|Mkdir|Remove|Rename|L?[sS]tat|` +
+	`Chmod|Symlink|Link|Truncate|DirFS|CopyFS)|io/ioutil\.(ReadFile|WriteFile|ReadDir|Temp)|path/filepath\.(Walk|Glob|EvalSymlinks))`)
 
 // pathArguments says how many of a function's first arguments name files that it changes or walks.
 var pathArguments = map[string]int{
@@ -28,23 +28,31 @@ var pathArguments = map[string]int{
 	"io/ioutil.WriteFile": 1, "io/ioutil.TempFile": 1, "io/ioutil.TempDir": 1, "path/filepath.Walk": 1, "path/filepath.WalkDir": 1,
 }
 
+// readsPath are the functions whose first argument names a file that they only read.
+var readsPath = []string{
+	"os.Open", "os.ReadFile", "os.ReadDir", "os.Stat", "os.Lstat", "os.Readlink", "io/ioutil.ReadFile", "io/ioutil.ReadDir",
+}
+
 // unseen are the effects that the probe cannot observe. A call ends before one that is refused.
 var unseen = []struct {
-	names   *regexp.Regexp
-	why     string
-	refused bool
+	names *regexp.Regexp
+	why   string
+	hook  string
 }{
-	{regexp.MustCompile(`^(os/exec\.Command|os\.(StartProcess|FindProcess)|syscall\.(Exec|ForkExec|Kill))`), "it starts or signals a process", true},
-	{regexp.MustCompile(`^(net|crypto/tls|net/smtp|net/rpc)\.(Dial|Listen|Lookup|Resolve|SendMail)`), "it uses the network", true},
-	{regexp.MustCompile(`^net/http\.(Get|Head|Post|PostForm|ListenAndServe\w*|DefaultClient)$`), "it uses the network", true},
-	{regexp.MustCompile(`^(os\.(Chdir|Setenv|Unsetenv|Clearenv)|os/signal\.|log\.Set|log/slog\.SetDefault)`), "it changes the process's settings", true},
-	{regexp.MustCompile(`^(runtime\.(Caller|Stack)|runtime/debug\.(Print)?Stack)`), "it reads its own stack", true},
-	{regexp.MustCompile(`^time\.AfterFunc`), "it sets a timer", true},
-	{regexp.MustCompile(`^(time\.(NewTimer|NewTicker|Tick)$|context\.With(Timeout|Deadline))`), "it sets a timer", false},
-	{regexp.MustCompile(`^(os\.(Args|Stdin|Environ|ExpandEnv)|fmt\.Scan(f|ln)?)$`), "it reads the process's arguments, input or environment", false},
-	{regexp.MustCompile(`^(os\.(L?[cC]hown|Chtimes)|syscall\.[A-Z][a-z]+$|C\.)`), "it calls the system directly", false},
+	{regexp.MustCompile(`^(os/exec\.Command|os\.(StartProcess|FindProcess)|syscall\.(Exec|ForkExec|Kill))`),
+		"it starts or signals a process", "Refuse"},
+	{regexp.MustCompile(`^(net|crypto/tls|net/smtp|net/rpc)\.(Dial|Listen|Lookup|Resolve|SendMail)`), "it uses the network", "Refuse"},
+	{regexp.MustCompile(`^net/http\.(Get|Head|Post|PostForm|ListenAndServe\w*|DefaultClient)$`), "it uses the network", "Refuse"},
+	{regexp.MustCompile(`^(os\.(Chdir|Setenv|Unsetenv|Clearenv)|os/signal\.|log\.Set|log/slog\.SetDefault)`),
+		"it changes the process's settings", "Refuse"},
+	{regexp.MustCompile(`^(runtime\.(Caller|Stack)|runtime/debug\.(Print)?Stack)`), "it reads its own stack", "Refuse"},
+	{regexp.MustCompile(`^time\.AfterFunc`), "it sets a timer", "Refuse"},
+	{regexp.MustCompile(`^(time\.(NewTimer|NewTicker|Tick)$|context\.With(Timeout|Deadline))`), "it sets a timer", "Unknown"},
+	{regexp.MustCompile(`^(os\.(Args|Stdin|Environ|ExpandEnv)|fmt\.Scan(f|ln)?)$`),
+		"it reads the process's arguments, input or environment", "Unknown"},
+	{regexp.MustCompile(`^(os\.(L?[cC]hown|Chtimes)|syscall\.[A-Z][a-z]+$|C\.)`), "it calls the system directly", "Unknown"},
 	{regexp.MustCompile(`^(flag\.(Parse|Set|Var|\w+Var|Arg\w*|Bool|Int|String|Duration|CommandLine)|net/http\.Handle(Func)?|` +
-		`expvar\.\w+|database/sql\.Register|runtime\.(SetFinalizer|GOMAXPROCS))$`), "it uses the state of a standard package", false},
+		`expvar\.\w+|database/sql\.Register|runtime\.(SetFinalizer|GOMAXPROCS))$`), "it uses the state of a standard package", "Unknown"},
 }
 
 // guardFor returns the hook to put before a statement with an effect that cannot be seen, or "".
@@ -57,7 +65,7 @@ func (p *project) guardFor(statement ast.Stmt) (hook string) {
 			from, name := p.foreign(n)
 			for _, effect := range unseen {
 				if from != "" && effect.names.MatchString(from+"."+name) && !strings.Contains(hook, "Refuse") {
-					hook = fmt.Sprintf("pawlprobe.%s(%q);", map[bool]string{true: "Refuse", false: "Unknown"}[effect.refused], effect.why)
+					hook = fmt.Sprintf("pawlprobe.%s(%q);", effect.hook, effect.why)
 				}
 			}
 		}
@@ -102,7 +110,8 @@ func (p *project) changesForeignState(statement ast.Stmt) string {
 	return ""
 }
 
-var makesValue = regexp.MustCompile(`^(errors\.New|fmt\.(Errorf|Sprint\w*)|regexp\.MustCompile|(strings|bytes|math|reflect|slices|maps)\.\w+|time\.Duration)$`)
+var makesValue = regexp.MustCompile(`^(errors\.New|fmt\.(Errorf|Sprint\w*)|regexp\.MustCompile|` +
+	`(strings|bytes|math|reflect|slices|maps)\.\w+|time\.Duration)$`)
 
 // worksAsItLoads reports a variable whose value comes from a call that may have effects.
 func (p *project) worksAsItLoads(d *decl) (works bool) {

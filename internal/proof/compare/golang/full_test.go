@@ -18,7 +18,8 @@ func TestTheSameTreesGiveTheSameOutcomes(t *testing.T) {
 	first, second := compareVersion(t, fixture("pairs"), 2), compareVersion(t, fixture("pairs"), 2)
 	for i, outcome := range first.Outcomes {
 		if !reflect.DeepEqual(outcome, second.Outcomes[i]) {
-			t.Errorf("%s, of %d inputs; then %s, of %d", verdict(outcome), outcome.Inputs, verdict(second.Outcomes[i]), second.Outcomes[i].Inputs)
+			again := second.Outcomes[i]
+			t.Errorf("%s, of %d inputs; then %s, of %d", verdict(outcome), outcome.Inputs, verdict(again), again.Inputs)
 		}
 	}
 }

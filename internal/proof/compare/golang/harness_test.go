@@ -35,7 +35,8 @@ func newJob(t testing.TB, dir string, edits git.Edits) (compare.Job, *git.Repo) 
 		for _, hunk := range textdiff.Hunks(change.Before, change.After) {
 			for side, span := range [][2]int{{hunk.OldStart, hunk.OldEnd}, {hunk.NewStart, hunk.NewEnd}} {
 				if span[0] < span[1] {
-					job.Wanted = append(job.Wanted, textdiff.Stretch{Side: textdiff.Side(side), Path: change.Path, First: span[0] + 1, Last: span[1]})
+					lines := textdiff.Stretch{Side: textdiff.Side(side), Path: change.Path, First: span[0] + 1, Last: span[1]}
+					job.Wanted = append(job.Wanted, lines)
 				}
 			}
 		}

@@ -33,8 +33,9 @@ type hooker struct {
 	sites  *int
 	// conditions are the expressions that choose a branch, each with whether it is changed.
 	conditions map[ast.Expr]bool
-	// loopTests are the conditions of loops, and paths the arguments that name files.
-	loopTests, paths map[ast.Expr]bool
+	loopTests  map[ast.Expr]bool
+	// paths are the arguments that name files, each with its hook.
+	paths map[ast.Expr]string
 	// orders gives comparisons of the same operands the same sites, since an earlier one may take an outcome from a later one.
 	orders map[string]int
 }
@@ -232,8 +233,8 @@ func (h *hooker) expression(e ast.Expr) (closer string) {
 		}
 		closer = ")"
 	}
-	if h.paths[e] {
-		h.insert(e.Pos(), "pawlprobe.Path(")
+	if hook := h.paths[e]; hook != "" {
+		h.insert(e.Pos(), "pawlprobe.%s(", hook)
 		closer = ")"
 	}
 	return h.operation(e, changed) + closer
@@ -254,7 +255,10 @@ func (h *hooker) operation(e ast.Expr, changed bool) (closer string) {
 	case *ast.CallExpr:
 		from, name := h.project.foreign(n.Fun)
 		for _, argument := range n.Args[:min(pathArguments[from+"."+name], len(n.Args))] {
-			h.paths[argument] = true
+			h.paths[argument] = "Path"
+		}
+		if slices.Contains(readsPath, from+"."+name) && len(n.Args) > 0 {
+			h.paths[n.Args[0]] = "Name"
 		}
 	case *ast.SelectorExpr:
 		if from, name := h.project.foreign(n); slices.Contains(fakes, from+"."+name) {

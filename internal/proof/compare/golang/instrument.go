@@ -90,7 +90,7 @@ func (p *planner) hook(side textdiff.Side, d *decl, marked bool) {
 	}
 	h := &hooker{
 		project: project, decl: d, side: side, marked: marked, sites: &p.sites,
-		conditions: map[ast.Expr]bool{}, loopTests: map[ast.Expr]bool{}, paths: map[ast.Expr]bool{}, orders: map[string]int{},
+		conditions: map[ast.Expr]bool{}, loopTests: map[ast.Expr]bool{}, paths: map[ast.Expr]string{}, orders: map[string]int{},
 	}
 	h.walk(d.node)
 }

@@ -59,8 +59,11 @@ type file struct {
 
 func newProject(files *git.Files) *project {
 	return &project{
-		files: files, fset: token.NewFileSet(), packages: map[string]*pkg{}, byObject: map[types.Object]*decl{}, methods: map[string][]*decl{},
-		info: &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}},
+		files: files, fset: token.NewFileSet(), packages: map[string]*pkg{},
+		byObject: map[types.Object]*decl{}, methods: map[string][]*decl{},
+		info: &types.Info{
+			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		},
 	}
 }
 

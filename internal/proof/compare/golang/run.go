@@ -129,7 +129,8 @@ func environment(pass *compare.Pass, mode string) []string {
 // capture runs a package's tests, or if it has none, those of packages that import it. Whether they pass is judged elsewhere.
 func (r *runner) capture(ctx context.Context, pass *compare.Pass, k *pkg, binary string) error {
 	// One at a time, the tests credit each site to the right call.
-	command := proc.Command{Args: []string{binary, "-test.parallel=1"}, Dir: k.dir, Env: environment(pass, probe.Capturing), Timeout: r.job.Patience / 3}
+	command := proc.Command{Args: []string{binary, "-test.parallel=1"}, Dir: k.dir, Env: environment(pass, probe.Capturing)}
+	command.Timeout = r.job.Patience / 3
 	if files := pass.Checkout.Files; !hasTests(files, k.dir) {
 		importers := testedImporters(files, k)
 		if len(importers) == 0 {

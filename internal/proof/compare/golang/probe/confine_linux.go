@@ -11,7 +11,8 @@ import (
 // confine bounds this process's time, memory and files, and has the kernel end it if it opens a socket or starts a process.
 // That also holds for code of other modules, which has no hooks. Where the kernel refuses, the sandbox still contains it.
 func confine() {
-	for resource, limit := range map[int]uint64{syscall.RLIMIT_CPU: 20, syscall.RLIMIT_DATA: 2 << 30, syscall.RLIMIT_FSIZE: 256 << 20, syscall.RLIMIT_CORE: 0} {
+	limits := map[int]uint64{syscall.RLIMIT_CPU: 20, syscall.RLIMIT_DATA: 2 << 30, syscall.RLIMIT_FSIZE: 256 << 20, syscall.RLIMIT_CORE: 0}
+	for resource, limit := range limits {
 		_ = syscall.Setrlimit(resource, &syscall.Rlimit{Cur: limit, Max: limit})
 	}
 	const (

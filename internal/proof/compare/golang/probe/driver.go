@@ -7,12 +7,10 @@ import (
 	"log/slog"
 	"os"
 	"path"
-	"regexp"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,8 +18,6 @@ const (
 	// repeats is how often an input that seemed to differ is run. Two entries of a map swap places once in eight times.
 	repeats    = 60
 	maxBlocked = 12
-	// large is a number that code can afford to allocate by, and huge ones are tried only where it does not.
-	large = 1 << 22
 )
 
 // A driver runs the inputs of one function, in a process of its own.
@@ -86,6 +82,10 @@ func (d *driver) log(r record) {
 
 func (d *driver) report(c *call, s *step, unsteady bool) {
 	r := record{Key: s.Key, Distance: s.Distance, Seen: c.seen, Entered: c.entered, Unsteady: unsteady, Sites: c.sites, Faint: d.tables}
+	if names := c.trace.files; len(names) > 0 {
+		slices.Sort(names)
+		r.Faint = append(slices.Clone(r.Faint), observation{"the files that they look for", clip(strings.Join(names, " "))})
+	}
 	if spec.Explore {
 		r.Input = c.text()
 	}
@@ -155,7 +155,7 @@ func (d *driver) execute(c *call) {
 	}
 	settled(goroutines - 1)
 	withTrace(func(t *trace) { c.trace = *t })
-	work += int(map[bool]int64{true: oldFuel, false: newFuel}[spec.Old]-fuel.Load()) / 8
+	work += int(fullFuel()-fuel.Load()) / 8
 	switch {
 	case c.spent:
 		c.outside, c.seen = true, []observation{{"result", string(endless)}}
@@ -172,81 +172,4 @@ func (d *driver) execute(c *call) {
 		d.cannotSee(c.blind)
 	}
 	d.state.restore()
-}
-
-var stacks = make([]byte, 256<<10)
-
-var busy = regexp.MustCompile(`(?m)^goroutine \d+ \[(runnable|syscall|sleep|IO wait|GC |preempted)`)
-
-// await reports false if the call and all other goroutines wait for each other. That does not depend on the load.
-func await(done <-chan struct{}) bool {
-	ticker := time.NewTicker(5 * time.Millisecond)
-	defer ticker.Stop()
-	for idle := 0; idle < 2; {
-		select {
-		case <-done:
-			return true
-		case <-ticker.C:
-		}
-		ticker.Reset(20 * time.Millisecond)
-		if n := runtime.Stack(stacks, true); busy.Match(stacks[:n]) {
-			idle = 0
-		} else {
-			idle++
-		}
-	}
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
-}
-
-// tooHungry reports an input with a huge number, if a merely large one makes the function allocate or loop by it.
-func (d *driver) tooHungry(instance int, input *node) bool {
-	if !input.some(isHuge) {
-		return false
-	}
-	if d.hungry >= 3 {
-		return true
-	}
-	c := d.subjects[instance].prepare(tamed(input))
-	if c == nil {
-		return false
-	}
-	before := allocated()
-	quiet := *d
-	quiet.blind = "not logged"
-	if quiet.execute(c); allocated()-before < large && !c.spent {
-		return false
-	}
-	d.hungry++
-	return true
-}
-
-func isHuge(n *node) bool {
-	if n.Kind != scalar || len(n.Text) < 7 || len(n.Text) > 20 || n.Text[len(n.Text)-6:] == "000000" {
-		return false
-	}
-	x, err := strconv.ParseFloat(n.Text, 64)
-	return err == nil && x > large
-}
-
-func tamed(n *node) *node {
-	c := *n
-	if isHuge(n) {
-		c.Text = strconv.Itoa(large)
-	}
-	c.Kids = make([]*node, len(n.Kids))
-	for i, kid := range n.Kids {
-		c.Kids[i] = tamed(kid)
-	}
-	return &c
-}
-
-func allocated() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }

@@ -127,7 +127,7 @@ func scalarText(v reflect.Value) string {
 	case v.Kind() == reflect.Bool:
 		return strconv.FormatBool(v.Bool())
 	}
-	return v.String()
+	return withoutAddress(v.String())
 }
 
 func (e *encoder) sequence(n *node, v reflect.Value) {
@@ -212,7 +212,7 @@ func (e *encoder) dynamic(n *node, v reflect.Value) {
 func (e *encoder) content(n *node, v reflect.Value, err error) {
 	t := v.Type()
 	if err != nil && isPlainError(t) {
-		n.Kind, n.Text = failure, err.Error()
+		n.Kind, n.Text = failure, message(err)
 		for _, cause := range causes(err) {
 			n.Kids = append(n.Kids, e.value(reflect.ValueOf(&cause).Elem()))
 		}
@@ -247,7 +247,7 @@ func message(err error) (text string) {
 			text = "(Error panics)"
 		}
 	}()
-	return err.Error()
+	return withoutAddress(err.Error())
 }
 
 func (e *encoder) channel(n *node, v reflect.Value) {

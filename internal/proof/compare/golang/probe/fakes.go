@@ -45,6 +45,14 @@ func Unknown(why string) {
 	}
 }
 
+// Name passes on the name of a file that is about to be read. If the file is missing, nothing else shows which one was meant.
+func Name(name string) string {
+	if driving {
+		withTrace(func(t *trace) { t.files = addOnce(t.files, withoutDigits(filepath.Clean(name))) })
+	}
+	return name
+}
+
 // Path passes on the name of a file that is about to be changed or walked, if it is in the call's own folder.
 func Path(name string) string {
 	if driving && name != "" {
@@ -52,7 +60,7 @@ func Path(name string) string {
 			Refuse("it works on files outside the folder that it is given")
 		}
 	}
-	return name
+	return Name(name)
 }
 
 // Now stands in for time.Now.

@@ -1,10 +1,12 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,17 +46,16 @@ func captureFile(n *node) {
 	if found.Text == missing && !temporary || found.Text == folder && !temporary && !strings.Contains(name, "testdata") {
 		return
 	}
-	// The names that os.CreateTemp and t.TempDir make differ in their digits.
 	if base := found.Kids[0]; temporary {
-		base.Text = strings.Map(func(c rune) rune {
-			if c >= '0' && c <= '9' {
-				return -1
-			}
-			return c
-		}, "t"+base.Text)
+		base.Text = cmp.Or(withoutDigits(base.Text), "tmp")
 	}
 	n.Kind, n.Text, n.Kids = file, found.Text, found.Kids
 }
+
+// withoutDigits makes the names from os.CreateTemp and t.TempDir alike.
+func withoutDigits(name string) string { return serial.ReplaceAllString(name, "") }
+
+var serial = regexp.MustCompile(`\d{3,}`)
 
 func readFile(name string, budget *int) *node {
 	info, err := os.Stat(name)
@@ -113,10 +114,10 @@ func (b *builder) file(n *node, dir string) string {
 func (v *vocabulary) fileNames() (names []string) {
 	for _, word := range v.strings {
 		if len(names) < 8 && !strings.ContainsAny(word, "/ %\n\x00") && len(word) < 30 {
-			names = append(names, "x"+word, strings.TrimLeft(word, ".")+map[bool]string{true: "", false: "x"}[strings.Contains(word, ".")])
+			names = append(names, word, "x"+word, word+"x")
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, ".") == "" })
 }
 
 func (v *vocabulary) sampleFiles(r *random) []*node {
@@ -135,8 +136,9 @@ func (v *vocabulary) fileVariants(n *node, h *hints) []*node {
 		content = n.Kids[1].Text
 	}
 	nodes := []*node{
-		fileNode(missing, name), fileNode(folder, name), fileNode(link, name, textNode(content)), fileNode(broken, name), fileNode(orphan, name),
-		fileNode(regular, name, textNode(content+strings.Repeat("long ", maxFile/4)+"\n")), fileNode(regular, name+".X", textNode(content)),
+		fileNode(missing, name), fileNode(folder, name), fileNode(link, name, textNode(content)),
+		fileNode(broken, name), fileNode(orphan, name), fileNode(regular, name, textNode(content+strings.Repeat("long ", maxFile/4)+"\n")),
+		fileNode(regular, name+".X", textNode(content)),
 	}
 	nodes = append(nodes, v.sampleFiles(newRandom(n.hash()))...)
 	for _, other := range append(v.fileNames(), "a") {

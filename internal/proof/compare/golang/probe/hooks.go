@@ -61,7 +61,9 @@ type trace struct {
 	gaps []int64
 	// events are callbacks, sleeps and the like, in order.
 	events []string
-	blind  string
+	// files are the names that it gave to the system.
+	files []string
+	blind string
 	// failed says that a goroutine of the call panicked, and spent that the call ran out of steps.
 	failed, spent bool
 }
@@ -95,6 +97,14 @@ func cannotSee(why string) { withTrace(func(t *trace) { t.blind = cmp.Or(t.blind
 type halt string
 
 const endless halt = "does not end"
+
+// fullFuel is how many steps an input may take. The new side has far more, so that only endless code runs out of them there.
+func fullFuel() int64 {
+	if spec.Old {
+		return 50_000
+	}
+	return 1_000_000
+}
 
 // Tick counts a call or a turn of a loop, so that endless code ends at the same point at any load.
 func Tick() {

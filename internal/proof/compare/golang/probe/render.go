@@ -190,8 +190,9 @@ func (p *printer) boxed(n *node) {
 		p.WriteString("error(" + p.quote(n.Kids[1].Text) + ") ")
 	}
 	name := p.typeName(inner.typ)
-	if inner.Kind == pointer && inner.typ.Elem().Kind() == reflect.Struct || inner.Kind == structure || inner.Kind == list || inner.Kind == table ||
-		name == "string" || name == "int" || name == "bool" {
+	isLiteral := inner.Kind == structure || inner.Kind == list || inner.Kind == table
+	isDefault := name == "string" || name == "int" || name == "bool"
+	if isLiteral || isDefault || inner.Kind == pointer && inner.typ.Elem().Kind() == reflect.Struct {
 		p.value(inner)
 	} else {
 		p.WriteString("(" + name + ")(")
@@ -200,66 +201,41 @@ func (p *printer) boxed(n *node) {
 	}
 }
 
-// A differ tells how values changed in a call.
-type differ struct {
-	*printer
-	before  []*node
-	visited map[[2]int]bool
+// text shows the call as Go. Of large values it shows the fields that the function uses.
+func (c *call) text() string {
+	if text := c.textWith(nil); len(text) < maxText/2 {
+		return text
+	}
+	return c.textWith(func(name string) bool { rank, used := c.Fields[name]; return used && rank <= 1 })
 }
 
-// changes describes the roots that differ between two encodings, or returns "".
-func changes(names []string, before, after *node) string {
-	hash := after.hash()
-	if before.hash() == hash {
-		return ""
+func (c *call) textWith(keep func(string) bool) string {
+	var args, settings []string
+	for i, n := range c.before.roots() {
+		p := newPrinter(c.before, maxText/2)
+		p.keep = keep
+		if c.roots[i].optional == nil {
+			p.value(n)
+			args = append(args, p.String())
+		} else if n.Kind != zero {
+			p.value(p.cells[n.Cell])
+			settings = append(settings, c.roots[i].name+" is "+p.String())
+		}
 	}
-	d := differ{newPrinter(after, maxText), before.cells(), map[[2]int]bool{}}
-	for i, name := range names {
-		d.compare(name, before.roots()[i], after.roots()[i])
+	args, later := args[:len(c.Parameters)], args[len(c.Parameters):]
+	if c.function.Type().IsVariadic() {
+		args[len(args)-1] += "..."
 	}
-	if d.Len() == 0 {
-		d.WriteString("equal values, but in other pointers")
-		d.cut = true
+	text := c.Name
+	if c.Method {
+		text, args = "("+args[0]+")"+c.Name[strings.LastIndexByte(c.Name, '.'):], args[1:]
 	}
-	return d.distinct(hash)
-}
-
-func (d differ) compare(path string, a, b *node) {
-	alike := a.Kind == b.Kind && a.Text == b.Text && len(a.Kids) == len(b.Kids)
-	switch {
-	case d.Len() > d.limit:
-		d.cut = true
-	case a.Kind == structure && b.Kind == structure:
-		for _, f := range fieldsOf(b.typ) {
-			if x, y := a.field(f.Name), b.field(f.Name); y != nothing {
-				d.compare(path+"."+f.Name, x, y)
-			} else if x != nothing {
-				d.compare(path+"."+f.Name, x, &node{typ: f.Type})
-			}
-		}
-	case alike && a.Kind == pointer:
-		if pair := [2]int{a.Cell, b.Cell}; !d.visited[pair] {
-			d.visited[pair] = true
-			d.compare(path, d.before[a.Cell], d.cells[b.Cell])
-		}
-	case alike && a.Kind == boxed:
-		d.compare(path, a.Kids[0], b.Kids[0])
-	case alike && a.Kind == table:
-		for i, pair := range b.Kids {
-			key := &printer{cells: d.cells, open: map[int]bool{}, limit: 40}
-			key.value(pair.Kids[0])
-			d.compare("a key of "+path, a.Kids[i].Kids[0], pair.Kids[0])
-			d.compare(path+"["+key.String()+"]", a.Kids[i].Kids[1], pair.Kids[1])
-		}
-	case alike:
-		for i := range b.Kids {
-			d.compare(path+"["+strconv.Itoa(i)+"]", a.Kids[i], b.Kids[i])
-		}
-	default:
-		if d.Len() > 0 {
-			d.WriteString(", ")
-		}
-		d.WriteString(path + " = ")
-		d.value(b)
+	text += "(" + strings.Join(args, ", ") + ")"
+	if len(later) > 0 {
+		text += "(" + strings.Join(later, ", ") + ")"
 	}
+	if settings = append(settings, c.files...); len(settings) > 0 {
+		text += ", where " + clip(strings.Join(settings, " and "))
+	}
+	return text
 }

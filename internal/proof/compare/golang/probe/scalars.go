@@ -66,7 +66,8 @@ func (v *vocabulary) integerVariants(t reflect.Type, text string, h *hints) []st
 	case t == durationType:
 		numbers = append(numbers, 1e6, 1e9, 15e8, 60e9, 90e9, 3600e9, 25*3600e9, -1e9)
 	case t.Kind() == reflect.Int32 || t.Kind() == reflect.Uint8:
-		numbers = append(numbers, 'a', 'z', 'A', 'Z', '0', '9', ' ', '\t', '\n', '_', 'é', 'É', '٣', '世', 0xa0, math.MaxInt32, math.MinInt32)
+		numbers = append(numbers, 'a', 'z', 'A', 'Z', '0', '9', ' ', '\t', '\n', '_', 'é', 'É', '٣', '世',
+			0xa0, math.MaxInt32, math.MinInt32)
 	case t.Kind() == reflect.Int64:
 		numbers = append(numbers, 1<<31, -1<<31-1, 1<<32, 1<<53+1, math.MaxInt64, math.MinInt64)
 	default:
@@ -153,7 +154,8 @@ func (v *vocabulary) textVariants(s string, h *hints) []string {
 		texts = append(texts, peer.Text)
 	}
 	texts = append(texts, v.strings...)
-	texts = append(texts, strings.ToLower(s), "É"+s, s+"\n", s+"\r\n", s+" ", " "+s, "\t"+s, s+"x", "x"+s, s+"%", s[:len(s)/2], s[len(s)/2:],
+	texts = append(texts, strings.ToLower(s), "É"+s, s+"\n", s+"\r\n", s+" ", " "+s, "\t"+s, s+"x", "x"+s, s+"%",
+		s[:len(s)/2], s[len(s)/2:],
 		strings.ReplaceAll(s, "\n", "\r\n"), strings.ReplaceAll(s, "\n", "\n\n"), strings.TrimSpace(s), "\ufeff"+s,
 		strings.ReplaceAll(s, " ", "  "), strings.ReplaceAll(s, " ", "\t"))
 	if s != "" {
@@ -167,7 +169,8 @@ func (v *vocabulary) textVariants(s string, h *hints) []string {
 	}
 	texts = append(texts, awkwardTexts...)
 	for _, word := range head(v.strings, 10) {
-		texts = append(texts, word+s, s+word, word+word+s, s+word+word, s+word+s+word+"x", strings.ToUpper(word), strings.TrimSpace(word)+"x",
+		texts = append(texts, word+s, s+word, word+word+s, s+word+word, s+word+s+word+"x",
+			strings.ToUpper(word), strings.TrimSpace(word)+"x",
 			word[:len(word)/2]+s, strings.Replace(s, word, "", 1), strings.Replace(s, word, word+word, 1))
 	}
 	for _, peer := range head(h.peers[stringType], 4) {

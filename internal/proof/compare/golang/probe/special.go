@@ -48,7 +48,8 @@ func init() {
 	define(special{form: "zone(%q)", samples: []string{"UTC", "America/New_York"}},
 		func(l **time.Location) string { return (*l).String() }, func(l **time.Location, text string) { *l = zone(text, 0) })
 	define(special{form: "buffer(%q)", content: true}, (*bytes.Buffer).String, func(b *bytes.Buffer, text string) { b.WriteString(text) })
-	define(special{form: "builder(%q)", content: true}, (*strings.Builder).String, func(b *strings.Builder, text string) { b.WriteString(text) })
+	define(special{form: "builder(%q)", content: true}, (*strings.Builder).String,
+		func(b *strings.Builder, text string) { b.WriteString(text) })
 	define(special{form: "regexp.MustCompile(%q)", samples: []string{"a+", `^(\w+)\s*(.*)$`, "(?:)"}},
 		func(r **regexp.Regexp) string { return (*r).String() }, func(r **regexp.Regexp, text string) { *r = regexp.MustCompile(text) })
 	define(special{form: "%s", samples: []string{"os.Stdout", "os.Stderr"}}, fileText, openFile)

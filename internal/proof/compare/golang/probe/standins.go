@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -126,6 +127,11 @@ func isComparator(t reflect.Type) bool {
 	return t.Out(0).Kind() == reflect.Bool || t.Out(0).Kind() == reflect.Int && t.In(0).Kind() != reflect.Int
 }
 
+// standInAddress is what fmt prints for any stand-in. It is steady within a binary, and so would pass for a difference between two.
+var standInAddress = fmt.Sprintf("%#x", reflect.MakeFunc(reflect.TypeFor[func()](), nil).Pointer())
+
+func withoutAddress(text string) string { return strings.ReplaceAll(text, standInAddress, "0xFUNC") }
+
 func standIn(t reflect.Type, name, habit string) reflect.Value {
 	calls := 0
 	name = strings.TrimPrefix(name, "Pawl")
@@ -143,7 +149,9 @@ func standIn(t reflect.Type, name, habit string) reflect.Value {
 		}
 		now := habit
 		if habit == failsLater {
-			now = map[bool]string{true: fails, false: echoes}[calls == 2]
+			if now = echoes; calls == 2 {
+				now = fails
+			}
 		}
 		random := newRandom(hashText(encoded.hash(), name+habit))
 		if strings.HasPrefix(habit, whim) {

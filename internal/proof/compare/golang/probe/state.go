@@ -160,7 +160,7 @@ func (s *stream) news(today string) string {
 	_, _ = s.file.ReadAt(text, s.offset)
 	s.offset = end
 	work += len(text) / 16
-	return timestamp.ReplaceAllStringFunc(string(text), func(stamp string) string {
+	return timestamp.ReplaceAllStringFunc(withoutAddress(string(text)), func(stamp string) string {
 		if stamp[:4] == today[:4] && stamp[5:7] == today[5:7] {
 			return "TIME"
 		}

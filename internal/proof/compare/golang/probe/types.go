@@ -165,13 +165,11 @@ func isBasic(t reflect.Type) bool {
 }
 
 // sentinels are the values that code tells by their identity.
-var (
-	sentinels = map[string]any{
-		"io.EOF": io.EOF, "io.ErrUnexpectedEOF": io.ErrUnexpectedEOF, "fs.ErrNotExist": fs.ErrNotExist, "fs.ErrExist": fs.ErrExist,
-		"fs.ErrPermission": fs.ErrPermission, "context.Canceled": context.Canceled, "context.DeadlineExceeded": context.DeadlineExceeded,
-		background: context.Background(), cancelled: cancelledContext(), "errInjected": errInjected,
-	}
-)
+var sentinels = map[string]any{
+	"io.EOF": io.EOF, "io.ErrUnexpectedEOF": io.ErrUnexpectedEOF, "fs.ErrNotExist": fs.ErrNotExist, "fs.ErrExist": fs.ErrExist,
+	"fs.ErrPermission": fs.ErrPermission, "context.Canceled": context.Canceled, "context.DeadlineExceeded": context.DeadlineExceeded,
+	background: context.Background(), cancelled: cancelledContext(), "errInjected": errInjected,
+}
 
 const (
 	background = "context.Background()"

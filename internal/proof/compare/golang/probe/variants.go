@@ -33,7 +33,8 @@ func (s slot) child(n *node, t reflect.Type, steps ...string) slot {
 func slotsOf(input *node, roots []root) ([]*slot, map[reflect.Type][]*node) {
 	var queue []slot
 	for i, r := range roots {
-		queue = append(queue, slot{path: []string{strconv.Itoa(i + 1)}, typ: r.typ, node: input.roots()[i], required: r.required, rank: r.rank})
+		path := []string{strconv.Itoa(i + 1)}
+		queue = append(queue, slot{path: path, typ: r.typ, node: input.roots()[i], required: r.required, rank: r.rank})
 	}
 	visited := map[int]bool{}
 	for i := 0; i < len(queue) && i < 20*maxSlots; i++ {
