@@ -135,7 +135,7 @@ func (j *Job) carryOutAnswers(ctx context.Context) error {
 			return err
 		}
 		for _, reason := range reasons {
-			j.declined = append(j.declined, errors.New(reason))
+			j.declined = append(j.declined, failure.No(errors.New(reason)))
 		}
 		if err := j.Run.Append(kindLedger, fmt.Sprint(j.answers), j.ledger); err != nil {
 			return err
