@@ -199,8 +199,13 @@ func (c *Checkout) run(ctx context.Context, command proc.Command, why purpose) (
 func (c *Checkout) LookPath(tool string) (string, error) { return c.LookPathIn("", tool) }
 
 // LookPathIn finds a tool in node_modules/.bin or a virtualenv, in dir or above
-// it, and then on PATH. It returns the path that commands see.
+// it, and then on PATH. It returns the path that commands see. Maven is the project's wrapper, if it can be.
 func (c *Checkout) LookPathIn(dir, tool string) (string, error) {
+	if tool == "mvn" {
+		if wrapper, ready := c.mavenWrapper(dir); ready {
+			return wrapper, nil
+		}
+	}
 	if strings.ContainsAny(tool, `/`+string(filepath.Separator)) {
 		name := tool
 		if !filepath.IsAbs(name) {
@@ -217,14 +222,6 @@ func (c *Checkout) LookPathIn(dir, tool string) (string, error) {
 		}
 	}
 	return "", &exec.Error{Name: tool, Err: exec.ErrNotFound}
-}
-
-// HasAbove reports whether commands find name, which need not be tracked, in the
-// project's folder dir or in one above it.
-func (c *Checkout) HasAbove(dir, name string) bool {
-	return slices.ContainsFunc(disk.Ancestors(filepath.Join(c.Root, dir, "_")), func(parent string) bool {
-		return disk.Exists(c.onHost(filepath.Join(parent, name)))
-	})
 }
 
 func searchPath(dirs []string, tool string) (string, bool) {

@@ -22,7 +22,8 @@ func (c *Checkout) environment(dir string) []string {
 		env = append(env, c.redirections()...)
 	}
 	// Python would take bytecode for current after an edit of the same size in the same second.
-	env = append(env, "PATH="+joinList(c.searchDirs(dir)), "PYTHONDONTWRITEBYTECODE=1", "npm_config_update_notifier=false")
+	env = append(env, "PATH="+joinList(c.searchDirs(dir)), "PYTHONDONTWRITEBYTECODE=1")
+	env = append(env, c.managersEnv(dir)...)
 	for _, setting := range p.options.Env {
 		if value, ok := os.LookupEnv(setting); ok {
 			env = append(env, setting+"="+value)
@@ -69,11 +70,11 @@ func (c *Checkout) redirections() []string {
 // searchDirs is the PATH of a command in dir: the project's own tools, nearest first, then the user's.
 func (c *Checkout) searchDirs(dir string) []string {
 	var dirs []string
-	for _, parent := range disk.Ancestors(filepath.Join(c.pool.repo.Dir, dir, "_")) {
-		if !disk.Within(c.pool.repo.Top, parent) {
-			break
+	for _, parent := range c.upFrom(dir) {
+		if env := c.pool.untracked.managedEnvs[parent]; env != "" {
+			dirs = append(dirs, c.seen(venvBin(env)))
 		}
-		for _, bin := range []string{filepath.Join("node_modules", ".bin"), venvBin(".venv"), venvBin("venv")} {
+		for _, bin := range []string{pnpBin, filepath.Join("node_modules", ".bin"), venvBin(".venv"), venvBin("venv")} {
 			if name := c.seen(filepath.Join(parent, bin)); disk.IsDir(c.onHost(name)) {
 				dirs = append(dirs, name)
 			}

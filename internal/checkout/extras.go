@@ -18,6 +18,8 @@ type extra struct {
 	copyOf   string
 	linkTo   string
 	content  []byte
+	// executable is for content.
+	executable bool
 }
 
 func (x *extra) isFolder() bool { return x.copyOf == "" && x.linkTo == "" && x.content == nil }
@@ -75,6 +77,7 @@ func (p *Pool) extrasFor(s *slot) *extra {
 			root.put(name, extra{copyOf: name})
 		}
 	}
+	p.pnp.addLaunchers(root)
 	if !p.remapped() {
 		p.linkNeighbours(root, s)
 	}

@@ -141,6 +141,9 @@ func (f *filler) fillExtra(ctx context.Context, name string, x *extra) error {
 		})
 	case x.content != nil:
 		return f.ensure(name, "text "+string(x.content), func(target string) (time.Time, error) {
+			if x.executable {
+				return time.Time{}, os.WriteFile(target, x.content, 0o755)
+			}
 			return time.Time{}, os.WriteFile(target, x.content, 0o644)
 		})
 	}

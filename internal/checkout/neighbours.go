@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -126,6 +127,7 @@ func (n *neighbours) readLinkedPackages(modules string) {
 // pythonEnvs lists the environments in which the project may be installed.
 func pythonEnvs(u *untracked) []string {
 	envs := slices.DeleteFunc(slices.Clone(u.folders), func(dir string) bool { return !isPythonEnv(dir) })
+	envs = slices.AppendSeq(envs, maps.Values(u.managedEnvs))
 	envs = append(envs, os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
 	for _, tool := range []string{"python", "python3", "pytest"} {
 		if found, ok := searchPath(filepath.SplitList(os.Getenv("PATH")), tool); ok {

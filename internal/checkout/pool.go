@@ -51,6 +51,7 @@ type Pool struct {
 	provided   map[string]Packages
 	ownFolders []string
 	neighbours *neighbours
+	pnp        plugAndPlay
 	golang     goSetup
 	gitView    gitView
 	sandbox    *sandbox.Sandbox // nil if there is none
@@ -100,7 +101,7 @@ func (p *Pool) openDir(ctx context.Context) error {
 }
 
 func (p *Pool) survey(ctx context.Context) error {
-	p.untracked = &untracked{state: p.options.Dir}
+	p.untracked = &untracked{state: p.options.Dir, managedEnvs: map[string]string{}}
 	for _, pattern := range p.options.Paths {
 		if !filepath.IsAbs(pattern) {
 			p.untracked.alsoWanted = append(p.untracked.alsoWanted, filepath.Join(p.repo.Dir, pattern))
@@ -116,6 +117,13 @@ func (p *Pool) survey(ctx context.Context) error {
 		p.golang = findGo(ctx, p.repo.Dir)
 	}
 	p.neighbours = findNeighbours(p.repo, p.untracked, p.golang.GOWORK)
+	p.pnp = findPlugAndPlay(p.untracked.pnpMaps)
+	for dir := range p.pnp.caches {
+		// A map is the project's to write, so it opens nothing but Yarn's own folder of archives.
+		if filepath.Base(dir) == "cache" && len(disk.Glob(dir, "*-npm-*.zip")) > 0 {
+			p.neighbours.addFolder(dir)
+		}
+	}
 	if err := p.chooseSandbox(ctx); err != nil {
 		return err
 	}

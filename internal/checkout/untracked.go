@@ -25,7 +25,7 @@ var (
 	packageOutputs = strings.Fields(`lib build out esm cjs types`)
 	generatedFiles = strings.Fields(`
 		*.pb.* *_pb2.py* *_pb2_grpc.py* *_pb.js *_pb.ts *.gen.* *.generated.* *_gen.go _version.py *.d.ts
-		*.so *.dylib *.pyd *.node *.wasm`)
+		*.so *.dylib *.pyd *.node *.wasm maven-wrapper.jar Gemfile.lock`)
 	generatedHeader = regexp.MustCompile(`(?i)code generated|generated (by|from|file)|@generated|auto-?generated`)
 
 	unneededFolders = strings.Fields(`.* __pycache__ target build out coverage htmlcov tmp logs`)
@@ -42,7 +42,10 @@ type untracked struct {
 	files     []string // copied
 	manifests []string // tracked or not: they may name folders outside the repository
 	strays    []string // repositories inside the user's that it does not track
+	pnpMaps   []string // Yarn's .pnp.cjs
 	hasGo     bool
+	// managedEnvs holds, by a project's folder, the virtualenv that a package manager keeps for it.
+	managedEnvs map[string]string
 
 	alsoWanted []string // the user's own globs
 	state      string   // pawl's own folder, which may lie in the repository
@@ -95,8 +98,15 @@ func (u *untracked) survey(ctx context.Context, top string, nested bool) error {
 
 func (u *untracked) note(name string) {
 	u.hasGo = u.hasGo || strings.HasSuffix(name, ".go")
-	if manifestReaders[filepath.Base(name)] != nil {
+	switch base, dir := filepath.Base(name), filepath.Dir(name); {
+	case manifestReaders[base] != nil:
 		u.manifests = append(u.manifests, name)
+	case base == ".pnp.cjs":
+		u.pnpMaps = append(u.pnpMaps, name)
+	case (base == "pyproject.toml" || base == "Pipfile") && !isPythonEnv(filepath.Join(dir, ".venv")):
+		if env := managedEnv(dir); env != "" {
+			u.managedEnvs[dir] = env
+		}
 	}
 }
 

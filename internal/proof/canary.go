@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/source"
@@ -21,7 +22,8 @@ func anyRan(coverage map[int]bool) bool {
 }
 
 // Canary breaks the changed source files that coverage does not vouch for. It returns a warning if the
-// tests do not notice: they then never load that code, or they load the user's original.
+// tests do not notice: they then never load that code, or they load the user's original. Else the warning
+// says why a runner gave no coverage, if one did not.
 func (p *Prover) Canary(ctx context.Context, base, tree git.Tree) (warning string, err error) {
 	intact, err := p.test(ctx, tree)
 	if err != nil {
@@ -36,13 +38,16 @@ func (p *Prover) Canary(ctx context.Context, base, tree git.Tree) (warning strin
 		if c.NewMode == 0 || source.IsTest(c.Path) || p.Tests.IsScript(c.Path) || anyRan(intact.Coverage[c.Path]) || source.SameTokens(c.Path, c.Before, c.After) {
 			continue
 		}
+		if len(intact.Unmeasured) > 0 && source.LanguageOf(c.Path, c.After) != source.Prose {
+			warning = "changes are untested for want of coverage from " + strings.Join(intact.Unmeasured, "; ")
+		}
 		if canary := testrun.Canary(c.Path, c.After); canary != nil {
 			canaries[c.Path] = canary
 		}
 	}
 	passed := namesWith(intact, testrun.Passed)
 	if len(canaries) == 0 || len(passed) == 0 {
-		return "", nil
+		return warning, nil
 	}
 	brokenTree, err := p.Repo.Write(ctx, tree, canaries)
 	if err != nil {
@@ -50,7 +55,7 @@ func (p *Prover) Canary(ctx context.Context, base, tree git.Tree) (warning strin
 	}
 	broken, err := p.runTests(ctx, brokenTree, testrun.Options{})
 	if err != nil || len(broken.Broken) > len(intact.Broken) || !slices.Equal(namesWith(broken, testrun.Passed), passed) || len(broken.Tests) != len(intact.Tests) {
-		return "", err
+		return warning, err
 	}
 	return fmt.Sprintf("the tests still pass with %s broken on purpose (the canary): they never load that code, or they load your original, so those changes are untested",
 		someOf(slices.Sorted(maps.Keys(canaries)))), nil

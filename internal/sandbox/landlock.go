@@ -74,11 +74,17 @@ func (s *Sandbox) runLandlocked(ctx context.Context, command proc.Command, mount
 	mounts = settle(append(mounts, Mount{Kind: Hidden, Target: s.needs.Project}))
 	rules := rulesFor(mounts)
 	rules.Network, rules.Read, rules.Write = network, append(rules.Read, "/proc"), slices.Concat(rules.Write, devices, []string{tmp})
-	// Java does not read TMPDIR, and git gives up on settings that it cannot read.
-	command.Env = slices.Concat([]string{"JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=" + tmp, "GIT_CONFIG_NOSYSTEM=1"}, command.Env, []string{"TMPDIR=" + tmp})
+	// git gives up on settings that it cannot read.
+	command.Env = slices.Concat([]string{"GIT_CONFIG_NOSYSTEM=1"}, command.Env, []string{"TMPDIR=" + tmp})
+	// Java reads neither TMPDIR nor HOME.
+	java := "-Djava.io.tmpdir=" + tmp
 	if home != "" {
 		rules.Write, command.Env = append(rules.Write, home), append(command.Env, furnish(home, mounts, command.Env)...)
+		if standIn := lastValue(command.Env, "HOME"); disk.Exists(filepath.Join(standIn, ".m2")) {
+			java += ` "-Duser.home=` + standIn + `"`
+		}
 	}
+	command.Env = append(command.Env, "JAVA_TOOL_OPTIONS="+strings.TrimSpace(java+" "+lastValue(command.Env, "JAVA_TOOL_OPTIONS")))
 	encoded, _ := json.Marshal(rules) // It is plain data.
 	rulesFile := filepath.Join(tmp, ".rules")
 	if err := os.WriteFile(rulesFile, encoded, 0o600); err != nil {

@@ -155,7 +155,7 @@ func (s *Sandbox) Env(env []string) []string {
 }
 
 // offlineEnv makes tools fail at once, and say why, instead of waiting for a network.
-var offlineEnv = []string{"GOPROXY=off", "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1", "UV_NO_SYNC=1"}
+var offlineEnv = []string{"GOPROXY=off", "CARGO_NET_OFFLINE=true", "UV_OFFLINE=1"}
 
 // Run runs a command whose Dir and program are paths inside the sandbox.
 func (s *Sandbox) Run(ctx context.Context, command proc.Command, access Access) (proc.Result, error) {

@@ -11,7 +11,8 @@ import (
 
 // homeTools are the parts of a home that version managers and test runners read.
 var homeTools = strings.Fields(`
-	.tool-versions .python-version .config/mise/config.toml .local/lib .cache/node/corepack .cache/pypoetry/virtualenvs`)
+	.tool-versions .python-version .config/mise/config.toml .local/lib .cache/node/corepack .cache/pypoetry/virtualenvs
+	.gem/ruby .local/share/gem/ruby .ruby-version`)
 
 // homeCaches are downloads that their tools expect to be able to write.
 var homeCaches = strings.Fields(`.m2/repository .m2/wrapper .gradle/caches .gradle/wrapper`)
@@ -28,7 +29,7 @@ func (s *Sandbox) addToolchains() (env []string, err error) {
 			v.addToolFolder(filepath.Join(dir, "bin"))
 		}
 	}
-	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"} {
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "GEM_HOME", "GEM_PATH"} {
 		for _, path := range filepath.SplitList(os.Getenv(name)) {
 			v.add(shown, path)
 		}
@@ -39,6 +40,9 @@ func (s *Sandbox) addToolchains() (env []string, err error) {
 		}
 		for _, name := range homeCaches {
 			v.add(Disposable, filepath.Join(home, name))
+		}
+		if err := s.addMaven(home); err != nil {
+			return nil, err
 		}
 	}
 	return s.addRust()

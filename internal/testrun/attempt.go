@@ -30,6 +30,8 @@ type attempt struct {
 	explained bool
 	lacking   string // a tool that turned out not to be installed
 	profiles  int    // how many coverage files have been named
+	// hits holds, for each bash script, the commands that ran.
+	hits map[string]map[hit]bool
 
 	// These name tests as the runner's own filter does.
 	skip, ranAndFailed []string
@@ -151,6 +153,28 @@ func (a *attempt) testFilesInScope() []string {
 		paths = append(paths, "./"+name)
 	}
 	return paths
+}
+
+// testFiles lists the project's files in the target's folder whose names match a glob, as named from
+// there. If the scope holds tests alone, it lists only those.
+func (a *attempt) testFiles(globs ...string) []string {
+	scope := a.testFilesInScope()
+	var names []string
+	for _, name := range ownFiles(a.checkout.Files, globs...) {
+		rel := strings.TrimPrefix(name, a.Dir+"/")
+		inScope := scope == nil || slices.ContainsFunc(scope, func(dir string) bool { return contains(path.Clean(dir), rel) })
+		if contains(a.Dir, name) && inScope {
+			names = append(names, rel)
+		}
+	}
+	return names
+}
+
+// cannotMeasure says why there is no coverage, if that was asked for.
+func (a *attempt) cannotMeasure(why string) {
+	if why = a.name() + ": " + why; a.options.Coverage && !slices.Contains(a.Unmeasured, why) {
+		a.Unmeasured = append(a.Unmeasured, why)
+	}
 }
 
 // inFolder puts the target's folder before names that are relative to it.

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 
 	"github.com/pawl/pawl/internal/source"
@@ -16,6 +17,13 @@ var canaries = map[source.Language]string{
 	source.Java:       "broken on purpose by pawl\n",
 }
 
+const cCanary = "#error broken on purpose by pawl\n"
+
+var canariesByExtension = map[string]string{
+	".rb": "raise 'broken on purpose by pawl'\n",
+	".c":  cCanary, ".cc": cCanary, ".cpp": cCanary, ".cxx": cCanary, ".h": cCanary, ".hpp": cCanary,
+}
+
 // Canary returns a source file broken on purpose, so that any test that loads
 // it fails. It returns nil for a file that it cannot break.
 func Canary(path string, content []byte) []byte {
@@ -25,6 +33,9 @@ func Canary(path string, content []byte) []byte {
 		return slices.Concat(content, []byte("\nfunc init() { panic(\"broken on purpose by pawl\") }\n"))
 	}
 	broken, ok := canaries[language]
+	if language == source.Other {
+		broken, ok = canariesByExtension[filepath.Ext(path)]
+	}
 	if !ok {
 		return nil
 	}

@@ -17,7 +17,8 @@ var cargoRunner = &runner{
 	install: "install Rust",
 	configs: strings.Fields(`rust-toolchain rust-toolchain.toml`),
 	detect:  outermost("Cargo.toml"),
-	start:   once(cargoCommand, readCargo),
+	start:   startCargo,
+	canSkip: true,
 }
 
 // outermost detects the folders with a manifest that lie in no other: the tool itself finds the members.
@@ -43,6 +44,12 @@ func cargoCommand(a *attempt) (proc.Command, error) {
 	// Cargo names each test binary on one stream, and the binary lists its tests on the other.
 	command := shell(`exec "$@" 2>&1`)
 	command.Args = slices.Concat(command.Args, []string{"sh", cargo, "test"}, args, a.Args)
+	if len(a.skip) > 0 && !slices.Contains(a.Args, "--") {
+		command.Args = append(command.Args, "--")
+	}
+	for _, name := range a.skip {
+		command.Args = append(command.Args, "--skip", name)
+	}
 	command.Env = []string{"CARGO_TARGET_DIR=" + a.checkout.TestCacheDir("cargo"), "CARGO_TERM_QUIET=false"}
 	return command, err
 }

@@ -18,7 +18,7 @@ import (
 // commandRunner runs any shell command.
 var commandRunner = &runner{
 	name:  "tests",
-	start: once(scriptCommand, readScript),
+	start: startScript,
 	cover: coverCommand,
 }
 
@@ -30,8 +30,22 @@ const (
 
 func shell(script string) proc.Command { return proc.Command{Args: []string{"sh", "-c", script}} }
 
-func scriptCommand(a *attempt) (proc.Command, error) {
-	return withV8Coverage(a, shell(a.script)), errors.Join(a.removeWritten(a.JUnit), a.removeWritten(a.LCOV))
+func startScript(a *attempt) (step, error) {
+	untraced := step{withV8Coverage(a, shell(a.script)), readScript}
+	err := errors.Join(a.removeWritten(a.JUnit), a.removeWritten(a.LCOV))
+	if err != nil || !a.options.Coverage {
+		return untraced, err
+	}
+	command, err := withBashTrace(a, untraced.command, "all")
+	return step{command, func(a *attempt, result proc.Result) {
+		hits := a.bashHits("all.*")
+		if result.ExitCode != 0 && len(hits) > 0 {
+			a.next(untraced) // Tracing may be why it failed.
+			return
+		}
+		a.addHits(hits)
+		readScript(a, result)
+	}}, err
 }
 
 func readScript(a *attempt, result proc.Result) {

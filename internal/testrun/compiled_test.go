@@ -82,3 +82,31 @@ public class SignTest { @Test public void positive() { Assert.assertEquals(1, Si
 	wantText(t, "output", p.run(files{name: strings.Replace(sign, "return 1", "return 2", 1)}, Options{}).Output["calc.SignTest.positive"], "but was:<2>")
 	wantBroken(t, p.run(files{name: strings.Replace(sign, "return 1", "return one", 1)}, Options{}), name, 9, "cannot find symbol")
 }
+
+func TestCargoCoverage(t *testing.T) {
+	testkit.Need(t, "cargo", "llvm-profdata")
+	const lib = "pub fn sign(n: i32) -> i32 {\n    if n < 0 { // RAN\n        return -1; // UNRUN\n    }\n    1 // RAN\n}\n"
+	p := newProject(t, files{
+		"Cargo.toml": "[package]\nname = \"calc\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": lib,
+		"tests/a.rs": "#[test] fn good() { assert_eq!(calc::sign(2), 1) }\n#[test] fn old() { assert_eq!(calc::sign(-2), 5) }\n",
+	})
+	report := p.run(nil, Options{Coverage: true, Tolerated: []string{"a: old"}})
+	wantTests(t, report, outcomes{"a: good": Passed, "a: old": Failed})
+	same(t, "unmeasured", report.Unmeasured, nil)
+	wantCoverage(t, report, "src/lib.rs", lib)
+	moved := "\n\n" + strings.Replace(lib, "n < 0", "0 > n", 1)
+	wantCoverage(t, p.run(files{"src/lib.rs": moved}, Options{Coverage: true, Tolerated: []string{"a: old"}}), "src/lib.rs", moved)
+}
+
+func TestCTest(t *testing.T) {
+	testkit.Need(t, "ctest", "cc")
+	p := newProject(t, files{
+		"CMakeLists.txt": "cmake_minimum_required(VERSION 3.10)\nproject(calc C)\noption(CALC_BUILD_TESTS \"\" OFF)\n" +
+			"if(CALC_BUILD_TESTS)\nenable_testing()\nadd_executable(t t.c)\nadd_test(NAME zero COMMAND t)\nendif()\n",
+		"t.c": "int main(void) { return 0; }\n",
+	})
+	wantTests(t, p.run(nil, Options{}), outcomes{"zero": Passed})
+	wantTests(t, p.run(files{"t.c": "int main(void) { return 1; }\n"}, Options{}), outcomes{"zero": Failed})
+	wantBroken(t, p.run(files{"t.c": "int main(void) { return x; }\n"}, Options{}), "t.c", 1, "undeclared")
+	wantTests(t, p.run(nil, Options{}), outcomes{"zero": Passed})
+}

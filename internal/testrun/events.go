@@ -3,9 +3,13 @@ package testrun
 import (
 	"bytes"
 	"encoding/json"
+	"path"
+
+	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proc"
 )
 
-// An event is a line from one of the reporters that pawl gives to pytest and to Node's runner.
+// An event is a line from one of the reporters that pawl gives to Python's, Ruby's and Node's runners.
 type event struct {
 	// Kind is result, or start followed by any number of end; or broken, lines or loaded, for a File.
 	Kind    string
@@ -45,4 +49,21 @@ func parseEvents(content []byte, lastPrinted string) (verdicts []verdict, others
 		}
 	}
 	return verdicts, others
+}
+
+// readEvents records the tests, the files that did not load, and the lines that ran. blame reads a load error.
+func (a *attempt) readEvents(result proc.Result, blame func(*attempt, string) finding.Problem) {
+	a.eachOut("*.events", func(content []byte) {
+		verdicts, others := parseEvents(content, result.Output())
+		a.add(a.inFolder(verdicts)...)
+		for _, e := range others {
+			if e.Kind == "broken" {
+				a.addBroken(path.Join(a.Dir, e.File), e.Output, blame(a, e.Output))
+			} else if name, ok := a.loaded(e.File); ok {
+				for line, ran := range e.Lines {
+					a.coverLine(name, line, ran)
+				}
+			}
+		}
+	})
 }

@@ -21,6 +21,7 @@ var javaAgent []byte
 // if this JDK cannot compile it.
 func withJavaAgent(a *attempt, tests step) (step, error) {
 	if _, missing := a.checkout.LookPathIn(a.Dir, "javac"); missing != nil {
+		a.cannotMeasure("pawl's agent needs javac")
 		return tests, nil //nolint:nilerr // The tests may still run.
 	}
 	// The agent is on the boot path, so that every class loader finds it.
@@ -38,6 +39,8 @@ func withJavaAgent(a *attempt, tests step) (step, error) {
 		if result.ExitCode == 0 {
 			options := fmt.Sprintf(`%s "-javaagent:%s=%s"`, a.checkout.Getenv("JAVA_TOOL_OPTIONS"), a.outFile("agent.jar"), a.out)
 			tests.command.Env = append(tests.command.Env, "JAVA_TOOL_OPTIONS="+options)
+		} else {
+			a.cannotMeasure("this JDK cannot compile pawl's agent; add JaCoCo to the POM")
 		}
 		a.queue = append(a.queue, tests)
 	}}, err

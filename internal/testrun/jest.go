@@ -2,7 +2,6 @@ package testrun
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,9 +46,13 @@ func jestScript(a *attempt) string {
 	return script
 }
 
+// titleGap stands between the titles in a test's id.
+const titleGap = "\x00"
+
 func jestFilters(a *attempt) []string {
 	if len(a.skip) > 0 {
-		return []string{"--testNamePattern=^(?!" + anyOf(a.skip) + ")"}
+		// Vitest 5 puts " > " between the titles, and the others a space.
+		return []string{"--testNamePattern=^(?!" + strings.ReplaceAll(anyOf(a.skip), titleGap, " (> )?") + ")"}
 	}
 	return nil
 }
@@ -73,16 +76,15 @@ func vitestCommand(a *attempt) (proc.Command, error) {
 		}
 	} else {
 		args = append(args, "--coverage.enabled=false")
+		a.cannotMeasure("Vitest needs the package @vitest/coverage-v8")
 	}
-	command := nodeCommand(a, jestScript(a), slices.Concat(a.testFilesInScope(), jestFilters(a), args)...)
-	command.Env = []string{"CI=true"} // or it writes the snapshots that are missing, and passes
-	return command, nil
+	return nodeCommand(a, jestScript(a), slices.Concat(a.testFilesInScope(), jestFilters(a), args)...), nil
 }
 
 // vitestProvider names the coverage package that the project has installed, if any.
 func vitestProvider(a *attempt) string {
 	for _, provider := range []string{"v8", "istanbul"} {
-		if a.checkout.HasAbove(a.Dir, filepath.Join("node_modules", "@vitest", "coverage-"+provider)) {
+		if a.checkout.HasPackage(a.Dir, "@vitest/coverage-"+provider) {
 			return provider
 		}
 	}
@@ -112,7 +114,7 @@ func readJest(a *attempt, result proc.Result) {
 		blamed := false
 		for _, test := range file.AssertionResults {
 			titles := append(slices.DeleteFunc(test.AncestorTitles, func(title string) bool { return title == "" }), test.Title)
-			v := verdict{name: file.Name + " > " + strings.Join(titles, " > "), id: strings.Join(titles, " "), outcome: jestOutcomes[test.Status]}
+			v := verdict{name: file.Name + " > " + strings.Join(titles, " > "), id: strings.Join(titles, titleGap), outcome: jestOutcomes[test.Status]}
 			if v.outcome == "" {
 				v.outcome, v.output, blamed = Failed, strings.Join(test.FailureMessages, "\n"), true
 			}

@@ -21,6 +21,10 @@ func (a *attempt) readJUnit(glob string) error {
 	if len(names) == 0 {
 		return fmt.Errorf("%w at %s", errNoReport, glob)
 	}
+	return a.readJUnitFiles(names...)
+}
+
+func (a *attempt) readJUnitFiles(names ...string) error {
 	for _, name := range names {
 		content, err := a.checkout.ReadFile(name)
 		if err != nil {

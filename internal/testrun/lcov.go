@@ -29,21 +29,26 @@ func parseLCOV(report string) map[string]map[int]bool {
 	return files
 }
 
-// coverCommand reads the LCOV report that the config names, and what Node measured if the command started it.
+// coverCommand reads the LCOV report that the config names, and what Node and bash measured if the command started them.
 func coverCommand(a *attempt) {
 	coverV8(a)
-	if a.LCOV == "" {
-		return
-	}
+	coverBash(a)
 	for _, report := range a.written(a.LCOV) {
 		content, _ := a.checkout.ReadFile(report)
-		for written, lines := range parseLCOV(string(content)) {
-			if name, ok := a.loaded(written); ok {
-				for line, ran := range lines {
-					a.coverLine(name, line, ran)
-				}
-				a.fillStatements(name)
+		a.coverLCOV(string(content))
+	}
+	if len(a.Coverage) == 0 {
+		a.cannotMeasure("it wrote no report; name one as `lcov` in pawl.yaml, or `use` a runner")
+	}
+}
+
+func (a *attempt) coverLCOV(report string) {
+	for written, lines := range parseLCOV(report) {
+		if name, ok := a.loaded(written); ok {
+			for line, ran := range lines {
+				a.coverLine(name, line, ran)
 			}
+			a.fillStatements(name)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 var mavenRunner = &runner{
 	name:    "maven",
 	program: "mvn",
-	install: "install Maven",
+	install: "install Maven, or run `./mvnw test` once if the project has that",
 	configs: strings.Fields(`maven.config jvm.config junit-platform.properties testng.xml`),
 	detect:  outermost("pom.xml"),
 	start:   startMaven,

@@ -15,7 +15,7 @@ import (
 	"github.com/pawl/pawl/internal/proc"
 )
 
-const installPackages = "run `npm install` in the project"
+const installPackages = "install the project's packages, as with `npm install`"
 
 // nodeRunner stands for a package's test script. Loading replaces it by the runner that the script starts.
 var nodeRunner = &runner{name: "node", detect: detectNode, prepare: prepareNode}
@@ -28,7 +28,7 @@ var scriptRunners = []struct {
 	runner *runner
 }{
 	{regexp.MustCompile(`^[^(]*\b(node|tsx)\s(.*\s)?--test(\s|$)`), nodeTestRunner},
-	{program(`jest(\.js)?`), jestRunner},
+	{program(`(jest(\.js)?|react-scripts test)`), jestRunner},
 	{program(`vitest`), vitestRunner},
 	{program(`_?mocha`), mochaRunner},
 	{program(`ava`), tapRunner("--tap")},
@@ -51,22 +51,27 @@ func prepareNode(t *target, files *git.Files, _ *config.Project) {
 	if t.runner == mochaRunner {
 		t.script = withoutBail(t.script, m, files, t.Dir)
 	}
-	if _, ok := findAbove(files, t.Dir, ".pnp.cjs"); ok && t.runner != nodeTestRunner {
-		t.script = "yarn exec " + t.script
-	}
+	t.prelude = preludeOf(files, t.Dir)
 	t.env = []string{"npm_lifecycle_event=test", "npm_package_name=" + m.Name, "npm_package_version=" + m.Version}
 }
 
 // runnerAmong finds the last step that starts a known runner, or else takes the last of all as a plain command.
 func runnerAmong(steps []string) (*runner, int) {
 	for i, step := range slices.Backward(steps) {
-		for _, candidate := range scriptRunners {
-			if candidate.step.MatchString(step) {
-				return candidate.runner, i
-			}
+		if known := runnerOfStep(step); known != nil {
+			return known, i
 		}
 	}
 	return tapRunner(), len(steps) - 1
+}
+
+func runnerOfStep(step string) *runner {
+	for _, candidate := range scriptRunners {
+		if candidate.step.MatchString(step) {
+			return candidate.runner
+		}
+	}
+	return nil
 }
 
 var bailFlag = regexp.MustCompile(` (--bail|-b)( |$)`)
@@ -95,6 +100,7 @@ func nodeCommand(a *attempt, main string, args ...string) proc.Command {
 	}
 	command := shell(strings.Join(a.stepsWith(main), " && "))
 	command.Args = slices.Concat(command.Args, []string{"sh"}, args)
+	command.Env = []string{"CI=true"} // or a runner watches for changes, or writes the snapshots that are missing
 	return command
 }
 

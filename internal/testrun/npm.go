@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"encoding/json"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 type manifest struct {
 	Name, Version     string
 	Scripts           map[string]string
+	DevDependencies   map[string]string
 	Workspaces, Mocha json.RawMessage
 }
 
@@ -26,7 +28,7 @@ func readManifest(files *git.Files, dir string) (m manifest) {
 	return m
 }
 
-var fansOut = regexp.MustCompile(`--workspaces?\b|\s-ws\b|\b(lerna|turbo|nx) |yarn workspaces|pnpm .*(-r|--recursive|--filter)\b`)
+var fansOut = regexp.MustCompile(`--workspaces?\b|\s-ws\b|\b(lerna|turbo|nx) |yarn workspaces|pnpm.* (-r|--recursive|-F|--filter)\b`)
 
 // detectNode finds the packages with a test script. Of a workspace it takes the members if the root
 // only calls on them, and else the root.
@@ -50,12 +52,30 @@ func detectNode(files *git.Files) []string {
 	return dirs
 }
 
+// preludeOf returns what the nearest package above dir runs before its last call on its members.
+func preludeOf(files *git.Files, dir string) prelude {
+	for dir != "." {
+		dir = path.Dir(dir)
+		steps := readManifest(files, dir).steps("test", 0)
+		for i, step := range slices.Backward(steps) {
+			if fansOut.MatchString(step) && (i == 0 || strings.Contains(step, "test")) {
+				before := slices.DeleteFunc(steps[:i], func(step string) bool { return strings.Contains(step, "test") })
+				return prelude{dir, strings.Join(before, " && ")}
+			}
+		}
+	}
+	return prelude{}
+}
+
 var (
-	callsScript = regexp.MustCompile(`^(?:(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)?|node --run)(?: -s| --silent)? ([\w:.-]+)(?: -s| --silent)?(?: -- (.+))?$`)
+	callsScript = regexp.MustCompile(`^(?:(npm|pnpm|yarn|bun)(?: -s| --silent)?(?: run(?:-script)?)?|node --run)(?: -s| --silent)?` +
+		` ([\w:.][\w:.-]*|["']?/.+/["']?)(?: -s| --silent)?(?: --)?(?: (.+))?$`)
+	callsScripts = regexp.MustCompile(`^(npm-run-all2?|run-s|run-p) `)
 	// What lints or needs the network is no test: a backlog of findings would keep the real ones from running.
-	lintScripts   = regexp.MustCompile(`(?i)lint|audit|prettier|^(check[:-])?(format|fmt|style)\b`)
-	lintPrograms  = regexp.MustCompile(`^(eslint|xo|standard|semistandard|jshint|tslint|oxlint|stylelint|biome|prettier|eclint|aud|npm\S* audit)( |$)`)
-	launcher      = regexp.MustCompile(`^(npx( --no-install| --no| -y| --yes)?|pnpm exec|yarn exec) `)
+	lintScripts  = regexp.MustCompile(`(?i)lint|audit|prettier|^(check[:-])?(format|fmt|style)\b`)
+	lintPrograms = regexp.MustCompile(`^(eslint|xo|(semi|ts-)?standard|jshint|tslint|oxlint|oxfmt|stylelint|markdownlint\S*|biome|prettier|` +
+		`dprint|cspell|knip|eclint|aud|npm\S* audit|(tsc|tsgo|vue-tsc)( .*)? --noEmit)( |$)`)
+	launcher      = regexp.MustCompile(`^(npx( --no-install| --no| -y| --yes)?|(pnpm|yarn) exec) `)
 	coverageShell = regexp.MustCompile(`^(nyc|c8)( --[\w-]+=\S+| --all| --100| --check-coverage| (-r|--reporter) \S+)* (node|tape|mocha|ava|uvu|jasmine|npm)\b`)
 )
 
@@ -69,21 +89,64 @@ func (m manifest) steps(script string, depth int) []string {
 	}
 	var steps []string
 	for _, step := range slices.Concat(splitAnd(m.Scripts["pre"+script]), splitAnd(m.Scripts[script])) {
-		step = launcher.ReplaceAllString(step, "")
 		// A coverage tool would rewrite the code or take over V8's counters.
-		step = coverageShell.ReplaceAllString(step, "$4")
-		call := callsScript.FindStringSubmatch(step)
-		if call != nil && m.Scripts[call[1]] != "" && depth < maxScriptDepth {
-			inner := m.steps(call[1], depth+1)
-			if len(inner) > 0 && call[2] != "" {
-				inner[len(inner)-1] += " " + call[2]
+		step = coverageShell.ReplaceAllString(m.unlaunched(step), "$4")
+		called, args := m.called(step)
+		if len(called) == 0 || depth >= maxScriptDepth {
+			if !lintPrograms.MatchString(step) {
+				steps = append(steps, step)
+			}
+			continue
+		}
+		for _, name := range called {
+			inner := m.steps(name, depth+1)
+			if len(inner) > 0 && args != "" {
+				inner[len(inner)-1] += " " + args
 			}
 			steps = append(steps, inner...)
-		} else if !lintPrograms.MatchString(step) {
-			steps = append(steps, step)
 		}
 	}
 	return steps
+}
+
+// unlaunched drops the package manager from a step in which it only starts a dependency's program.
+func (m manifest) unlaunched(step string) string {
+	step = launcher.ReplaceAllString(step, "")
+	call := callsScript.FindStringSubmatch(step)
+	if call == nil || call[1] == "npm" || call[1] == "" || m.Scripts[call[2]] != "" {
+		return step
+	}
+	started := strings.TrimSpace(call[2] + " " + call[3])
+	if runnerOfStep(started) != nil || lintPrograms.MatchString(started) || m.DevDependencies[call[2]] != "" {
+		return started
+	}
+	return step
+}
+
+// called returns the scripts that a step runs, by name or by pattern, and the arguments that it hands on.
+func (m manifest) called(step string) (names []string, args string) {
+	var patterns []string
+	call := callsScript.FindStringSubmatch(step)
+	switch {
+	case callsScripts.MatchString(step):
+		globs := strings.NewReplacer(`\*\*`, ".*", `\*`, "[^:]*")
+		for _, word := range callsIn(step)[0][1:] {
+			patterns = append(patterns, "^"+globs.Replace(regexp.QuoteMeta(word))+"$")
+		}
+	case call == nil || fansOut.MatchString(step):
+	case strings.Contains(call[2], "/"):
+		patterns, args = []string{strings.Trim(call[2], `"'/`)}, call[3]
+	case call[1] != "npm" || call[3] == "" || strings.Contains(step, " -- "): // Other flags are npm's own.
+		patterns, args = []string{"^" + regexp.QuoteMeta(call[2]) + "$"}, call[3]
+	}
+	for _, pattern := range patterns {
+		for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
+			if matched, _ := regexp.MatchString(pattern, name); matched {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, args
 }
 
 // splitAnd cuts a script at each && that joins simple commands. Any other script stays whole, in a subshell.

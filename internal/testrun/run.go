@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proc"
 )
 
 // Options say how much to run and to measure.
@@ -53,12 +55,13 @@ func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Op
 			options.Only = nil
 		}
 	}
+	built := map[prelude]bool{}
 	for _, t := range s.targets {
 		if !t.concerns(options.Paths) {
 			continue
 		}
 		a := &attempt{target: t, checkout: checkout, options: options}
-		if err := a.run(ctx); err != nil {
+		if err := a.runAfter(ctx, built); err != nil {
 			return report, err
 		}
 		if err := a.discountFailures(ctx, report.addOutcomes(a)); err != nil {
@@ -106,6 +109,7 @@ func (r *Report) addOutcomes(a *attempt) (failed []string) {
 
 func (r *Report) addMeasurements(a *attempt) {
 	r.RanOriginal = r.RanOriginal || a.RanOriginal
+	r.Unmeasured = append(r.Unmeasured, a.Unmeasured...)
 	for name, lines := range a.Coverage {
 		for line, ran := range lines {
 			r.coverLine(name, line, ran)
@@ -115,24 +119,50 @@ func (r *Report) addMeasurements(a *attempt) {
 
 // discountFailures takes out of the coverage whatever only failing tests ran.
 func (a *attempt) discountFailures(ctx context.Context, failed []string) error {
-	if len(a.ranAndFailed) == 0 || !a.options.Coverage {
+	if len(a.ranAndFailed) == 0 || !a.options.Coverage || a.runner.apart {
 		return nil
 	}
 	a.Coverage = nil
 	unexpected := slices.ContainsFunc(failed, func(name string) bool { return !slices.Contains(a.options.Tolerated, name) })
 	if unexpected || !a.runner.canSkip || a.Undecided != "" {
+		a.cannotMeasure("some tests fail, and what they ran cannot be told from the rest")
 		return nil
 	}
 	again := &attempt{target: a.target, checkout: a.checkout, options: a.options, skip: a.ranAndFailed}
 	err := again.run(ctx)
 	if err == nil && len(again.ranAndFailed) == 0 && again.Undecided == "" {
 		a.Coverage = again.Coverage
+	} else {
+		a.cannotMeasure("without the tests that fail, others do")
 	}
 	return err
 }
 
+// runAfter runs the attempt after its workspace's prelude, unless that is among those that have run.
+func (a *attempt) runAfter(ctx context.Context, done map[prelude]bool) error {
+	if a.Report = newReport(); a.prelude.script != "" && !done[a.prelude] {
+		command := shell(a.prelude.script)
+		command.Dir = a.prelude.dir
+		if err := a.execute(ctx, mustPass("the workspace's build", command)); err != nil || len(a.Tests) > 0 || a.Undecided != "" {
+			return err
+		}
+		done[a.prelude] = true
+	}
+	return a.run(ctx)
+}
+
+// mustPass is a step without which no test can run.
+func mustPass(what string, command proc.Command) step {
+	return step{command, func(a *attempt, result proc.Result) {
+		if result.ExitCode != 0 {
+			a.queue = nil
+			a.breakDown(what+" failed", result.Output())
+		}
+	}}
+}
+
 func (a *attempt) run(ctx context.Context) (err error) {
-	a.Report = newReport()
+	a.Report, a.hits = newReport(), map[string]map[hit]bool{}
 	if !a.checkout.Files.IsDir(a.Dir) {
 		a.breakDown("the folder is gone", "")
 		return nil
@@ -141,7 +171,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 		return err
 	}
 	first, err := a.runner.start(a)
-	for a.queue = []step{first}; err == nil && len(a.queue) > 0 && a.Undecided == ""; {
+	for a.next(first); err == nil && len(a.queue) > 0 && a.Undecided == ""; {
 		next := a.queue[0]
 		a.queue = a.queue[1:]
 		err = a.execute(ctx, next)
@@ -164,7 +194,7 @@ func (a *attempt) run(ctx context.Context) (err error) {
 
 func (a *attempt) execute(ctx context.Context, s step) error {
 	command := s.command
-	command.Dir, command.Timeout, command.MaxOutput = a.Dir, a.Timeout.Or(defaultTimeout), maxPrinted
+	command.Dir, command.Timeout, command.MaxOutput = cmp.Or(command.Dir, a.Dir), a.Timeout.Or(defaultTimeout), maxPrinted
 	command.Env = slices.Concat(a.env, command.Env, a.options.Env)
 	start := a.checkout.RunTests
 	if a.options.Contained {

@@ -22,19 +22,25 @@ type runner struct {
 	detect func(*git.Files) []string
 	// prepare completes a target from the base tree.
 	prepare func(*target, *git.Files, *config.Project)
-	// start returns the first step of a run.
+	// start returns the first step of a run, and may queue more.
 	start func(*attempt) (step, error)
 	// cover records the lines that ran.
 	cover func(*attempt)
 	// canSkip says that it leaves out the tests in attempt.skip.
 	canSkip bool
+	// apart says that its coverage holds nothing of the tests that failed.
+	apart bool
 }
 
-// A step is a command, and what records its outcomes or queues more steps.
+// A step is a command, and what records its outcomes or queues more steps. What a patch's step writes to a
+// cache is gone before the next, so a build and its use must be one step.
 type step struct {
 	command proc.Command
 	read    func(*attempt, proc.Result)
 }
+
+// next queues a step ahead of all others.
+func (a *attempt) next(s step) { a.queue = slices.Insert(a.queue, 0, s) }
 
 // once starts a runner that needs a single step.
 func once(command func(*attempt) (proc.Command, error), read func(*attempt, proc.Result)) func(*attempt) (step, error) {
@@ -45,7 +51,10 @@ func once(command func(*attempt) (proc.Command, error), read func(*attempt, proc
 }
 
 // runners are those that `use` can name.
-var runners = []*runner{goRunner, pytestRunner, nodeRunner, jestRunner, vitestRunner, cargoRunner, mavenRunner}
+var runners = []*runner{
+	goRunner, pytestRunner, unittestRunner, nodeRunner, jestRunner, vitestRunner, cargoRunner, mavenRunner,
+	batsRunner, ctestRunner, rspecRunner, minitestRunner,
+}
 
 // sampleFolders hold projects whose tests are not this project's.
 var sampleFolders = strings.Fields(`.* _* testdata fixture fixtures test-fixtures template templates`)

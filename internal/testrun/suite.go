@@ -33,9 +33,15 @@ type target struct {
 	// setUp and followUp are the commands before and after script.
 	setUp, followUp []string
 	env             []string
+	prelude         prelude
+	// named are the files of the project that its commands name.
+	named []string
 	// incidental marks what was detected below the project's top. A tool missing there stops nothing else.
 	incidental bool
 }
+
+// A prelude is what a workspace's root runs, once, before it calls on its members' tests.
+type prelude struct{ dir, script string }
 
 func (t *target) stepsWith(script string) []string {
 	return slices.Concat(t.setUp, []string{script}, t.followUp)
@@ -60,7 +66,8 @@ func Load(files *git.Files, project *config.Project) (*Suite, error) {
 				t.runner.prepare(t, files, project)
 			}
 			s.targets = append(s.targets, t)
-			s.scripts = append(s.scripts, namedFiles(files, t.Dir, strings.Join(t.stepsWith(t.script), "\n"))...)
+			t.named = namedFiles(files, t.Dir, strings.Join(t.stepsWith(t.script), "\n"))
+			s.scripts = append(s.scripts, t.named...)
 		}
 	}
 	return s, nil

@@ -21,16 +21,20 @@ func TestDetection(t *testing.T) {
 		files files
 		want  []string
 	}{
-		"nothing":            {files{"a.py": "", "test_data.py": "X = 1", "pyproject.toml": "[tool.ruff]"}, nil},
-		"npm's placeholder":  {files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, nil},
-		"only a linter":      {files{"package.json": `{"scripts": {"test": "npx eslint ."}}`}, nil},
-		"turned off":         {files{"pawl.yaml": "tests: []\n", "package.json": jest}, nil},
-		"a manifest's BOM":   {files{"package.json": "\uFEFF" + jest}, []string{"node"}},
-		"pytest's settings":  {files{"pyproject.toml": "[tool.pytest.ini_options]\r\n", "sub/setup.py": "", "sub/test_a.py": pyTest}, []string{"pytest"}},
-		"Python projects":    {files{"a/setup.py": "", "a/tests/test_a.py": pyTest, "b/tox.ini": "[pytest]"}, []string{"pytest in a", "pytest in b"}},
-		"others' projects":   {files{"vendor/x/package.json": jest, "test/fixtures/p/Cargo.toml": "", "_examples/go.mod": goMod, "_examples/a_test.go": ""}, nil},
-		"members of a build": {files{"Cargo.toml": "", "x/Cargo.toml": "", "j/pom.xml": "", "j/k/pom.xml": ""}, []string{"cargo", "maven in j"}},
-		"several languages":  {files{"go.mod": goMod, "a.go": "", "web/package.json": jest, "ml/test_a.py": pyTest}, []string{"go", "pytest", "node in web"}},
+		"nothing":               {files{"a.py": "", "test_data.py": "X = 1", "pyproject.toml": "[tool.ruff]"}, nil},
+		"npm's placeholder":     {files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, nil},
+		"only a linter":         {files{"package.json": `{"scripts": {"test": "npx eslint ."}}`}, nil},
+		"turned off":            {files{"pawl.yaml": "tests: []\n", "package.json": jest}, nil},
+		"a manifest's BOM":      {files{"package.json": "\uFEFF" + jest}, []string{"node"}},
+		"pytest's settings":     {files{"pyproject.toml": "[tool.pytest.ini_options]\r\n", "sub/setup.py": "", "sub/test_a.py": pyTest}, []string{"pytest"}},
+		"Python projects":       {files{"a/setup.py": "", "a/tests/test_a.py": pyTest, "b/tox.ini": "[pytest]"}, []string{"pytest in a", "pytest in b"}},
+		"others' projects":      {files{"vendor/x/package.json": jest, "test/fixtures/p/Cargo.toml": "", "_examples/go.mod": goMod, "_examples/a_test.go": ""}, nil},
+		"members of a build":    {files{"Cargo.toml": "", "x/Cargo.toml": "", "j/pom.xml": "", "j/k/pom.xml": ""}, []string{"cargo", "maven in j"}},
+		"several languages":     {files{"go.mod": goMod, "a.go": "", "web/package.json": jest, "ml/test_a.py": pyTest}, []string{"go", "pytest", "node in web"}},
+		"unittest alone":        {files{"tests.py": "import unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass"}, []string{"unittest"}},
+		"unittest under pytest": {files{"test_a.py": "import unittest\n  def test_a(self): pass", "tox.ini": "deps = pytest"}, []string{"pytest"}},
+		"Ruby and shell":        {files{"spec/a_spec.rb": "", "x/test/test_a.rb": "", "test/a.bats": ""}, []string{"bats", "rspec", "minitest in x"}},
+		"CMake with no tests":   {files{"CMakeLists.txt": "project(a)"}, nil},
 		"a root that tests its workspace": {
 			files{"package.json": `{"workspaces": ["p/*"], "scripts": {"test": "vitest"}}`, "p/a/package.json": jest}, []string{"node"},
 		},
@@ -83,11 +87,19 @@ func TestFilesThatJudge(t *testing.T) {
 
 func TestStepsOfAPackageScript(t *testing.T) {
 	t.Parallel()
-	scripts := map[string]string{"lint": "custom", "build": "tsc", "prebuild": "rm -rf dist", "unit": "c8 --reporter=lcov mocha", "loop": "npm run loop"}
+	scripts := map[string]string{
+		"lint": "custom", "build": "tsc", "prebuild": "rm -rf dist", "unit": "c8 --reporter=lcov mocha", "loop": "npm run loop",
+		"t:lint": "custom", "t:spec": "vitest", "t:types": "tsc --noEmit", "t:x:y": "ava",
+	}
 	for test, want := range map[string][]string{
 		"npm run -s lint && yarn build && npx jest 'a && b'": {"rm -rf dist", "tsc", "jest 'a && b'"},
 		"npm run unit -- --exit":                             {"mocha --exit"},
 		"xo && A=1 ava && npm audit":                         {"A=1 ava"},
+		`pnpm run "/^t:.*/"`:                                 {"vitest", "ava"},
+		"run-s -l build t:*":                                 {"rm -rf dist", "tsc", "vitest"},
+		"pnpm lint && pnpm vitest run":                       {"vitest run"},
+		"yarn unit --exit":                                   {"mocha --exit"},
+		"npm run unit --workspaces":                          {"npm run unit --workspaces"},
 		"cd sub && jest":                                     {"(cd sub && jest\n)"},
 		"jest | tee log":                                     {"(jest | tee log\n)"},
 		"npm run loop":                                       {"npm run loop"},

@@ -104,3 +104,25 @@ func TestPythonWithoutPytestIsNoFailingTest(t *testing.T) {
 		t.Errorf("got %v, want pytest named as missing", err)
 	}
 }
+
+func TestUnittest(t *testing.T) {
+	testkit.Need(t, "python3")
+	t.Parallel()
+	p := newProject(t, files{"lib.py": pySign, "tests/test_lib.py": `import unittest
+import lib
+class T(unittest.TestCase):
+    def test_good(self): self.assertEqual(lib.sign(1), 1)
+    def test_old(self):
+        with self.subTest(1): self.assertEqual(lib.sign(-1), 5)
+    @unittest.skip("later")
+    def test_later(self): pass
+`})
+	const class = "tests/test_lib.py::T::"
+	report := p.run(nil, Options{Coverage: true, Tolerated: []string{class + "test_old"}})
+	wantTests(t, report, outcomes{class + "test_good": Passed, class + "test_old": Failed, class + "test_later": Skipped})
+	same(t, "the runner", p.suite.Names(), []string{"unittest"})
+	wantText(t, "output", report.Output[class+"test_old"], "!= 5")
+	wantCoverage(t, report, "lib.py", pySign)
+	wantTests(t, p.run(nil, Options{Only: []string{class + "test_good"}}), outcomes{class + "test_good": Passed})
+	wantBroken(t, p.run(files{"lib.py": "\nimport gone\n"}, Options{}), "lib.py", 2, "No module named 'gone'")
+}

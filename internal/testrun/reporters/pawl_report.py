@@ -1,0 +1,141 @@
+"""Tells pawl how each test ended and which lines ran, for pytest and for unittest.
+
+It appends one JSON object a line to files in its own folder. It must load in
+any Python 3 project, so it needs nothing but the standard library.
+"""
+
+from __future__ import annotations
+
+import ast
+import dis
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from types import CodeType, FrameType
+from typing import Any, Callable
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+with open(os.path.join(HERE, "settings.json"), encoding="utf-8") as stream:
+    SETTINGS: dict[str, Any] = json.load(stream)
+EVENTS = os.open(os.path.join(HERE, f"{os.getpid()}.events"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+START = os.getcwd()
+
+
+def emit(**event: Any) -> None:
+    os.write(EVENTS, json.dumps(event).encode() + b"\n")
+
+
+def is_own(name: str) -> bool:
+    return name.startswith(SETTINGS["root"] + os.sep) and name.endswith(".py") and "site-packages" not in name
+
+
+def lines_of(code: CodeType) -> set[int]:
+    return {line for _, line in dis.findlinestarts(code) if line}
+
+
+class Tracer:
+    """Stands in for coverage.py. It stops following a function once all its lines have run."""
+
+    def __init__(self) -> None:
+        self.ran: dict[str, set[int]] = {}
+        self.followers: dict[int, Callable[..., Any] | None] = {}  # by id, as code is slow to hash
+        self.kept: list[CodeType] = []  # so that no id is used twice
+        threading.settrace(self.enter)
+        sys.settrace(self.enter)
+
+    def enter(self, frame: FrameType, _event: str, _arg: Any) -> Callable[..., Any] | None:
+        try:
+            return self.followers[id(frame.f_code)]
+        except KeyError:
+            self.kept.append(frame.f_code)
+            return self.followers.setdefault(id(frame.f_code), self.follower(frame.f_code))
+
+    def follower(self, code: CodeType) -> Callable[..., Any] | None:
+        name = os.path.normpath(os.path.join(START, code.co_filename))
+        if not is_own(name):
+            return None
+        ran, waiting = self.ran.setdefault(name, set()), lines_of(code) - {code.co_firstlineno}
+
+        def follow(frame: FrameType, event: str, _arg: Any) -> Callable[..., Any]:
+            if event == "line":
+                ran.add(frame.f_lineno)
+                waiting.discard(frame.f_lineno)
+                if not waiting:
+                    self.followers[id(code)], frame.f_trace_lines = None, False
+            return follow
+
+        return follow
+
+    def stop(self) -> dict[str, set[int]]:
+        sys.settrace(None)
+        return dict(self.ran)
+
+
+def start_measuring() -> Callable[[], dict[str, set[int]]]:
+    try:
+        import coverage
+
+        meter = coverage.Coverage(data_file=None, config_file=False, include=[SETTINGS["root"] + "/*"])
+    except Exception:  # not installed, too old, or some other module of that name
+        return Tracer().stop
+    meter.set_option("run:disable_warnings", ["no-data-collected", "trace-changed"])
+    meter.start()
+
+    def stop() -> dict[str, set[int]]:
+        meter.stop()
+        data = meter.get_data()
+        return {name: set(data.lines(name) or ()) for name in data.measured_files() if is_own(name)}
+
+    return stop
+
+
+stop_measuring = start_measuring() if SETTINGS["coverage"] else dict
+
+
+def code_objects(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from code_objects(constant)
+
+
+def line_states(name: str, ran: set[int]) -> dict[int, bool]:
+    """A line with no bytecode of its own, such as part of a constant, goes by its statement."""
+    with open(name, "rb") as source:
+        tree = ast.parse(source.read())
+    states: dict[int, bool] = {}
+    for node in ast.walk(tree):  # outer statements come first
+        if isinstance(node, ast.stmt):
+            span = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+            if not isinstance(node, (ast.Global, ast.Nonlocal)):
+                states.update(dict.fromkeys(span, not ran.isdisjoint(span)))
+    for code in code_objects(compile(tree, name, "exec", dont_inherit=True)):
+        states.update({line: line in ran for line in lines_of(code)})
+    return states
+
+
+def finish() -> None:
+    """Reports the lines that ran, and the files that were loaded."""
+    for name, ran in stop_measuring().items():
+        try:
+            emit(kind="lines", file=name, lines=line_states(name, set(ran)))
+        except (OSError, SyntaxError, ValueError):
+            continue  # a test made the file, and it is no source of the project's
+    for module in list(sys.modules.values()):
+        # Asking a lazy module for an attribute would load it.
+        file = object.__getattribute__(module, "__dict__").get("__file__") if issubclass(type(module), type(sys)) else None
+        if isinstance(file, str) and "site-packages" not in file:
+            emit(kind="loaded", file=os.path.realpath(file))
+
+
+def is_wanted(name: str) -> bool:
+    """Says whether to run a test, given its name within the folder."""
+    folder = "" if SETTINGS["folder"] == "." else SETTINGS["folder"] + "/"
+    return name not in SKIPPED and (not ONLY or folder + name in ONLY)
+
+
+SKIPPED = set(SETTINGS["skip"] or ())
+# A name that is no test's stands for a whole file.
+ONLY = set(SETTINGS["only"] or ()) if all("::" in name for name in SETTINGS["only"] or ()) else set()
