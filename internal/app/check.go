@@ -22,6 +22,8 @@ type CheckOptions struct {
 	From  string
 	// Rules, if any, are those to list.
 	Rules []string
+	// Enable names rules to turn on beside those of the config.
+	Enable []string
 	// UpdateBaseline starts a baseline, or drops from it what is gone. AcceptNew also adds what is new.
 	UpdateBaseline, AcceptNew bool
 	Sandbox                   string
@@ -36,6 +38,9 @@ func (a *App) Check(ctx context.Context, options CheckOptions) (*check.Result, e
 	defer project.Close()
 	paths, err := a.ProjectPaths(project, options.Paths)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := project.enable(ctx, options.Enable); err != nil {
 		return nil, err
 	}
 	result := &check.Result{Prefix: project.Base.Prefix(), Checks: []string{}, Findings: []finding.Finding{}, Warnings: []string{}}

@@ -15,7 +15,9 @@ type ProveOptions struct {
 	Base string
 	// Findings select the fix policy, and name what must be gone.
 	Findings []string
-	Sandbox  string
+	// Enable names rules to turn on beside those of the config.
+	Enable  []string
+	Sandbox string
 }
 
 // Prove judges the working tree against a base, by the base's config.
@@ -25,6 +27,9 @@ func (a *App) Prove(ctx context.Context, options ProveOptions) (*proof.Proof, er
 		return nil, err
 	}
 	defer project.Close()
+	if _, err := project.enable(ctx, options.Enable); err != nil {
+		return nil, err
+	}
 	if len(options.Findings) > 0 || project.Tests.Empty() {
 		if err := project.Checks.Require(); err != nil {
 			return nil, err

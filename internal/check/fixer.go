@@ -118,7 +118,7 @@ func (p *pass) rewritten(fixer string) (edits git.Edits, warnings []string) {
 		}
 		before, _ := files.Read(name)
 		after, err := p.checkout.ReadFile(name)
-		if err != nil || bytes.Equal(before, after) || bytes.HasPrefix(before, []byte(lfsPointer)) {
+		if err != nil || bytes.Equal(before, after) || slices.Contains(p.overlaid, name) || bytes.HasPrefix(before, []byte(lfsPointer)) {
 			continue
 		}
 		// Line ends are kept, unless to change them is all that the fixer did.

@@ -52,13 +52,17 @@ func (p *pass) command(ctx context.Context, c *check, words, targets []string) (
 	if strings.Contains(strings.Join(words, " "), "{report}") {
 		command.report = report
 	}
+	enabling, enablingPassed, err := p.turnOn(c)
+	if err != nil {
+		return toolCommand{}, err
+	}
 	prepared, err := p.prepare(ctx, c, command.Command, fill)
 	own, passed := c.args, c.linter.Passed
 	if i := slices.Index(own, "--"); i >= 0 {
 		own, passed = own[:i], slices.Concat(own[i+1:], passed)
 	}
-	command.Args = slices.Concat(fill(words), c.defaults(p.checkout.Files), prepared, own, targets)
-	if len(passed) > 0 {
+	command.Args = slices.Concat(fill(words), c.defaults(p.checkout.Files), prepared, own, enabling, targets)
+	if passed = slices.Concat(passed, enablingPassed); len(passed) > 0 {
 		command.Args = slices.Concat(command.Args, []string{"--"}, passed)
 	}
 	if program, missing := c.findProgram(p.checkout); missing == nil && words[0] == c.linter.Command[0] {

@@ -39,6 +39,8 @@ type check struct {
 	optional, guessed bool
 	// judgeOnly is set for a type checker that pawl.yaml leaves out.
 	judgeOnly bool
+	// enabled are on beside the rules of its config.
+	enabled Rules
 
 	script, fixer, output string
 	exitCodes             []int

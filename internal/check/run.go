@@ -73,6 +73,8 @@ type pass struct {
 	project  *locate.Project
 	// disturbed is set while the checkout may hold what a command wrote.
 	disturbed bool
+	// overlaid are the config files that were rewritten in the checkout, to turn rules on.
+	overlaid []string
 	// cutShort and unread, the files that it cannot parse, are about the check that is running.
 	cutShort bool
 	unread   map[string]bool

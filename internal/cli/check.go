@@ -38,10 +38,12 @@ func (s *session) checkCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&format, "format", "text", "`FORMAT`: text, sarif, junit, markdown or github")
+	addEnableFlag(flags, &options.Enable)
 	flags.StringVar(&options.From, "from", "", "take the findings from a saved `REPORT`, or from stdin for -, and run nothing")
 	flags.BoolVar(&options.UpdateBaseline, "update-baseline", false, "start a baseline with today's findings, or drop from it those that are gone")
 	flags.BoolVar(&options.AcceptNew, "accept-new", false, "update the baseline, and let it grow by the new findings")
 	flags.StringVar(&options.Sandbox, "sandbox", "auto", sandboxUsage)
+	command.MarkFlagsMutuallyExclusive("enable", "from")
 	command.RunE = s.action(func(ctx context.Context, paths []string) error {
 		if err := oneOf("format", format, "text", "sarif", "junit", "markdown", "github"); err != nil {
 			return err

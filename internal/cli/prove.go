@@ -33,6 +33,7 @@ behaviour may move and the new tests judge. The exit code is 0 only for "proved"
 	flags := command.Flags()
 	flags.StringVar(&options.Base, "base", "HEAD", "compare with the revision `REV`")
 	flags.StringArrayVar(&options.Findings, "finding", nil, "a finding that must be gone: an id or `RULE@PATH:LINE`, as in the base")
+	addEnableFlag(flags, &options.Enable)
 	flags.StringVar(&options.Sandbox, "sandbox", "auto", sandboxUsage)
 	command.RunE = s.action(func(ctx context.Context, _ []string) error {
 		if err := checkSandbox(options.Sandbox); err != nil {

@@ -13,9 +13,11 @@ import (
 	"sync"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/pawl/pawl/internal/check/mark"
 )
 
-//go:embed linters formatters kinds
+//go:embed linters formatters kinds catalogs
 var data embed.FS
 
 // A Linter says how to run one tool and read its report.
@@ -116,10 +118,13 @@ type Linter struct {
 	List []string `json:"list"`
 	// Directives are patterns for the tool's suppression comments.
 	Directives []Pattern `json:"directives"`
+	// Marks are the ways to hide one finding, the narrowest first.
+	Marks []*mark.Form `json:"marks"`
 	// Reveal holds the arguments with which the tool ignores its directives.
 	Reveal []string `json:"reveal"`
 
-	Rules Rules `json:"rules"`
+	Rules  Rules  `json:"rules"`
+	Enable Enable `json:"enable"`
 	// Explain is a command that prints the documentation of {rule}.
 	Explain []string `json:"explain"`
 	// Formatters run in this order on edited files.

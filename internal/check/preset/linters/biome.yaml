@@ -19,3 +19,20 @@ seen: sources
 directives: ['biome-ignore']
 rules: {form: '^(lint|suppressions)/|^plugin$'}
 formatters: [biome, prettier]
+enable:
+  script: biome.cjs
+  each: '(?m)^rule (?P<id>\S+)'
+  form: '^lint/\w+/\w+$'
+  nested: true
+  settings:
+    - files: [biome.json, biome.jsonc]
+      format: json
+      new: "{}\n"
+      levels: [{rule: '^lint/(\w+)/(\w+)$', key: [linter, rules, $1, $2]}]
+      level: error
+      blocked: '(?m)^(\t| {1,4})"linter"\s*:\s*\{[^{}]*"enabled"\s*:\s*false'
+marks:
+  - {place: above, text: "/* biome-ignore {rules}: {note} */", separator: " ", extensions: [.css]}
+  - {place: above, text: &ignore "// biome-ignore {rules}: {note}", separator: " ", extensions: &scripts [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte, .astro, .jsonc]}
+  - {place: above, text: "{/* biome-ignore {rules}: {note} */}", separator: " ", extensions: [.js, .jsx, .tsx]}
+  - {place: statement, text: *ignore, separator: " ", extensions: *scripts}

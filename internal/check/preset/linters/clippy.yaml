@@ -20,3 +20,18 @@ format: cargo
 explain: [cargo, clippy, --explain, "{rule}"]
 formatters: [rustfmt]
 rules: {form: '^(clippy::)?[a-z][a-z\d_]*$'}
+enable:
+  catalog: [clippy-driver, -W, help]
+  each: '(?m)^ +(?P<id>[a-z][\w:-]+)  (?:(?:allow|warn|deny|forbid) |(?P<members>[\w:-]+(?:, [\w:-]+)+)$)'
+  underscores: true
+  flags: [-W, "{rule}"]
+  passed: true
+  settings:
+    - files: [Cargo.toml]
+      format: cargo
+      levels: [{rule: '^clippy::(.+)$', key: [lints, clippy, $1]}, {rule: '^(\w+)$', key: [lints, rust, $1]}]
+      level: deny
+# Not #[expect], nor reason = "": both need Rust 1.81.
+marks:
+  - {place: statement, text: &allow "#[allow({rules})] // {note}", separator: ", "}
+  - {place: function, text: *allow, separator: ", "}

@@ -25,6 +25,22 @@ rules:
   command: [eslint, --print-config, "{file}"]
   list: '(?s)"rules": \{(.*)'
   each: '(?m)^ {4}"([^"]+)": \[\s*(?:[12]|"warn"|"error")'
+enable:
+  script: eslint.cjs
+  each: '(?m)^rule (?P<id>\S+) ?(?P<scopes>.*)'
+  form: '^@?[a-z][\w/-]*$'
+  flags: ['--rule={"{rule}": "error"}']
+  exact: true
+  settings:
+    - files: [eslint.config.js, eslint.config.mjs, eslint.config.cjs, eslint.config.ts, eslint.config.mts, eslint.config.cts]
+      format: flat
+    - {files: [.eslintrc.js, .eslintrc.cjs, .eslintrc.yml, .eslintrc.yaml]}
+    - {files: [.eslintrc.json, .eslintrc], format: json, levels: [{rule: ^(.+)$, key: [rules, $1]}], level: error}
+marks:
+  - {place: count, text: eslint-suppressions.json}
+  - {place: above, text: "// eslint-disable-next-line {rules} -- {note}", separator: ", "}
+  - {place: above, text: "{/* eslint-disable-next-line {rules} -- {note} */}", separator: ", ", extensions: [.js, .jsx, .tsx]}
+  - {place: first, text: "// eslint-disable-line {rules} -- {note}", separator: ", "}
 variants:
   # ESLint 9 reads the older kind of config only if told to.
   - when:

@@ -20,3 +20,5 @@ directives: ['(?i)noqa\b']
 reveal: [--disable-noqa]
 rules: {form: '(?i)^[A-Z]{1,5}\d{1,4}$'}
 formatters: [black, ruff-format]
+marks:
+  - {place: end, text: "# noqa: {rules} - {note}", separator: ", ", joins: '(?i)#\s*noqa:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*'}

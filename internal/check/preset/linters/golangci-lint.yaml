@@ -47,3 +47,21 @@ rules:
   list: '(?s)Enabled by your configuration linters:(.*?)(?:Disabled by|\z)'
   each: '(?m)^(\w+)'
   within: {gosec: '(?i)^G\d+$', staticcheck: '(?i)^(SA|ST|QF|S)\d+$'}
+enable:
+  catalog: [golangci-lint, help, linters, --json]
+  each: '\{"name":"(?P<id>\w+)"'
+  flags: ["--enable={rule}"]
+  settings:
+    - files: [.golangci.yml, .golangci.yaml]
+      format: yaml
+      new: "version: \"2\"\n"
+      lists: [linters.enable]
+      off: [linters.disable]
+      all: &all '(?m)^[^#\n]*(default"?\s*[:=]\s*["'']?all|enable-all"?\s*[:=]\s*true)'
+    - {files: [.golangci.toml], format: toml, lists: [linters.enable], off: [linters.disable], all: *all}
+    - {files: [.golangci.json], format: json, lists: [linters.enable], off: [linters.disable], all: *all}
+marks:
+  - {place: first, text: &nolint "//nolint:{rules} // {note}", separator: ","}
+  - {place: above, text: *nolint, separator: ","}
+  - {place: statement, text: *nolint, separator: ","}
+  - {place: function, text: *nolint, separator: ","}

@@ -21,3 +21,7 @@ rules:
   list: '(?s)"rules": \{(.*)'
   each: '"([^"]+)": \[?\s*"(?:warn|deny|error)"'
 formatters: [oxfmt, prettier, biome]
+marks:
+  - {place: above, text: "// oxlint-disable-next-line {rules} -- {note}", separator: ", "}
+  - {place: first, text: "// oxlint-disable-line {rules} -- {note}", separator: ", "}
+  - {place: above, text: "{/* oxlint-disable-next-line {rules} -- {note} */}", separator: ", ", extensions: [.js, .jsx, .tsx]}

@@ -28,3 +28,21 @@ rules:
   command: [ruff, check, --no-cache, --show-settings, "{file}"]
   list: '(?s)linter\.rules\.enabled = \[(.*?)\]'
   each: '\((\w+)\)'
+enable:
+  catalog: [ruff, rule, --all, --output-format=json]
+  each: '"name": "(?P<alias>[\w-]+)",\s*"code": "(?P<id>\w+)"'
+  prefixes: true
+  flags: ["--extend-select={rule}"]
+  nested: true
+  settings:
+    - files: [ruff.toml, .ruff.toml]
+      format: toml
+      new: ""
+      lists: &on [lint.extend-select, lint.select, extend-select, select]
+      off: &off [lint.ignore, lint.extend-ignore, ignore, extend-ignore]
+      all: &all '(?m)^[^#\n]*"ALL"'
+    - {files: [pyproject.toml], containing: '(?m)^\s*\[+\s*tool\.ruff[\].\s]', format: toml, under: tool.ruff, lists: *on, off: *off, all: *all}
+marks:
+  - {place: end, text: &noqa "# noqa: {rules} - {note}", separator: ", ", joins: &joins '(?i)#\s*noqa:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*'}
+  - {place: first, text: *noqa, separator: ", ", joins: *joins}
+  - {place: top, text: "# ruff: noqa: {rules} - {note}", separator: ", "}

@@ -15,3 +15,26 @@ seen: sources
 directives: ['shellcheck\s+(disable|source|shell)']
 formatters: [shfmt]
 rules: {form: '(?i)^SC\d+$'}
+enable:
+  catalog: [shellcheck, --list-optional]
+  each: '(?m)^name: +(?P<id>\S+)'
+  reports:
+    add-default-case: [SC2249]
+    avoid-negated-conditions: [SC2236, SC2237, SC2335]
+    avoid-nullary-conditions: [SC2243, SC2244]
+    check-extra-masked-returns: [SC2312]
+    check-set-e-suppressed: [SC2310, SC2311]
+    check-unassigned-uppercase: [SC2154]
+    deprecate-which: [SC2230]
+    quote-safe-variables: [SC2248]
+    require-double-brackets: [SC2292]
+    require-variable-braces: [SC2250]
+    useless-use-of-cat: [SC2002]
+  shared: [SC2154]
+  standard: '^SC(1[01]|2[0-3]|30)\d\d$'
+  flags: ["--enable={rule}"]
+  nested: true
+  settings:
+    - {files: [.shellcheckrc, shellcheckrc], format: rc, new: "", lists: [enable], off: [disable]}
+marks:
+  - {place: statement, text: "# shellcheck disable={rules} # {note}", separator: ","}

@@ -17,3 +17,12 @@ seen: go
 directives: ['lint:(file-)?ignore\b']
 explain: [staticcheck, -explain, "{rule}"]
 rules: {form: '(?i)^(SA|ST|QF|S|U)\d+$'}
+enable:
+  catalog: [staticcheck, -list-checks]
+  each: '(?m)^(?P<id>[A-Z]+\d+) '
+  nested: true
+  settings:
+    - {files: [staticcheck.conf], format: toml, new: "", lists: [checks], start: [inherit], ordered: true}
+marks:
+  - {place: above, text: &ignore "//lint:ignore {rules} {note}", separator: ","}
+  - {place: statement, text: *ignore, separator: ","}
