@@ -11,6 +11,7 @@ import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/repeat"
 	"github.com/pawl/pawl/internal/providers"
 	"github.com/pawl/pawl/internal/run"
 )
@@ -21,6 +22,8 @@ type FixOptions struct {
 	fix.Options
 	// From names a saved report.
 	From string
+	// Shelf, if set, shares the templates of proved fixes with other runs.
+	Shelf repeat.Shelf
 	// Config, if set, stands in for the project's pawl.yaml.
 	Config                        *config.Project
 	RetryRejected, SkipValidation bool
@@ -72,6 +75,7 @@ func (a *App) Fix(ctx context.Context, options FixOptions) (*fix.Result, error) 
 	unusable := false
 	view, err := a.drive(ctx, r, func(ctx context.Context, a *App, r *run.Run) error {
 		return a.withParts(r, project, model, settings, func(j *fix.Job) error {
+			j.Shelf = options.Shelf
 			err := j.Work(ctx)
 			unusable = failure.IsUsage(err) && !j.Started()
 			return err

@@ -69,7 +69,7 @@ func (l *ledger) findings() []Entry {
 			entries[i] = Entry{
 				Finding: e.Finding, Outcome: Fixed, By: by.By, Commit: by.Commit, Shape: by.Shape.ID, Approved: e.Approved,
 				Evidence: g.Evidence, Shortfall: g.Shortfall, Inputs: g.Inputs, Witnesses: g.Witnesses,
-				Read: g.Read, ReadWhy: g.ReadWhy, Untested: g.Untested,
+				Read: g.Read, ReadWhy: g.ReadWhy, Untested: g.Untested, Repeat: by.Repeat,
 			}
 			if !slices.Contains(by.Findings, e.ID) {
 				entries[i].Reason = "cleared by a fix of " + by.Rule
@@ -160,6 +160,7 @@ func (l *ledger) landed() []Landed {
 	landed, approved := make([]Landed, len(l.Landings)), l.approvedLandings()
 	for i, p := range l.Landings {
 		landed[i] = Landed{Rule: p.Rule, By: p.By, Commit: p.Commit, Grade: p.standing(approved[i+1]), Place: p.Place, Shape: p.Shape, Diff: p.Diff}
+		landed[i].Repeat = p.Repeat
 	}
 	for _, e := range l.Entries {
 		if e.fixed() {

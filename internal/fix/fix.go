@@ -13,6 +13,7 @@ import (
 	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/fix/repeat"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
@@ -32,6 +33,8 @@ type Job struct {
 	// Agent is nil for a run with no model.
 	Agent      *agent.Model
 	Embeddings *codetools.Embeddings
+	// Shelf shares the templates of proved fixes with other runs.
+	Shelf      repeat.Shelf
 	Rejections Rejections
 	Observer   run.Observer
 

@@ -90,7 +90,7 @@ func (j *judge) ask(ctx context.Context, a *attempt, stage int) (faults proof.Fa
 	case weighStage:
 		a.grades, faults, err = a.trial.Weigh(ctx)
 		if len(faults) == 0 {
-			faults = j.belowMinimum(a.grades)
+			faults = j.belowMinimum(a)
 		}
 	}
 	if j.approved {
@@ -115,9 +115,11 @@ func (j *judge) lint(ctx context.Context, a *attempt) (proof.Faults, error) {
 	return append(read, linted...), err
 }
 
-func (j *judge) belowMinimum(grades []proof.Grade) (faults proof.Faults) {
-	for n, g := range grades {
-		if !g.Evidence.Below(j.MinEvidence) {
+func (j *judge) belowMinimum(a *attempt) (faults proof.Faults) {
+	for n, g := range a.grades {
+		// Nobody has looked at the place of a repeat, so the evidence must.
+		unvouched := j.patches[a.patches[n]].Repeat && g.Evidence.Below(proof.Compared)
+		if !g.Evidence.Below(j.MinEvidence) && !unvouched {
 			continue
 		}
 		fault := proof.Fault{Obligation: belowEvidence, Result: proof.NeedsReview, Patches: []int{n}, Output: g.Shortfall}

@@ -27,7 +27,12 @@ func (j *Job) describe(landings []*landing, tree git.Tree) (Commit, string) {
 	for _, e := range j.ledger.Entries {
 		if e.fixed() && included[j.ledger.Landings[e.Landing-1]] {
 			commit.Fixed++
-			fmt.Fprintf(&cleared, "  %s %s (%s, %s)\n", text.Line(e.Place()), text.Line(e.Rule), e.ID, j.ledger.Landings[e.Landing-1].Evidence)
+			by := j.ledger.Landings[e.Landing-1]
+			evidence := string(by.Evidence)
+			if by.Repeat {
+				evidence += ", a repeat"
+			}
+			fmt.Fprintf(&cleared, "  %s %s (%s, %s)\n", text.Line(e.Place()), text.Line(e.Rule), e.ID, evidence)
 		}
 	}
 	for _, l := range landings {

@@ -19,6 +19,8 @@ type patch struct {
 	Rule     string          `json:"rule"`
 	By       Author          `json:"by"`
 	Edits    []textdiff.Edit `json:"edits"`
+	// Repeat says that it was made from the template of a model's fix elsewhere.
+	Repeat bool `json:"repeat,omitempty"`
 }
 
 // editsBetween returns the edits that give base's files these contents.

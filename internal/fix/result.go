@@ -111,6 +111,8 @@ type Entry struct {
 	ReadWhy   string          `json:"read_why,omitempty"`
 	// Shape is the id of its fix's shape.
 	Shape string `json:"shape,omitempty"`
+	// Repeat says that no model was asked: the fix has the shape of one that a model made elsewhere.
+	Repeat bool `json:"repeat,omitempty"`
 	// Approved says that a person has read the fix.
 	Approved bool `json:"approved,omitempty"`
 }
@@ -174,6 +176,7 @@ type Landed struct {
 	Findings []string `json:"findings"`
 	Rule     string   `json:"rule"`
 	By       Author   `json:"by"`
+	Repeat   bool     `json:"repeat,omitempty"`
 	Commit   string   `json:"commit"`
 	// Its lines are as at the branch's tip.
 	proof.Grade

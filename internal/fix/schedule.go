@@ -27,11 +27,19 @@ const (
 // A tally is how a rule's tasks have ended.
 type tally struct {
 	hits, misses int
+	// repeats counts those that were kept after the last wave.
+	repeats int
 	// lastCase is that of the last miss that had one.
 	lastCase *openCase
 }
 
-func (t *tally) allowance() int { return firstAllowance + allowanceGrowth*t.hits }
+// allowance stays small while each few fixes bring many more for nothing.
+func (t *tally) allowance() int {
+	if t.repeats > firstAllowance {
+		return firstAllowance
+	}
+	return firstAllowance + allowanceGrowth*t.hits
+}
 
 func (t *tally) hopeless() bool { return t.misses >= leastMisses && t.misses > missesPerHit*t.hits }
 
@@ -39,7 +47,8 @@ const kindPlanning = "fix-planning"
 
 // A planner is what the waves remember for planning.
 type planner struct {
-	// byFunction is false in a run that began when tasks went by rule and file alone. Its replies are for those tasks.
+	// byFunction is false in a run that began when tasks went by rule and file alone, with no repeats.
+	// Its replies are for those tasks.
 	byFunction bool
 	// summaries and leftWith are by finding.
 	summaries map[string]remark
@@ -69,6 +78,10 @@ type claim struct {
 	rule              string
 }
 
+func (c claims) add(f finding.Finding, scope codetools.Scope) {
+	c[f.Path] = append(c[f.Path], claim{f.Line, scope.First, scope.Last, scope.Whole, f.Rule})
+}
+
 // crowd reports whether a finding must wait for another task, whose fix may clear it or collide with its own.
 func (c claims) crowd(f finding.Finding, scope codetools.Scope) bool {
 	return slices.ContainsFunc(c[f.Path], func(other claim) bool {
@@ -90,9 +103,8 @@ func (w *waves) plan() {
 	take := func(t *task) {
 		underWay[t.rule]++
 		for n, f := range t.targets {
-			scope := scopeOf(f)
 			busy[t.findings[n]] = true
-			claimed[f.Path] = append(claimed[f.Path], claim{f.Line, scope.First, scope.Last, scope.Whole, f.Rule})
+			claimed.add(f, scopeOf(f))
 		}
 	}
 	for _, t := range w.tasks {

@@ -25,6 +25,7 @@ const maxRefusals = 3
 type waves struct {
 	*Job
 	planner
+	repeater
 	number     int
 	tip        *sources
 	tasks      []*task
@@ -37,11 +38,14 @@ func (j *Job) askModel(ctx context.Context) (err error) {
 		j.leaveToModel()
 		return nil
 	}
-	w := &waves{Job: j, tallies: map[string]*tally{}}
+	w := &waves{Job: j, tallies: map[string]*tally{}, repeater: repeater{tried: map[string][]string{}, unvouched: map[string]bool{}}}
 	if w.tip, err = j.sources(ctx, j.ledger.Tip); err != nil {
 		return err
 	}
 	if w.planner, err = newPlanner(j.Run); err != nil {
+		return err
+	}
+	if err := w.repeatFixes(ctx, nil); err != nil {
 		return err
 	}
 	for w.number = 1; ; w.number++ {
@@ -151,10 +155,14 @@ func (w *waves) prove(ctx context.Context) error {
 	if len(w.tasks) == 0 {
 		return nil
 	}
-	w.enter("proof", fmt.Sprintf("Proving %s of wave %d", text.Count(len(w.tasks), "patch"), w.number), 0)
 	base := w.tip
-	patches := make([]*patch, len(w.tasks))
-	for n, t := range w.tasks {
+	now, later, helpers := w.tasks, []*task(nil), map[*task][]helper(nil)
+	if w.byFunction {
+		now, later, helpers = withoutTwins(base, w.tasks)
+	}
+	w.enter("proof", fmt.Sprintf("Proving %s of wave %d", text.Count(len(now), "patch"), w.number), 0)
+	patches := make([]*patch, len(now))
+	for n, t := range now {
 		patches[n] = &patch{Findings: t.findings, Rule: t.rule, By: Model, Edits: editsBetween(base, t.session.Edits())}
 	}
 	settled, err := w.settle(ctx, patches, false)
@@ -164,24 +172,49 @@ func (w *waves) prove(ctx context.Context) error {
 	if err := w.vetReviews(ctx, patches, settled.Rulings); err != nil {
 		return err
 	}
-	if err := w.land(ctx, base, patches, settled); err != nil {
+	if err := w.landOnTip(ctx, patches, settled); err != nil {
 		return err
 	}
-	if w.tip, err = w.sources(ctx, w.ledger.Tip); err != nil {
+	underWay, landed := slices.Clone(later), []helper(nil)
+	for n, t := range now {
+		if settled.Rulings[n].Verdict != proof.Proved {
+			underWay = append(underWay, t)
+			continue
+		}
+		landed = append(landed, helpers[t]...)
+		if err := w.learn(t, base, patches[n], settled.Rulings[n]); err != nil {
+			return err
+		}
+	}
+	if err := w.repeatFixes(ctx, underWay); err != nil {
 		return err
 	}
-	var again []*task
-	for n, t := range w.tasks {
-		retry, err := w.hear(ctx, t, base, patches[n], settled.Rulings[n])
+	w.tasks = nil
+	for n, t := range slices.Concat(now, later) {
+		p, r := (*patch)(nil), ruling{} // One that was kept back has no verdict.
+		if n < len(now) {
+			p, r = patches[n], settled.Rulings[n]
+		} else {
+			r.Output = t.shareHelpers(helpers[t], landed)
+		}
+		retry, err := w.hear(ctx, t, base, p, r)
 		if err != nil {
 			return err
 		}
 		if retry {
-			again = append(again, t)
+			w.tasks = append(w.tasks, t)
 		}
 	}
-	w.tasks = again
 	return nil
+}
+
+// landOnTip lands what was proved of some patches to the tip.
+func (w *waves) landOnTip(ctx context.Context, patches []*patch, settled *settlement) (err error) {
+	if err := w.land(ctx, w.tip, patches, settled); err != nil {
+		return err
+	}
+	w.tip, err = w.sources(ctx, w.ledger.Tip)
+	return err
 }
 
 // vetReviews proves the patches that wait for review as if they had been approved. Nobody should be

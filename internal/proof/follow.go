@@ -59,6 +59,7 @@ func (d *Diff) Follow(before, after []finding.Finding) Matching {
 		return identity{span: Span{Path: s.span.Path}, message: s.message}, s.kept || s.Line <= 1
 	})
 	f.pairNeighbours()
+	f.pairMoved()
 
 	matching := Matching{Successor: make([]int, len(before))}
 	for i := range f.old {

@@ -126,3 +126,21 @@ func TestFollowKeepsAFindingWhoseStatementWasSplit(t *testing.T) {
 		t.Errorf("got %+v, want it followed", got)
 	}
 }
+
+func TestFollowKeepsAFindingInAnExtractedFunction(t *testing.T) {
+	far := strings.Fields("1 2 3 4 5 6 7 8 9 10 11 12")
+	before := slices.Concat([]string{"total = scale(self.size, bad)"}, far)
+	for _, c := range []struct {
+		stays, comes string
+		want         int
+	}{
+		{"total = helper(self)", "return scale(size, bad)", 0},
+		{"total = helper(self)", "return other(bad, thing)", -1},
+		{"total = scale(self.size, good)", "return scale(size, bad)", -1},
+	} {
+		got := followEdit(before, slices.Concat([]string{c.stays}, far, []string{"def helper(size):", c.comes}), "a")
+		if got.Successor[0] != c.want || len(got.New) != -c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}

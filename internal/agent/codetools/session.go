@@ -78,7 +78,7 @@ func (s *Session) Rebase(files *git.Files) (dropped []string) {
 		theirs, _ := files.Read(name)
 		merged, ok := edits[name], true
 		if !bytes.Equal(base, theirs) {
-			merged, ok = textdiff.Merge(base, edits[name], theirs)
+			merged, ok = merge(base, edits[name], theirs)
 		}
 		if !ok || old.Mode(name) != 0 && files.Mode(name) == 0 {
 			dropped = append(dropped, name)
@@ -87,6 +87,32 @@ func (s *Session) Rebase(files *git.Files) (dropped []string) {
 		s.store(name, merged)
 	}
 	return dropped
+}
+
+// merge is textdiff.Merge, but lets lines be added where the other side's change starts, as two helpers are.
+func merge(base, ours, theirs []byte) ([]byte, bool) {
+	own, others := textdiff.Edits("", base, ours), textdiff.Edits("", base, theirs)
+	for i, other := range others {
+		n := slices.IndexFunc(own, func(e textdiff.Edit) bool { return e.Start == other.Start && e != other })
+		switch {
+		case n < 0:
+			continue
+		case other.End == other.Start:
+			own[n].Text = other.Text + own[n].Text
+		case own[n].End == own[n].Start:
+			own[n].End, own[n].Text = other.End, own[n].Text+other.Text
+		default:
+			return nil, false
+		}
+		others[i] = own[n]
+	}
+	return textdiff.Apply(base, append(own, others...))
+}
+
+// Revise gives an edited file other content, in the model's stead.
+func (s *Session) Revise(name string, content []byte) {
+	clear(s.origins)
+	s.store(name, content)
 }
 
 // store keeps only real changes, so that an edit and its undoing add up to no edit.

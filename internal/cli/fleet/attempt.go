@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/fix/repeat"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/proof"
@@ -53,6 +55,8 @@ func (a *attempt) run(ctx context.Context) error {
 	if err := a.prepare(ctx); err != nil {
 		return err
 	}
+	// Templates quote source, so they go from one repository to the next on the worker's disk.
+	options.Shelf = repeat.Shelf(filepath.Join(campaignDir(a.App.Store, a.campaign), "templates"))
 	local := *a.App
 	local.Dir, local.Observer, local.Asker = a.repo.Dir, a.observe, nil
 	if a.Plan.DryRun {

@@ -173,9 +173,13 @@ func (c fixCards) patch(patch fix.Landed) report.Card {
 	for i, note := range patch.Notes {
 		notes[i] = report.Place(note.Path, note.Line) + ": " + note.Text
 	}
+	author := string(patch.By)
+	if patch.Repeat {
+		author = "repeat"
+	}
 	return report.Card{
 		Title: c.placeOf(patch.Findings), Detail: patch.Rule,
-		Tags: []report.Tag{report.Normal.Tag(string(patch.By)), evidenceTones[patch.Evidence].Tag(string(patch.Evidence))},
+		Tags: []report.Tag{report.Normal.Tag(author), evidenceTones[patch.Evidence].Tag(string(patch.Evidence))},
 		Facts: slices.Concat(report.Facts(c.findings(patch.Findings)), proofview.GradeFacts(patch.Grade), report.Facts(
 			report.Prose("Notes", notes...),
 			report.Code("Shape", patch.Shape.ID),

@@ -46,6 +46,7 @@ func Draw(t *report.Terminal, r *fix.Result) {
 		t.Field("Applied", "the fixes are in your working tree")
 	}
 	t.Field("Evidence", evidence(r))
+	t.Field("Repeats", repeats(r))
 	t.Field("Reading", reading(r))
 	if r.Effort != (fix.Effort{}) {
 		t.Field("Proof", effort(r.Effort))

@@ -52,6 +52,15 @@ func evidence(r *fix.Result) string {
 	return strings.Join(parts, ", ")
 }
 
+// repeats says how many fixes cost no request, or is "".
+func repeats(r *fix.Result) string {
+	made := slices.DeleteFunc(slices.Clone(r.Findings), func(f fix.Entry) bool { return !f.Repeat })
+	if len(made) == 0 {
+		return ""
+	}
+	return text.Count(len(made), "finding") + " fixed with no request, in the shape of a fix that the model made elsewhere"
+}
+
 // toRead returns the shapes that need reading.
 func toRead(r *fix.Result) []fix.Shape {
 	return slices.DeleteFunc(slices.Clone(r.Shapes), func(s fix.Shape) bool { return !s.Read })
