@@ -123,8 +123,8 @@ func buildJob() job {
 		view:   func(h *run.History) (run.View, error) { return build.View(h) },
 		resume: buildWork(build.Resume),
 		answer: func(_ context.Context, _ *App, r *run.Run, given Answer) (work, error) {
-			if given.All || len(given.Findings) > 0 {
-				return nil, failure.Usage("a build has gates, not findings").Try("leave out --finding and --all")
+			if given.namesFindings() {
+				return nil, failure.Usage("a build has gates, not findings").Try("leave out --finding, --shape, --rule and --all")
 			}
 			answer := build.Answer{Approve: given.Approve, Feedback: given.Feedback, Response: given.Response}
 			return buildWork(answer.Give), answer.Check(r.History)

@@ -14,10 +14,16 @@ import (
 type Answer struct {
 	Approve  bool
 	Findings []string
-	All      bool
+	// Shapes and Rules stand for all their findings, and All for every open escalation.
+	Shapes, Rules []string
+	All           bool
 	// Response is the answer to a prompt, or nil.
 	Response []byte
 	Feedback string
+}
+
+func (a Answer) namesFindings() bool {
+	return a.All || len(a.Findings)+len(a.Shapes)+len(a.Rules) > 0
 }
 
 // Status returns the account of a run.

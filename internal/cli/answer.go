@@ -15,11 +15,11 @@ import (
 const maxResponseBytes = 16 << 20
 
 func (s *session) approveCommand() *cobra.Command {
-	return s.answerCommand("approve", "Pass a gate, or land a patch that waits for review", true)
+	return s.answerCommand("approve", "Pass a gate, land a patch that waits, or mark fixes as read", true)
 }
 
 func (s *session) rejectCommand() *cobra.Command {
-	return s.answerCommand("reject", "Send a gate's work back, or turn an escalation down for good", false)
+	return s.answerCommand("reject", "Send a gate's work back, or turn fixes down for good", false)
 }
 
 func (s *session) answerCommand(name, short string, approve bool) *cobra.Command {
@@ -34,7 +34,9 @@ func (s *session) answerCommand(name, short string, approve bool) *cobra.Command
 		return s.printRun(s.app.Answer(ctx, prefix, answer))
 	})
 	flags := command.Flags()
-	flags.StringArrayVar(&answer.Findings, "finding", nil, "answer the escalation of this finding: an id or `RULE@PATH:LINE`")
+	flags.StringArrayVar(&answer.Findings, "finding", nil, "answer for this finding: an id or `RULE@PATH:LINE`")
+	flags.StringSliceVar(&answer.Shapes, "shape", nil, "answer for all the findings whose fix has the shape with this `ID`")
+	flags.StringSliceVar(&answer.Rules, "rule", nil, "answer for all the findings of this `RULE`")
 	flags.BoolVar(&answer.All, "all", false, "answer every open escalation")
 	flags.StringVar(&responseFile, "response", "", "take the answer to the prompt from `FILE`, or - for stdin")
 	flags.StringVarP(&answer.Feedback, "feedback", "f", "", "say why, in `TEXT`")

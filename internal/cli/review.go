@@ -1,10 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +28,7 @@ type reviewed struct {
 }
 
 func (s *session) reviewCommand() *cobra.Command {
-	return s.runCommand("review", "Step through escalations and untested fixes: approve, reject or skip each", s.review)
+	return s.runCommand("review", "Read one example of each kind of fix, and answer for all like it", s.review)
 }
 
 // review carries out each decision at once, so that stopping halfway loses none. A decision may settle
@@ -36,19 +37,18 @@ func (s *session) review(ctx context.Context, prefix string) error {
 	outcome := reviewed{Approved: []string{}, Rejected: []string{}}
 	asked := map[string]bool{}
 	questions, err := s.questions(prefix, &outcome)
-	for err == nil && !s.noInput {
-		left := slices.DeleteFunc(slices.Clone(questions), func(q fixview.Question) bool { return asked[q.Findings[0]] })
+	for n := 1; err == nil && !s.noInput; n++ {
+		left := fixview.Without(questions, asked)
 		if len(left) == 0 {
 			break
 		}
-		s.tell(func(t *report.Terminal) { fixview.DrawQuestion(t, left[0], len(asked)+1, len(asked)+len(left)) })
-		asked[left[0].Findings[0]] = true
-		var answer *app.Answer
-		if answer, err = s.decide(ctx, left[0]); answer != nil {
-			if err = s.carryOut(ctx, *answer, &outcome); err == nil {
-				questions, err = s.questions(outcome.ID, &outcome)
-			}
+		for _, id := range left[0].Findings() {
+			asked[id] = true
 		}
+		err = s.put(ctx, left[0], fmt.Sprintf("%d/%d", n, n-1+len(left)), &outcome)
+		var unread error
+		questions, unread = s.questions(outcome.ID, &outcome)
+		err = cmp.Or(err, unread)
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
@@ -73,36 +73,47 @@ func (s *session) questions(prefix string, outcome *reviewed) ([]fixview.Questio
 	return questions, err
 }
 
-// decide returns the person's answer, nil if they skip, or io.EOF if they stop.
-func (s *session) decide(ctx context.Context, q fixview.Question) (*app.Answer, error) {
-	prompt := "[r]eject [WHY], [s]kip or [q]uit? "
-	if q.Approvable {
-		prompt = "[a]pprove, " + prompt
-	}
-	for {
-		line, err := s.ask(ctx, prompt)
+// put asks one question until it has an answer or is skipped. It fails with io.EOF if the person stops.
+func (s *session) put(ctx context.Context, q fixview.Question, position string, outcome *reviewed) error {
+	draw := func(t *report.Terminal) { fixview.DrawQuestion(t, q, position) }
+	s.tell(draw)
+	for opened := 0; ; {
+		line, err := s.ask(ctx, q.Prompt())
 		if err != nil {
-			return nil, err
+			return err
 		}
-		word, why, _ := strings.Cut(line, " ")
-		switch strings.ToLower(word) {
-		case "a", "approve":
-			// "a bit odd" is a remark, not consent.
-			if q.Approvable && why == "" {
-				return &app.Answer{Approve: true, Findings: q.Findings}, nil
+		word, rest, _ := strings.Cut(line, " ")
+		word, rest = strings.ToLower(word), strings.TrimSpace(rest)
+		switch {
+		// "a bit odd" is a remark, not consent.
+		case (word == "a" || word == "approve") && q.Approvable && (rest == "" || rest == "all"):
+			return s.carryOut(ctx, app.Answer{Approve: true, Findings: q.Findings()}, outcome)
+		case word == "r" || word == "reject":
+			return s.carryOut(ctx, app.Answer{Findings: q.Findings(), Feedback: rest}, outcome)
+		case word == "s" || word == "skip" || word == "":
+			return nil
+		case word == "q" || word == "quit":
+			return io.EOF
+		case (word == "o" || word == "open") && q.Size() > 1:
+			s.tell(func(t *report.Terminal) { opened = fixview.DrawRest(t, q, opened) })
+		case (word == "x" || word == "split") && q.Size() > 1:
+			one, others, found := q.Split(rest)
+			if !found {
+				s.tell(func(t *report.Terminal) { t.Item(report.Caution, "No fix here has that number; o lists them.") })
+				continue
 			}
-		case "r", "reject":
-			return &app.Answer{Findings: q.Findings, Feedback: strings.TrimSpace(why)}, nil
-		case "s", "skip", "":
-			return nil, nil
-		case "q", "quit":
-			return nil, io.EOF
+			if err := s.put(ctx, one, position+", split off", outcome); err != nil {
+				return err
+			}
+			q = others
+			s.tell(draw)
+		default:
+			s.tell(func(t *report.Terminal) { t.Item(report.Caution, "That is not one of the choices here.") })
 		}
-		s.tell(func(t *report.Terminal) { t.Item(report.Caution, "That is not one of the choices here.") })
 	}
 }
 
-// carryOut goes on past an answer that the run turns down, such as a patch that no longer applies.
+// carryOut goes on past an answer that the run turns down in whole or in part, such as a patch that no longer applies.
 func (s *session) carryOut(ctx context.Context, answer app.Answer, outcome *reviewed) error {
 	view, err := s.app.Answer(ctx, outcome.ID, answer)
 	if err != nil {
@@ -110,12 +121,22 @@ func (s *session) carryOut(ctx context.Context, answer app.Answer, outcome *revi
 			return err
 		}
 		s.progress.Observe(run.Event{Level: run.Warning, Component: "review", Message: err.Error()})
+	}
+	result, ok := view.(*fix.Result)
+	if !ok {
 		return nil
 	}
-	if answer.Approve {
-		outcome.Approved = append(outcome.Approved, answer.Findings...)
-	} else {
-		outcome.Rejected = append(outcome.Rejected, answer.Findings...)
+	entries := map[string]fix.Entry{}
+	for _, e := range result.Findings {
+		entries[e.ID] = e
+	}
+	for _, id := range answer.Findings {
+		switch e := entries[id]; {
+		case answer.Approve && (err == nil || e.Approved):
+			outcome.Approved = append(outcome.Approved, id)
+		case !answer.Approve && e.Outcome != fix.Fixed:
+			outcome.Rejected = append(outcome.Rejected, id)
+		}
 	}
 	return nil
 }

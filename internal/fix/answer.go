@@ -11,6 +11,7 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/text"
 )
 
 // An Answer is a person's decision on some findings of a run.
@@ -18,6 +19,9 @@ type Answer struct {
 	Approve bool `json:"approve"`
 	// Findings are selectors as typed, and ids once Resolve has read them.
 	Findings []string `json:"findings"`
+	// Shapes, Rules and All name more findings, which Resolve adds to those.
+	Shapes   []string `json:"-"`
+	Rules    []string `json:"-"`
 	All      bool     `json:"-"`
 	Feedback string   `json:"feedback,omitempty"`
 }
@@ -45,7 +49,11 @@ func Resolve(h *run.History, answer Answer) (Answer, error) {
 		}
 	}
 	named, err := namedIn(result, answer, causes)
-	switch {
+	if err != nil {
+		return answer, err
+	}
+	alike, err := alikeIn(result, answer, setOf(open))
+	switch named = append(named, alike...); {
 	case err != nil:
 		return answer, err
 	case answer.All && len(open)+len(named) == 0 && answer.Approve && len(causes) > 0:
@@ -55,10 +63,67 @@ func Resolve(h *run.History, answer Answer) (Answer, error) {
 	case answer.All:
 		named = append(named, open...)
 	case len(named) == 0:
-		return answer, failure.Usage("say which escalation you mean").Try("add --finding ID or --all; pawl status %s lists them", h.ID)
+		return answer, failure.Usage("say which findings you mean").Try("add --shape ID, --rule RULE, --finding ID or --all; pawl status %s lists them", h.ID)
 	}
-	answer.Findings = named
+	answer.Findings = once(named)
 	return answer, nil
+}
+
+// once drops the repeats from a list, and keeps its order.
+func once[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeat := seen[item]
+		seen[item] = true
+		return repeat
+	})
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// alikeIn returns the findings of an answer's shapes and rules. An approval leaves out those with no patch
+// that it could land, and those that a person has turned down.
+func alikeIn(result *Result, answer Answer, open map[string]bool) (ids []string, err error) {
+	add := func(what, name string, nameOf func(Entry) string, is func(Entry, string) bool) error {
+		var known []string
+		before, found := len(ids), false
+		for _, e := range result.Findings {
+			if nameOf(e) != "" {
+				known = append(known, nameOf(e))
+			}
+			if name != "" && is(e, name) {
+				if found = true; !answer.Approve || e.Outcome == Fixed || open[e.ID] {
+					ids = append(ids, e.ID)
+				}
+			}
+		}
+		switch {
+		case !found && len(known) == 0:
+			return failure.Usage("run %s has no %s", result.ID, what).Try("see pawl status %s", result.ID)
+		case !found:
+			return failure.Usage("run %s has no %s %q", result.ID, what, name).Try("%s", text.Line(text.Suggest(name, once(known))))
+		case len(ids) == before:
+			return fmt.Errorf("no patch of the %s %s can be approved, and approval cannot waive a refusal", what, text.Line(name))
+		}
+		return nil
+	}
+	for _, id := range answer.Shapes {
+		if err := add("shape", id, func(e Entry) string { return e.Shape }, func(e Entry, id string) bool { return e.Shape == id }); err != nil {
+			return nil, err
+		}
+	}
+	for _, rule := range answer.Rules {
+		if err := add("rule", rule, func(e Entry) string { return e.Rule }, Entry.IsOf); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
 
 func namedIn(result *Result, answer Answer, causes map[string]Cause) (ids []string, err error) {
@@ -66,10 +131,13 @@ func namedIn(result *Result, answer Answer, causes map[string]Cause) (ids []stri
 	for i, e := range result.Findings {
 		all[i], outcomes[e.ID] = e.Finding, e.Outcome
 	}
-	named, err := finding.Select(all, answer.Findings)
+	// A review answers for thousands at once, by their whole ids, which need no search.
+	whole := setOf(answer.Findings)
+	named, err := finding.Select(all, slices.DeleteFunc(slices.Clone(answer.Findings), func(id string) bool { return outcomes[id] != "" }))
 	if err != nil {
 		return nil, err
 	}
+	named = append(named, slices.DeleteFunc(all, func(f finding.Finding) bool { return !whole[f.ID] })...)
 	for _, f := range named {
 		switch outcome := outcomes[f.ID]; {
 		case !answer.Approve, outcome == Fixed, causes[f.ID] == ForReview:
@@ -149,10 +217,7 @@ func (j *Job) carryOutAnswers(ctx context.Context) error {
 
 // casesOf returns the cases that hold any of these findings, unless all of theirs are fixed.
 func (l *ledger) casesOf(ids []string) []*openCase {
-	named := map[string]bool{}
-	for _, id := range ids {
-		named[id] = true
-	}
+	named := setOf(ids)
 	return slices.DeleteFunc(slices.Clone(l.Cases), func(c *openCase) bool {
 		return !slices.ContainsFunc(l.unfixedIn(c), func(id string) bool { return named[id] })
 	})

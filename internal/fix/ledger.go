@@ -54,6 +54,8 @@ type landing struct {
 	Tree   git.Tree `json:"tree"`
 	Diff   string   `json:"diff"`
 	Commit string   `json:"commit,omitempty"`
+	// TakenBack means that a later commit has undone it.
+	TakenBack bool `json:"taken_back,omitempty"`
 }
 
 // An openCase is one attempt that needs a person, with the patch that approving it would land.

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,44 +10,45 @@ import (
 	"github.com/pawl/pawl/internal/text"
 )
 
-// reject turns findings down, so that later runs leave them alone. A fix that is on the branch is
-// taken back by a further commit.
+// Where some fixes cannot be taken back, these bound the search for the ones that can.
+const (
+	maxMerges = 256
+	maxProofs = 16
+)
+
+// reject turns findings down, so that later runs leave them alone. The fixes that are on the branch are
+// taken back together, by one further commit.
 func (j *Job) reject(ctx context.Context, answer Answer) (declined []string, err error) {
 	l := j.ledger
-	var undo []int
+	var undo []*landing
 	for _, id := range answer.Findings {
-		if e := l.entry(id); e.fixed() && !slices.Contains(undo, e.Landing) {
-			undo = append(undo, e.Landing)
+		if e := l.entry(id); e.fixed() {
+			undo = append(undo, l.Landings[e.Landing-1])
 		}
 	}
-	if len(undo) > 0 {
+	if undo = once(undo); len(undo) > 0 {
 		j.enter("proof", "Proving the branch without "+text.Count(len(undo), "fix"), 0)
 		if err := j.standOnBranch(ctx); err != nil {
 			return nil, err
 		}
-	}
-	for _, number := range undo {
-		why, err := j.takeBack(ctx, number)
-		if err != nil {
+		if declined, err = j.takeBack(ctx, undo); err != nil {
 			return nil, err
-		}
-		if why != "" {
-			declined = append(declined, fmt.Sprintf("the fix of %s stays on the branch: %s", l.entry(l.Landings[number-1].Findings[0]).Selector(), why))
 		}
 	}
 	rejected := slices.DeleteFunc(slices.Clone(answer.Findings), func(id string) bool { return l.entry(id).fixed() })
+	named := setOf(rejected)
 	for _, c := range l.casesOf(rejected) {
-		l.turnDown(c, rejected, answer.Feedback)
+		l.turnDown(c, named, answer.Feedback)
 	}
 	return declined, j.Rejections.record(rejected, j.Run.ID)
 }
 
 // turnDown marks a case as rejected. Findings of it that were not named stay open, as a case of their own.
-func (l *ledger) turnDown(c *openCase, named []string, feedback string) {
+func (l *ledger) turnDown(c *openCase, named map[string]bool, feedback string) {
 	rest := *c
-	rest.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(id string) bool { return slices.Contains(named, id) })
+	rest.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(id string) bool { return named[id] })
 	if len(rest.Findings) > 0 {
-		c.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(id string) bool { return !slices.Contains(named, id) })
+		c.Findings = slices.DeleteFunc(slices.Clone(c.Findings), func(id string) bool { return !named[id] })
 		if rest.Cause == ForReview {
 			// Its patch would land the rejected fix too.
 			rest.Cause, rest.Obligation, rest.Reason = Refused, "", "a person rejected another part of the same patch"
@@ -56,55 +58,105 @@ func (l *ledger) turnDown(c *openCase, named []string, feedback string) {
 	c.Rejected, c.Feedback = true, feedback
 }
 
-// takeBack commits the reverse of a landing, if the branch is still proved without it, or says why not.
-func (j *Job) takeBack(ctx context.Context, number int) (why string, err error) {
-	l, repo := j.ledger, j.Repo
-	landed := l.Landings[number-1]
-	base, err := j.sources(ctx, landed.Base)
+// takeBack commits the reverse of those landings without which the branch is still proved, and says why
+// any other stays.
+func (j *Job) takeBack(ctx context.Context, undo []*landing) (declined []string, err error) {
+	l := j.ledger
+	undo, tangled, err := sift(undo, maxMerges, func(some []*landing) (string, error) {
+		_, why, err := j.without(ctx, some)
+		return why, err
+	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	tip, err := j.sources(ctx, l.Tip)
+	again, err := j.retrial(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	made, _ := compose(base, &landed.patch) // It fitted when it was proved.
-	if made, err = j.Adviser.Repair(ctx, base.Files, made); err != nil {
-		return "", err
-	}
-	contents, fits := carry(made, contentsIn(base, made), tip)
-	if !fits {
-		return "other fixes have changed the same lines", nil
-	}
-	if contents, err = j.Adviser.Repair(ctx, tip.Files, contents); err != nil {
-		return "", err
-	}
-	for path, content := range contents {
-		if len(content) == 0 && base.file(path).content == nil {
-			contents[path] = nil
+	tree := l.Tip
+	undo, needed, err := sift(undo, maxProofs, func(some []*landing) (string, error) {
+		contents, why, err := j.without(ctx, some)
+		if err != nil || why != "" {
+			return why, err
 		}
+		tried, err := j.Repo.Write(ctx, l.Tip, contents)
+		if err != nil {
+			return "", err
+		}
+		if why, err = again.object(ctx, tried); err != nil || why != "" {
+			return "without it, " + why, err
+		}
+		tree = tried
+		return "", nil
+	})
+	if l.Effort = l.Effort.Plus(j.Prover.TakeEffort()); err != nil {
+		return nil, err
 	}
-	tree, err := repo.Write(ctx, l.Tip, contents)
-	if err != nil {
-		return "", err
+	for _, stays := range append(tangled, needed...) {
+		what := "the fix of " + l.entry(stays.items[0].Findings[0]).Selector()
+		if len(stays.items) > 1 {
+			what += fmt.Sprintf(", with %d more,", len(stays.items)-1)
+		}
+		declined = append(declined, what+" stays on the branch: "+stays.why)
 	}
-	faults, err := j.stillHolds(ctx, j.Snapshot.Tree, tree)
-	if err != nil {
-		return "", err
+	if len(undo) == 0 {
+		return declined, nil
 	}
-	if l.Effort = l.Effort.Plus(j.Prover.TakeEffort()); len(faults) > 0 {
-		return "without it, " + faults.Reason(), nil
+	if err := j.commitReverse(ctx, undo, tree); err != nil {
+		return nil, err
 	}
-	commit := Commit{Rule: landed.Rule, By: landed.By, Subject: fmt.Sprintf("lint(%s): take back a rejected fix in %s", text.Line(landed.Rule), text.Line(landed.Place.Path))}
-	if commit.ID, err = repo.Commit(ctx, tree, l.Commit, commit.Subject+"\n\n"+j.trailers(tree)); err != nil {
-		return "", err
-	}
-	l.Commit, l.Commits = commit.ID, append(l.Commits, commit)
-	return "", j.reopen(ctx, number, tree)
+	return declined, j.reopen(ctx, undo, tree)
 }
 
-// reopen moves the tip to a tree without a landing, and escalates each finding that came back.
-func (j *Job) reopen(ctx context.Context, number int, tree git.Tree) error {
+// without returns the files of the tip that some landings edited, as they would be without those, or says why it cannot.
+func (j *Job) without(ctx context.Context, undo []*landing) (contents git.Edits, why string, err error) {
+	tip, err := j.sources(ctx, j.ledger.Tip)
+	if err != nil {
+		return nil, "", err
+	}
+	contents, gone := git.Edits{}, setOf(undo)
+	for _, s := range slices.Backward(j.ledger.steps()) {
+		paths := s.only(gone, true).paths()
+		if len(paths) == 0 {
+			continue
+		}
+		with, err := j.made(ctx, s, s.landings, paths)
+		if err != nil {
+			return nil, "", err
+		}
+		less, err := j.made(ctx, s, s.only(gone, false).landings, paths)
+		if err != nil {
+			return nil, "", err
+		}
+		if path, fits := carryOnto(contents, tip, with, less); !fits {
+			return nil, "other fixes have changed the same lines of " + text.Line(path), nil
+		}
+	}
+	contents, err = j.repaired(ctx, tip, contents)
+	return contents, "", err
+}
+
+func (j *Job) commitReverse(ctx context.Context, undo []*landing, tree git.Tree) (err error) {
+	l := j.ledger
+	var rules []string
+	for _, landed := range undo {
+		rules = append(rules, text.Line(landed.Rule))
+	}
+	what := text.Count(len(undo), "rejected fix")
+	if len(undo) == 1 {
+		what = "a rejected fix in " + text.Line(undo[0].Place.Path)
+	}
+	commit := Commit{Rule: distinct(rules), By: undo[0].By}
+	commit.Subject = fmt.Sprintf("lint(%s): take back %s", commit.Rule, what)
+	if commit.ID, err = j.Repo.Commit(ctx, tree, l.Commit, commit.Subject+"\n\n"+j.trailers(tree)); err != nil {
+		return err
+	}
+	l.Commit, l.Commits = commit.ID, append(l.Commits, commit)
+	return j.keep(ctx, l.Commit)
+}
+
+// reopen moves the tip to a tree without some landings, and escalates each finding that came back.
+func (j *Job) reopen(ctx context.Context, undone []*landing, tree git.Tree) error {
 	l := j.ledger
 	report, err := j.Prover.Check(ctx, tree)
 	if err != nil {
@@ -116,16 +168,26 @@ func (j *Job) reopen(ctx context.Context, number int, tree git.Tree) error {
 	if err := j.followFromBase(ctx, tree, report.Findings); err != nil {
 		return err
 	}
-	landed := l.Landings[number-1]
-	c := &openCase{Cause: Refused, Rule: landed.Rule, Case: Case{By: landed.By, Reason: "a person took its fix off the branch", Patch: landed.Diff, Rejected: true}}
+	cases := map[*landing]*openCase{}
+	for _, landed := range undone {
+		landed.TakenBack = true
+		cases[landed] = &openCase{Cause: Refused, Rule: landed.Rule, Case: Case{
+			By: landed.By, Reason: "a person took its fix off the branch", Patch: landed.Diff, Shape: landed.Shape.ID, Rejected: true,
+		}}
+	}
+	back := map[string]bool{}
 	for _, e := range l.Entries {
 		if e.fixed() && j.current(e.ID) != nil {
-			e.Landing, e.Approved, c.Findings = 0, false, append(c.Findings, e.ID)
+			// A finding may come back with a fix that it was not credited to.
+			c := cmp.Or(cases[l.Landings[e.Landing-1]], cases[undone[0]])
+			e.Landing, e.Approved, c.Findings, back[e.ID] = 0, false, append(c.Findings, e.ID), true
 		}
 	}
 	for _, earlier := range l.Cases {
-		earlier.Findings = slices.DeleteFunc(earlier.Findings, func(id string) bool { return slices.Contains(c.Findings, id) })
+		earlier.Findings = slices.DeleteFunc(earlier.Findings, func(id string) bool { return back[id] })
 	}
-	l.escalate(c)
-	return j.keep(ctx, l.Commit)
+	for _, landed := range undone {
+		l.escalate(cases[landed])
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/finding"
@@ -51,9 +52,11 @@ type Fact struct {
 // A Section is a table, a list of cards, or both.
 type Section struct {
 	ID, Title, Intro string
-	Header           []string
-	Rows             []Row
-	Cards            []Card
+	// Lead puts it above the backlog.
+	Lead   bool
+	Header []string
+	Rows   []Row
+	Cards  []Card
 }
 
 // A Row's first cell is a name, which may lead to the card whose ID is Target.
@@ -113,6 +116,11 @@ func (d *Document) Add(section Section) {
 	if section.Size() > 0 {
 		d.Sections = append(d.Sections, section)
 	}
+}
+
+// Leading returns the sections that lead, or else the others.
+func (d *Document) Leading(lead bool) []Section {
+	return slices.DeleteFunc(slices.Clone(d.Sections), func(s Section) bool { return s.Lead != lead })
 }
 
 // Size counts a section's rows and cards.

@@ -37,8 +37,14 @@ func (d *Document) markdown(maxItems, maxBytes int) string {
 		w.printf("\n> [!WARNING]\n> %s\n", w.text(warning))
 	}
 	w.facts(d.Facts)
+	w.sections(d.Leading(true))
 	w.backlog(d)
-	for _, section := range d.Sections {
+	w.sections(d.Leading(false))
+	return w.String()
+}
+
+func (w *markdownWriter) sections(sections []Section) {
+	for _, section := range sections {
 		w.printf("\n## %s\n", section.Title)
 		if section.Intro != "" {
 			w.printf("\n%s\n", w.text(section.Intro))
@@ -46,7 +52,6 @@ func (d *Document) markdown(maxItems, maxBytes int) string {
 		w.table(section)
 		w.cards(section.Cards, "###")
 	}
-	return w.String()
 }
 
 func (w *markdownWriter) printf(format string, args ...any) { _, _ = fmt.Fprintf(w, format, args...) }

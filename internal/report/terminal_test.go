@@ -49,8 +49,8 @@ func everyView(suffix string) func(*report.Terminal) {
 		t.Calls([]run.Call{call}, true)
 		t.Calls([]run.Call{call}, false)
 		t.State(run.State{Status: run.Error, LastError: suffix})
-		for i, q := range fixview.Questions(r, patches) {
-			fixview.DrawQuestion(t, q, i+1, 3)
+		for _, q := range fixview.Questions(r, patches) {
+			fixview.DrawQuestion(t, q, "1/3")
 		}
 		fixview.DrawPullRequest(t, &pullrequest.PullRequest{URL: suffix, Unpushed: 2})
 	}
@@ -88,7 +88,7 @@ func TestQuestionsAreOpenEscalationsThenUntestedFixes(t *testing.T) {
 	r, patches := sample(3, "")
 	summary := func() (got string) {
 		for _, q := range fixview.Questions(r, patches) {
-			got += q.Findings[0] + map[bool]string{true: "+ ", false: " "}[q.Approvable]
+			got += q.Findings()[0] + map[bool]string{true: "+ ", false: " "}[q.Approvable]
 		}
 		return got
 	}

@@ -1,58 +1,131 @@
 package fixview
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
+	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/proofview"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
 
-// A Question is an escalation's case, or a fix worth reading, that no person has answered yet.
+// pageSize is how many of the rest a review opens at a time.
+const pageSize = 20
+
+// A Question is patches of one shape that stand alike, so that one answer does for all. The first is the example.
 type Question struct {
-	Findings []string
 	// Approvable is false where there is no patch that a person's approval could land.
 	Approvable bool
-	topic      string
-	card       report.Card
+	// standing says whether the patches are on the branch, or else why not.
+	rule, standing, shape string
+	members               []member
 }
 
-// Questions returns what a review steps through: escalations, then the fixes to read first.
+// A member is one patch of a question. Its number stays as others are split off.
+type member struct {
+	number    int
+	findings  []string
+	diff      string
+	witnesses []proof.Witness
+	// vouched means that it needs no reading.
+	vouched bool
+	card    report.Card
+}
+
+func (q *Question) add(m member) {
+	m.number = len(q.members) + 1
+	q.members = append(q.members, m)
+}
+
+// Questions returns what a review steps through: escalations, then the shapes to read.
 func Questions(r *fix.Result, patches []fix.Landed) []Question {
 	cards := fixCards{r, entriesByID(r)}
 	var questions []Question
 	for _, e := range r.Escalations {
+		byShape := map[string]int{}
 		for _, attempt := range e.Cases {
-			if !attempt.Rejected && len(attempt.Findings) > 0 {
-				questions = append(questions,
-					Question{attempt.Findings, e.Cause == fix.ForReview, e.Rule + ": " + cause(e), cards.attempt(attempt)})
+			if attempt.Rejected || len(attempt.Findings) == 0 {
+				continue
 			}
+			// What a model says of one finding says nothing of the next.
+			if _, known := byShape[attempt.Shape]; !known || attempt.Shape == "" || e.Cause != fix.ForReview && e.Cause != fix.Refused {
+				byShape[attempt.Shape] = len(questions)
+				questions = append(questions, Question{Approvable: e.Cause == fix.ForReview, rule: e.Rule, standing: cause(e), shape: attempt.Shape})
+			}
+			questions[byShape[attempt.Shape]].add(member{
+				findings: attempt.Findings, diff: attempt.Patch, witnesses: attempt.Witnesses, card: cards.attempt(attempt),
+			})
 		}
 	}
-	byFinding := map[string]fix.Landed{}
-	for _, patch := range patches {
-		for _, id := range patch.Findings {
-			byFinding[id] = patch
+	for _, like := range alikeToRead(r, patches) {
+		q := Question{Approvable: true, rule: like.Rule, standing: "on the branch", shape: like.ID}
+		for i, patch := range like.patches {
+			q.add(member{findings: patch.Findings, diff: patch.Diff, witnesses: patch.Witnesses, vouched: i >= like.toRead, card: cards.example(patch)})
 		}
-	}
-	for _, reading := range r.ReadFirst {
-		if len(reading.Findings) > 0 {
-			questions = append(questions, Question{reading.Findings, true, reading.Rule + ": on the branch, but " + reading.Why,
-				cards.patch(byFinding[reading.Findings[0]])})
-		}
+		questions = append(questions, q)
 	}
 	return questions
 }
 
-// DrawQuestion draws the nth of total questions. A patch is never cut short: it is what the person approves.
-func DrawQuestion(t *report.Terminal, q Question, n, total int) {
-	t.Printf("\n")
-	t.Hang("", t.Paint(report.Strong, fmt.Sprintf("[%d/%d] %s", n, total, text.Line(q.topic))))
-	for _, fact := range q.card.Facts {
-		t.Hang(t.Paint(report.Faint, fmt.Sprintf("%-13s", fact.Label)), text.Safe(strings.Join(fact.Values, "\n")))
+// Without returns the questions less the patches for some findings.
+func Without(questions []Question, findings map[string]bool) (left []Question) {
+	for _, q := range questions {
+		q.members = slices.DeleteFunc(slices.Clone(q.members), func(m member) bool { return findings[m.findings[0]] })
+		if slices.ContainsFunc(q.members, func(m member) bool { return !m.vouched }) {
+			left = append(left, q)
+		}
 	}
-	for _, block := range q.card.Blocks {
+	return left
+}
+
+// Size counts the patches that an answer is for.
+func (q Question) Size() int { return len(q.members) }
+
+// Findings returns the ids of all that an answer is for.
+func (q Question) Findings() (ids []string) {
+	for _, m := range q.members {
+		ids = append(ids, m.findings...)
+	}
+	return ids
+}
+
+// Split parts the patch with a number, or with none the example, from the others.
+func (q Question) Split(number string) (one, others Question, found bool) {
+	at := slices.IndexFunc(q.members, func(m member) bool { return number == "" || number == strconv.Itoa(m.number) })
+	if at < 0 {
+		return q, q, false
+	}
+	one, others = q, q
+	one.members, others.members = q.members[at:at+1], slices.Concat(q.members[:at], q.members[at+1:])
+	return one, others, true
+}
+
+// Prompt lists the answers that the question takes.
+func (q Question) Prompt() string {
+	choices, all := "[r]eject [WHY], [s]kip or [q]uit? ", ""
+	if q.Size() > 1 {
+		choices, all = "[r]eject all [WHY], [o]pen the rest, [x] split one off [N], [s]kip or [q]uit? ", " all"
+	}
+	if q.Approvable {
+		return "[a]pprove" + all + ", " + choices
+	}
+	return choices
+}
+
+// DrawQuestion draws a question's example. A patch is never cut short: it is what the person approves.
+func DrawQuestion(t *report.Terminal, q Question, position string) {
+	t.Printf("\n")
+	t.Hang("", t.Paint(report.Strong, fmt.Sprintf("[%s] %s: %s", position, text.Line(q.rule), text.Line(q.standing))))
+	card := q.members[0].card
+	for _, fact := range card.Facts {
+		drawFact(t, "", fact)
+	}
+	for _, block := range card.Blocks {
 		t.Hang("", t.Paint(report.Faint, block.Title))
 		if block.Diff {
 			t.Diff(block.Text, 0)
@@ -60,13 +133,80 @@ func DrawQuestion(t *report.Terminal, q Question, n, total int) {
 			t.Block(block.Text, report.OutputLines)
 		}
 	}
+	if q.Size() > 1 {
+		t.Hang("", t.Paint(report.Strong, q.others())+t.Paint(report.Faint, " (shape "+q.shape+")"))
+	}
+}
+
+func drawFact(t *report.Terminal, indent string, fact report.Fact) {
+	t.Hang(indent+t.Paint(report.Faint, fmt.Sprintf("%-13s", fact.Label)), text.Safe(strings.Join(fact.Values, "\n")))
+}
+
+// others says what an answer is for besides the example.
+func (q Question) others() string {
+	var vouched, differing int
+	for _, m := range q.members[1:] {
+		if m.vouched {
+			vouched++
+		}
+		if len(m.witnesses) > 0 {
+			differing++
+		}
+	}
+	sentence := fmt.Sprintf("And %d more like it", q.Size()-1)
+	if differing > 0 {
+		sentence += fmt.Sprintf(", %d with a change of behaviour", differing)
+	}
+	if vouched > 0 {
+		sentence += fmt.Sprintf("; no reading needed for %d", vouched)
+	}
+	return sentence
+}
+
+// DrawRest draws the changed lines of a page of the patches after the one with a number. It returns the
+// number to go on after, which is 0 at the end.
+func DrawRest(t *report.Terminal, q Question, after int) (last int) {
+	rest := slices.DeleteFunc(slices.Clone(q.members[1:]), func(m member) bool { return m.number <= after })
+	if len(rest) == 0 {
+		rest = q.members[1:]
+	}
+	shown, more := report.First(rest, pageSize)
+	for _, m := range shown {
+		note := ""
+		if m.vouched {
+			note = t.Paint(report.Faint, "  needs no reading")
+		}
+		t.Hang(t.Paint(report.Strong, fmt.Sprintf("%d. ", m.number)), m.card.Title+note)
+		if len(m.witnesses) > 0 {
+			drawFact(t, report.Indent, proofview.Witnesses(m.witnesses))
+		}
+		t.Diff(cmp.Or(changedLines(m.diff), m.diff), 0)
+	}
+	if t.More(more, "o opens the next"); more == 0 {
+		return 0
+	}
+	return shown[len(shown)-1].number
+}
+
+// changedLines drops the head and the context from the diff of one place. It is "" for any other diff.
+func changedLines(diff string) string {
+	_, hunk, _ := strings.Cut(diff, "\n@@")
+	if strings.Contains(hunk, "\n@@") {
+		return ""
+	}
+	lines := strings.Split(hunk, "\n")[1:]
+	changed := func(line string) bool { return strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") }
+	for len(lines) > 0 && !changed(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	return strings.Join(lines[max(slices.IndexFunc(lines, changed), 0):], "\n")
 }
 
 // DrawReviewed draws how a review ended: how many findings were approved and rejected, and how many
 // questions are still open.
 func DrawReviewed(t *report.Terminal, r *fix.Result, approved, rejected, open int) {
 	if approved+rejected+open == 0 {
-		t.Item(report.Good, "Nothing to review: run %s has no open escalation and no untested fix.", r.ID)
+		t.Item(report.Good, "Nothing to review: run %s has no open escalation and no fix to read.", r.ID)
 		return
 	}
 	tone := report.Good

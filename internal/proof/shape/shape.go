@@ -5,9 +5,11 @@
 package shape
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 
@@ -55,8 +57,12 @@ func (r *Reader) Of(rule string, edits []textdiff.Edit) Shape {
 		}
 		before := r.Content(path)[around.start:around.end]
 		after, _ := textdiff.Apply(before, near)
-		count(balance, path, before, -1)
-		count(balance, path, after, +1)
+		for _, w := range r.words(path, before) {
+			balance[w]--
+		}
+		for _, w := range r.words(path, after) {
+			balance[w]++
+		}
 	}
 	var shape Shape
 	kinds := map[string]bool{}
@@ -127,16 +133,45 @@ func (r *Reader) textsOf(path string) []span {
 	return texts
 }
 
-func count(balance map[word]int, path string, code []byte, sign int) {
+// words cuts some lines of a file into words.
+func (r *Reader) words(path string, code []byte) (words []word) {
+	content := r.Content(path)
+	if source.LanguageOf(path, content) == source.Shell {
+		return shellWords(string(code))
+	}
+	// A script with no extension is known by its first line, which is alike on both sides.
+	first, _, _ := bytes.Cut(content[:min(len(content), reach)], []byte("\n"))
+	if bytes.HasPrefix(first, []byte("#!")) {
+		code = slices.Concat(first, []byte("\n"), code)
+	}
 	tokens, comments := source.Lex(path, string(code))
 	for _, token := range tokens {
 		w := word{kind: token.Text, text: token.Prefix + token.Text, literal: token.IsLiteral()}
 		if w.literal || token.Kind == source.Name {
 			w.kind = "_"
 		}
-		balance[w] += sign
+		words = append(words, w)
 	}
 	for _, comment := range comments {
-		balance[word{kind: "comment", text: comment.Text}] += sign
+		words = append(words, word{kind: "comment", text: comment.Text})
 	}
+	return words
+}
+
+// shellWord matches a line of comment, a name or number, or a sign.
+var shellWord = regexp.MustCompile(`(?m)^[ \t]*(#.*)|([\pL\pN_]+)|\S`)
+
+// shellWords reads inside strings as it does outside them: in a shell both hold code, and a bare word is a string.
+func shellWords(code string) (words []word) {
+	for _, match := range shellWord.FindAllStringSubmatch(code, -1) {
+		switch {
+		case match[1] != "":
+			words = append(words, word{kind: "comment", text: match[1]})
+		case match[2] != "":
+			words = append(words, word{kind: "_", text: match[2], literal: true})
+		default:
+			words = append(words, word{kind: match[0], text: match[0]})
+		}
+	}
+	return words
 }

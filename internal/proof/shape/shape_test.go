@@ -29,6 +29,11 @@ func TestLikeFixesHaveOneShapeAndOthersAnother(t *testing.T) {
 		{of("eqeqeq", "a.js", `if (a «==|===» b) f()`), of("eqeqeq", "a.js", `return x.y «==|===» "s" ? 1 : 2`)},
 		{of("eqeqeq", "a.js", `if (a «!=|!==» b) f()`)},
 		{of("SC2086", "a.sh", `rm «|"»$file«|"»`), of("SC2086", "a.sh", `if [ -d «|"»$1«|"» ]; then`)},
+		{
+			of("SC2250", "a.sh", `rm $«|{»file«|}»`), of("SC2250", "a.sh", `[ $# = "$(id "$«|{»user«|}»")" ]`),
+			of("SC2250", "bin/tool", "#!/bin/sh\necho \"it is $«|{»now«|}»\"\n"),
+		},
+		{of("E711", "a.py", "x «==|is» None"), of("E711", "bin/tool", "#!/usr/bin/env python3\nif f(y) «==|is» None: pass\n")},
 		{of("dupword", "a.go", "// the «the |»end\n"), of("dupword", "a.go", "/* a\nb «b |»if */")},
 		{of("dupword", "a.go", "s := `if\nfi\n«fi\n|»done`"), of("dupword", "a.go", `f("NULL «NULL|»")`)},
 	}

@@ -34,7 +34,7 @@ async function findFixes(page) {
   await page.fill("#fixes input", "rangeint FILE7.go");
   assert.equal(await shown.count(), 1);
   await page.click("#read-first a");
-  await page.locator("#fixes details:last-child .removed").waitFor();
+  await page.locator("#examples details[open] .removed").waitFor();
 }
 
 async function main() {
