@@ -15,7 +15,8 @@ import (
 var flagChoices = map[string][]string{
 	"sandbox":       sandboxModes,
 	"severity":      {"error", "warning", "info"},
-	"min-evidence":  {"untested", "tested", "equivalent"},
+	"min-evidence":  {"untested", "tested", "compared", "equivalent"},
+	"split":         {"owner", "rule", "dir"},
 	"list status":   {"running", "waiting", "done", "failed", "error", "interrupted", "aborted", "damaged"},
 	"check format":  {"text", "sarif", "junit", "markdown", "github"},
 	"report format": {"markdown", "html", "sarif"},
@@ -30,6 +31,7 @@ func (s *session) addCompletions(command *cobra.Command) {
 	if strings.HasSuffix(command.Use, " RUN") {
 		command.ValidArgsFunction = s.completeRun
 		_ = command.RegisterFlagCompletionFunc("finding", s.completeFinding)
+		_ = command.RegisterFlagCompletionFunc("shape", s.completeShape)
 	}
 	for _, child := range command.Commands() {
 		s.addCompletions(child)
@@ -61,4 +63,19 @@ func (s *session) completeFinding(_ *cobra.Command, args []string, typed string)
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (s *session) completeShape(_ *cobra.Command, args []string, typed string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	a, err := app.New(s.dir)
+	if err != nil || len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	if result, _, err := a.FinishedFix(args[0]); err == nil {
+		for _, shape := range result.Shapes {
+			if strings.HasPrefix(shape.ID, typed) {
+				ids = append(ids, cobra.CompletionWithDesc(shape.ID, text.Line(shape.Rule+", "+text.Count(shape.Count, "finding"))))
+			}
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }

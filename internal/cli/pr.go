@@ -16,10 +16,11 @@ import (
 	"github.com/pawl/pawl/internal/run"
 )
 
-// A published run has a pull request, unless it fixed nothing.
+// A published run has a pull request, or one for each part, unless it fixed nothing.
 type published struct {
 	*fix.Result
-	PullRequest *pullrequest.PullRequest `json:"pull_request"`
+	PullRequest  *pullrequest.PullRequest   `json:"pull_request"`
+	PullRequests []*pullrequest.PullRequest `json:"pull_requests,omitempty"`
 }
 
 func (s *session) prCommand() *cobra.Command {
@@ -61,14 +62,21 @@ func (s *session) publish(ctx context.Context, prefix string, destination pullre
 	outcome := published{Result: result}
 	if result.Branch != nil {
 		s.progress.Observe(run.Event{Type: run.PhaseEntered, Phase: "pr", Message: "Pushing the pull request"})
-		if outcome.PullRequest, err = s.app.Publish(ctx, result, destination); err == nil {
+		if len(result.Parts) > 0 {
+			outcome.PullRequests, err = s.app.PublishParts(ctx, result, destination)
+		} else {
+			outcome.PullRequest, err = s.app.Publish(ctx, result, destination)
+		}
+		if err == nil {
 			s.progress.Observe(run.Event{Type: run.WorkflowCompleted, Phase: "pr"})
 		} else {
 			err = fmt.Errorf("%w. The fixes are safe on %s, and pawl pr %s tries again", err, *result.Branch, result.ID)
 		}
 	}
 	return s.printBeside(outcome, err, func(t *report.Terminal) {
-		if draw(t); err == nil {
+		if draw(t); len(result.Parts) > 0 {
+			fixview.DrawPullRequests(t, outcome.PullRequests)
+		} else if err == nil {
 			fixview.DrawPullRequest(t, outcome.PullRequest)
 		}
 	})

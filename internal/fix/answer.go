@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -160,7 +161,7 @@ func (j *Job) CheckAnswer(ctx context.Context, answer Answer) error {
 	if !slices.ContainsFunc(answer.Findings, func(id string) bool { return j.ledger.entry(id).fixed() != answer.Approve }) {
 		return nil
 	}
-	return j.Repo.CheckMovable(ctx, j.branch())
+	return cmp.Or(j.Repo.CheckMovable(ctx, j.branch()), j.checkPartsMovable(ctx))
 }
 
 // Answer records a resolved answer, and carries it out.

@@ -22,6 +22,9 @@ func (j *Job) publish(ctx context.Context) error {
 	if err := j.moveBranch(ctx); err != nil {
 		return err
 	}
+	if err := j.publishParts(ctx); err != nil {
+		return err
+	}
 	l := j.ledger
 	if notice := j.Snapshot.UncommittedNotice(); notice != "" && l.Commit != "" {
 		l.warn(notice)

@@ -7,33 +7,39 @@ import (
 	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/report"
-	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/text"
 )
 
 // Proposal returns a fix run as a pull request whose body is the run's report.
-func Proposal(r *fix.Result, h *run.History) (pullrequest.Proposal, error) {
-	patches, err := fix.Patches(h)
-	if err != nil {
-		return pullrequest.Proposal{}, err
-	}
-	// A pull request shows its own diff, so its description keeps only an example of each shape to read.
-	readFirst := map[string]bool{}
-	for _, shape := range readingList(r) {
-		for _, id := range shape.Findings {
-			readFirst[id] = true
-		}
-	}
-	patches = slices.DeleteFunc(patches, func(p fix.Landed) bool {
-		return !slices.ContainsFunc(p.Findings, func(id string) bool { return readFirst[id] })
-	})
+func Proposal(r *fix.Result, patches []fix.Landed) pullrequest.Proposal {
 	forReviewer := *r
 	forReviewer.Next = "" // That is for whoever has the run.
+	d := Document(&forReviewer, patches)
+	// A pull request shows its own diff, so its description keeps only the examples.
+	d.Sections = slices.DeleteFunc(d.Sections, func(s report.Section) bool { return s.ID == "fixes" })
 	return pullrequest.Proposal{
 		Head: r.Head, Base: r.Base, Tip: r.Tip,
 		Title: fmt.Sprintf("Fix %d of %s", r.Counts.Fixed, text.Count(r.Counts.Found, "finding")),
-		Body:  Document(&forReviewer, patches).MarkdownWithin(pullrequest.MaxBodyBytes),
-	}, nil
+		Body:  d.MarkdownWithin(pullrequest.MaxBodyBytes),
+	}
+}
+
+// PartProposal returns one part of a run as a pull request.
+func PartProposal(r *fix.Result, part fix.Part, patches []fix.Landed) pullrequest.Proposal {
+	proposal := Proposal(r.Only(part, patches))
+	proposal.Title = fmt.Sprintf("Fix %s (%s)", text.Count(part.Fixed, "finding"), text.Clip(text.Line(part.Name), report.BriefBytes))
+	return proposal
+}
+
+// DrawPullRequests draws the pull requests of a run's parts.
+func DrawPullRequests(t *report.Terminal, prs []*pullrequest.PullRequest) {
+	t.Gap()
+	for i, pr := range prs {
+		if i == 0 && pr.Unpushed > 0 {
+			t.Item(report.Caution, "Each pull request also holds %s of yours that its base lacks.", text.Count(pr.Unpushed, "commit"))
+		}
+		drawAddress(t, pr, "  "+pr.Branch)
+	}
 }
 
 // DrawPullRequest draws a pull request that was opened or updated. It is nil if there was nothing to publish.
@@ -46,9 +52,13 @@ func DrawPullRequest(t *report.Terminal, pr *pullrequest.PullRequest) {
 	if pr.Unpushed > 0 {
 		t.Item(report.Caution, "The pull request also holds %s of yours that its base lacks.", text.Count(pr.Unpushed, "commit"))
 	}
+	drawAddress(t, pr, "")
+}
+
+func drawAddress(t *report.Terminal, pr *pullrequest.PullRequest, note string) {
 	verb := "Updated"
 	if pr.Created {
 		verb = "Opened"
 	}
-	t.Printf("%s %s %s\n", t.Mark(report.Good), verb, t.Paint(report.Command, text.Line(pr.URL)))
+	t.Printf("%s %s %s%s\n", t.Mark(report.Good), verb, t.Paint(report.Command, text.Line(pr.URL)), t.Paint(report.Faint, note))
 }
