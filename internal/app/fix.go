@@ -120,6 +120,9 @@ func (a *App) fixSettings(ctx context.Context, project *Project, options FixOpti
 	if err := requireRules(ctx, project, s.Rules); err != nil {
 		return s, err
 	}
+	if err := s.Split.Check(project.Base); err != nil {
+		return s, err
+	}
 	if options.From != "" {
 		saved, dropped, err := project.Checks.ReadReport(a.Path(options.From), project.Base, project.Repo.Dir)
 		if err != nil {
@@ -218,10 +221,13 @@ func answerFix(ctx context.Context, a *App, r *run.Run, answer Answer) (work, er
 	switch {
 	case answer.Response != nil:
 		return resumeFix, fix.Respond(r.History, answer.Response)
-	case answer.Approve && !answer.All && len(answer.Findings) == 0 && !fix.Finished(r.History):
+	case answer.Approve && !answer.namesFindings() && !fix.Finished(r.History):
 		return resumeFix, nil
 	}
-	resolved, err := fix.Resolve(r.History, fix.Answer{Approve: answer.Approve, Findings: answer.Findings, All: answer.All, Feedback: answer.Feedback})
+	resolved, err := fix.Resolve(r.History, fix.Answer{
+		Approve: answer.Approve, Findings: answer.Findings, Shapes: answer.Shapes, Rules: answer.Rules, All: answer.All,
+		Feedback: answer.Feedback,
+	})
 	if err = failure.No(err); err == nil {
 		err = a.reopenFix(ctx, r, func(j *fix.Job) error { return j.CheckAnswer(ctx, resolved) })
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,7 @@ Your files change only with --apply.`,
 	flags.StringArrayVar(&options.Findings, "finding", nil, "only this finding: an id or `RULE@PATH:LINE`")
 	flags.StringVar(&options.From, "from", "", "take the findings and their edits from a saved `REPORT`")
 	flags.BoolVar(&options.Apply, "apply", false, "bring the fixes into your working tree too")
+	flags.StringVar((*string)(&options.Split), "split", "", "also make a branch, and with --pr a pull request, for each `KIND`: owner, rule or dir")
 	flags.BoolVar(&dryRun, "dry-run", false, "show what a run would try and cost, and change nothing")
 	flags.BoolVar(&publish, "pr", false, "push the fixes, and open or update one pull request through gh")
 	addPullRequestFlags(flags, &destination)
@@ -102,5 +104,5 @@ func checkFixFlags(flags *pflag.FlagSet, o app.FixOptions) error {
 	if err := oneOf("min-evidence", o.MinEvidence, proof.Grades...); err != nil {
 		return err
 	}
-	return checkSandbox(o.Sandbox)
+	return cmp.Or(oneOf("split", o.Split, fix.Splits...), checkSandbox(o.Sandbox))
 }

@@ -1,6 +1,8 @@
 package fix
 
 import (
+	"cmp"
+
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/proof"
@@ -48,6 +50,8 @@ type Result struct {
 	Findings    []Entry      `json:"findings"`
 	Escalations []Escalation `json:"escalations"`
 	Commits     []Commit     `json:"commits"`
+	// Parts share the fixes out, if the run was asked to.
+	Parts []Part `json:"parts"`
 	// Shapes are the fixes grouped by likeness, in the order to read them. A run of an earlier release has none.
 	Shapes []Shape `json:"shapes"`
 	// ReadFirst are the fixes that need reading, in that order.
@@ -241,7 +245,7 @@ func View(h *run.History) (*Result, error) {
 	}
 	_, err := h.Find(kindResult, "", result)
 	result.State = h.State()
-	return result, err
+	return result, cmp.Or(err, result.addParts(h))
 }
 
 // Patches returns the proved patches of a run, in the order of its commits.

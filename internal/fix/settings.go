@@ -33,6 +33,7 @@ type Options struct {
 	Sandbox     string         `json:"sandbox,omitempty"`
 
 	Branch string `json:"branch,omitempty"`
+	Split  Split  `json:"split,omitempty"`
 	Apply  bool   `json:"apply,omitempty"`
 	Strict bool   `json:"strict,omitempty"`
 }

@@ -48,7 +48,10 @@ func Document(r *fix.Result, patches []fix.Landed) *report.Document {
 	for _, entry := range r.Findings {
 		d.Results = append(d.Results, resultOf(entry))
 	}
-	d.Add(cards.readFirst(patches))
+	list, examples := cards.shortList(patches)
+	d.Add(list)
+	d.Add(examples)
+	d.Add(cards.parts())
 	d.Add(cards.escalations())
 	d.Add(cards.commits())
 	d.Add(cards.fixes(patches))
@@ -68,29 +71,6 @@ func resultOf(e fix.Entry) report.Result {
 }
 
 func shortCommit(id string) string { return id[:min(len(id), 10)] }
-
-func fixAnchor(patch int) string { return "fix-" + strconv.Itoa(patch+1) }
-
-func (c fixCards) readFirst(patches []fix.Landed) report.Section {
-	anchors := map[string]string{}
-	for i, patch := range patches {
-		for _, id := range patch.Findings {
-			anchors[id] = fixAnchor(i)
-		}
-	}
-	section := report.Section{
-		ID: "read-first", Title: "Read these first", Header: []string{"Example", "Rule", "Fixes", "Why"},
-		Intro: "These fixes passed the proof, but pawl cannot vouch for them. Like fixes are listed once, the riskiest first.",
-	}
-	for _, shape := range readingList(c.Result) {
-		row := report.Row{Cells: []string{report.Place(shape.Path, shape.Line), shape.Rule, strconv.Itoa(shape.ToRead), shape.Why}}
-		if len(shape.Findings) > 0 {
-			row.Target = anchors[shape.Findings[0]]
-		}
-		section.Rows = append(section.Rows, row)
-	}
-	return section
-}
 
 func (c fixCards) escalations() report.Section {
 	section := report.Section{
@@ -160,10 +140,8 @@ func (c fixCards) fixes(patches []fix.Landed) report.Section {
 		ID: "fixes", Title: "Patches",
 		Intro: "Each patch as it was proposed, before imports and formatting were repaired. One patch may fix several findings.",
 	}
-	for i, patch := range patches {
-		card := c.patch(patch)
-		card.ID = fixAnchor(i)
-		section.Cards = append(section.Cards, card)
+	for _, patch := range patches {
+		section.Cards = append(section.Cards, c.patch(patch))
 	}
 	return section
 }

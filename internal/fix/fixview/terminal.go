@@ -30,6 +30,7 @@ func Draw(t *report.Terminal, r *fix.Result) {
 	drawRules(t, r)
 	drawEscalations(t, r)
 	drawLeftovers(t, r)
+	drawParts(t, r)
 	t.Gap()
 	tone := report.Good
 	if r.Status != run.Done || r.Counts.Fixed == 0 && r.Counts.Found > 0 {
