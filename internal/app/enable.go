@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/fix/adopt"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 )
 
@@ -25,9 +28,29 @@ func (p *Project) enable(ctx context.Context, names []string) (check.Rules, erro
 // turnOn is enable for rules that are resolved already.
 func (p *Project) turnOn(rules check.Rules) {
 	if len(rules) > 0 {
-		p.Checks = p.Checks.With(rules)
+		p.plain, p.Checks = p.Prover, p.Checks.With(rules)
 		p.Prover = p.proverWith(p.Checks)
 	}
+}
+
+func (p *Project) marker() *adopt.Marker {
+	return &adopt.Marker{Prover: p.Prover, Plain: cmp.Or(p.plain, p.Prover)}
+}
+
+// unmark moves the project to its files without the marks that stand for work to do. If there were any, it returns the
+// tree that has them.
+func (p *Project) unmark(ctx context.Context) (marked git.Tree, err error) {
+	stripped, err := p.marker().Strip(ctx, p.Snapshot.Tree, adopt.Reasons{})
+	if err != nil || stripped.Bare == stripped.Marked {
+		return "", err
+	}
+	if p.Base, err = p.Repo.Files(ctx, stripped.Bare); err != nil {
+		return "", err
+	}
+	p.Snapshot.Tree, p.Checks = stripped.Bare, p.Checks.On(p.Base)
+	p.Prover = p.proverWith(p.Checks)
+	p.Pool.Trust(stripped.Bare)
+	return stripped.Marked, nil
 }
 
 // proverWith returns a prover like the project's own, with other checks.

@@ -117,6 +117,13 @@ func (a *App) fixSettings(ctx context.Context, project *Project, options FixOpti
 	} else if err := project.Repo.CheckBranchName(ctx, "pawl/fix-run"); err != nil {
 		return s, err
 	}
+	if s.Marked, err = project.unmark(ctx); err != nil {
+		return s, err
+	}
+	s.Snapshot = project.Snapshot
+	if s.Enabled, err = project.enable(ctx, s.Enable); err != nil {
+		return s, err
+	}
 	if err := requireRules(ctx, project, s.Rules); err != nil {
 		return s, err
 	}
@@ -158,7 +165,7 @@ func (a *App) rejections(project *Project) fix.Rejections {
 func (a *App) withParts(r *run.Run, project *Project, model *providers.Model, settings fix.Settings, do func(*fix.Job) error) error {
 	j := &fix.Job{
 		Settings: settings, Run: r, Repo: project.Repo, Prover: project.Prover, Adviser: project.Prover,
-		Rejections: a.rejections(project), Observer: a.Observer,
+		Marker: project.marker(), Rejections: a.rejections(project), Observer: a.Observer,
 	}
 	if settings.Model != providers.None {
 		j.Agent = agent.NewModel(model, r, agent.ModelOptions{Budget: settings.Budget, AnyPrice: settings.AnyPrice, Observer: a.Observer})
@@ -185,6 +192,7 @@ func (a *App) reopenFix(ctx context.Context, r *run.Run, do func(*fix.Job) error
 		return err
 	}
 	defer project.Close()
+	project.turnOn(settings.Enabled)
 	if err := project.Pool.RequireConsent(); err != nil && settings.Model != providers.None {
 		return err
 	}
@@ -226,7 +234,7 @@ func answerFix(ctx context.Context, a *App, r *run.Run, answer Answer) (work, er
 	}
 	resolved, err := fix.Resolve(r.History, fix.Answer{
 		Approve: answer.Approve, Findings: answer.Findings, Shapes: answer.Shapes, Rules: answer.Rules, All: answer.All,
-		Feedback: answer.Feedback,
+		Feedback: answer.Feedback, Suppress: answer.Suppress,
 	})
 	if err = failure.No(err); err == nil {
 		err = a.reopenFix(ctx, r, func(j *fix.Job) error { return j.CheckAnswer(ctx, resolved) })

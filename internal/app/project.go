@@ -45,6 +45,8 @@ type Project struct {
 	Checks *check.Suite
 	Tests  *testrun.Suite
 	Prover *proof.Prover
+	// plain is the prover that Prover was before rules were turned on, if any were.
+	plain *proof.Prover
 }
 
 // OpenProject opens the project around the app's folder. The caller must close it.

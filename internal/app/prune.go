@@ -78,7 +78,7 @@ func (a *App) unfinished(state run.State) bool {
 	}
 	view, err := a.Status(state.ID)
 	return err != nil || slices.ContainsFunc(view.(*fix.Result).Escalations, func(e fix.Escalation) bool {
-		return e.Cause == fix.ForReview && slices.ContainsFunc(e.Cases, func(c fix.Case) bool { return !c.Rejected })
+		return e.Cause.Approvable() && slices.ContainsFunc(e.Cases, func(c fix.Case) bool { return !c.Rejected })
 	})
 }
 

@@ -20,6 +20,8 @@ type Answer struct {
 	// Response is the answer to a prompt, or nil.
 	Response []byte
 	Feedback string
+	// Suppress is a reason to hide the findings with their linter's directive.
+	Suppress string
 }
 
 func (a Answer) namesFindings() bool {
@@ -80,6 +82,8 @@ func (a *App) Answer(ctx context.Context, prefix string, answer Answer) (run.Vie
 	switch {
 	case j.answer == nil:
 		err = failure.Usage("a %s run has nothing to approve or reject", r.State().Job).Try("see pawl status %s", r.ID)
+	case answer.Suppress != "" && r.State().Job != "fix":
+		err = failure.Usage("a %s run has no findings to suppress", r.State().Job).Try("drop --suppress")
 	case r.State().Updated.After(a.Started) && !r.State().Updated.After(time.Now()):
 		err = failure.Usage("run %s moved on after you gave this command", r.ID).Try("see pawl status %s", r.ID)
 	default:

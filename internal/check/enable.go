@@ -12,6 +12,7 @@ import (
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -66,6 +67,13 @@ func (s *Suite) With(rules Rules) *Suite {
 		with.checks = append(with.checks, c.with(rules.of(c)))
 	}
 	return with
+}
+
+// On returns a suite of the same checks, for a base that differs in its marks alone.
+func (s *Suite) On(base *git.Files) *Suite {
+	on := s.With(nil)
+	on.base = base
+	return on
 }
 
 func (c check) with(rules Rules) *check {

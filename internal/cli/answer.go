@@ -38,6 +38,9 @@ func (s *session) answerCommand(name, short string, approve bool) *cobra.Command
 	flags.StringSliceVar(&answer.Shapes, "shape", nil, "answer for all the findings whose fix has the shape with this `ID`")
 	flags.StringSliceVar(&answer.Rules, "rule", nil, "answer for all the findings of this `RULE`")
 	flags.BoolVar(&answer.All, "all", false, "answer every open escalation")
+	if approve {
+		addSuppressFlag(command, &answer)
+	}
 	flags.StringVar(&responseFile, "response", "", "take the answer to the prompt from `FILE`, or - for stdin")
 	flags.StringVarP(&answer.Feedback, "feedback", "f", "", "say why, in `TEXT`")
 	return command

@@ -20,9 +20,6 @@ import (
 )
 
 func (s *session) fixCommand() *cobra.Command {
-	var options app.FixOptions
-	var dryRun, publish bool
-	var destination pullrequest.Options
 	command := &cobra.Command{
 		Use:   "fix [PATH...]",
 		Short: "Turn a linter's backlog into a branch of proved commits",
@@ -33,6 +30,14 @@ Every patch is proved by the project's checks and tests, in pawl's own checkout.
 Your files change only with --apply.`,
 		Example: "  pawl fix --dry-run\n  pawl fix\n  pawl fix --model anthropic --budget 5 --rule errcheck internal/",
 	}
+	return s.asFixRun(command, func(options *app.FixOptions, paths []string) { options.Paths = paths })
+}
+
+// asFixRun gives a command the flags and the action of a fix run. take puts its arguments into the options.
+func (s *session) asFixRun(command *cobra.Command, take func(*app.FixOptions, []string)) *cobra.Command {
+	var options app.FixOptions
+	var dryRun, publish bool
+	var destination pullrequest.Options
 	flags := command.Flags()
 	addFixFlags(flags, &options)
 	flags.StringArrayVar(&options.Findings, "finding", nil, "only this finding: an id or `RULE@PATH:LINE`")
@@ -43,7 +48,7 @@ Your files change only with --apply.`,
 	flags.BoolVar(&publish, "pr", false, "push the fixes, and open or update one pull request through gh")
 	addPullRequestFlags(flags, &destination)
 	command.RunE = s.action(func(ctx context.Context, args []string) error {
-		options.Paths = args
+		take(&options, args)
 		if err := checkFixFlags(flags, options); err != nil {
 			return err
 		}
@@ -73,6 +78,7 @@ Your files change only with --apply.`,
 // addFixFlags adds the flags that mean the same for any repository.
 func addFixFlags(flags *pflag.FlagSet, o *app.FixOptions) {
 	flags.StringSliceVar(&o.Rules, "rule", nil, "only findings of this `RULE`")
+	addEnableFlag(flags, &o.Enable)
 	flags.StringVar((*string)(&o.Severity), "severity", "", "only findings of at least this `LEVEL`: info, warning or error")
 	flags.IntVar(&o.Limit, "limit", 0, "at most `N` findings")
 	flags.StringVar(&o.Model, "model", "", "ask this `PROVIDER[:NAME]` for what the linters cannot fix (default none)")

@@ -9,7 +9,7 @@ import (
 
 // helpGroups sort the commands in pawl --help. Any that they do not name is for setting up.
 var helpGroups = []struct{ title, commands string }{
-	{"Clear a linter's backlog:", "init check fix prove review pr fleet"},
+	{"Clear a linter's backlog:", "init check adopt fix prove review pr fleet"},
 	{"Other jobs:", "build profiles cancel services"},
 	{"Runs:", "list status log report approve reject resume replay abort prune"},
 }

@@ -82,6 +82,7 @@ func (s *session) rootCommand() *cobra.Command {
 		s.initCommand(),
 		s.checkCommand(),
 		s.fixCommand(),
+		s.adoptCommand(),
 		s.proveCommand(),
 		s.cancelCommand(),
 		s.servicesCommand(),

@@ -24,6 +24,10 @@ func (j *Job) recordAccount() error {
 	if l.Commit != "" && j.Run.Has(kindPublished, l.Commit) {
 		result.Branch, result.Tip = new(j.branch()), l.Commit
 	}
+	if l.Adoption != nil {
+		result.Adoption = new(l.Adoption.Adoption)
+		result.Adoption.Judged = j.answers == 0
+	}
 	result.Counts, result.Rules = count(result.Findings)
 	landed := l.landed()
 	result.Shapes, result.ReadFirst = l.readingList(landed)
@@ -61,6 +65,7 @@ func (l *ledger) findings() []Entry {
 	entries := make([]Entry, len(l.Entries))
 	for i, e := range l.Entries {
 		entries[i] = Entry{Finding: e.Finding, Outcome: e.Outcome, Reason: e.Reason, Shape: cases[e.ID].Shape}
+		entries[i].Marked, entries[i].Suppressed = e.Marked, e.Suppressed
 		entries[i].Witnesses = append([]proof.Witness{}, cases[e.ID].Witnesses...)
 		switch {
 		case e.fixed() && l.Landings[e.Landing-1].Commit != "":
@@ -148,7 +153,7 @@ func (l *ledger) escalations() []Escalation {
 		e := &escalations[positions[key]]
 		e.Findings, e.Cases = append(e.Findings, shown.Findings...), append(e.Cases, shown)
 	}
-	order := []Cause{ForReview, ModelAsked, CannotFix, Refused}
+	order := []Cause{ForReview, Disputed, ModelAsked, CannotFix, Refused}
 	slices.SortStableFunc(escalations, func(a, b Escalation) int {
 		return cmp.Or(slices.Index(order, a.Cause)-slices.Index(order, b.Cause), len(b.Findings)-len(a.Findings))
 	})

@@ -25,6 +25,8 @@ type Answer struct {
 	Rules    []string `json:"-"`
 	All      bool     `json:"-"`
 	Feedback string   `json:"feedback,omitempty"`
+	// Suppress, if set, is the reason to hide the findings with a directive, in place of any patch.
+	Suppress string `json:"suppress,omitempty"`
 }
 
 // Finished reports whether a run has cleared what it can, so that only answers are left.
@@ -39,11 +41,14 @@ func Resolve(h *run.History, answer Answer) (Answer, error) {
 	if err != nil {
 		return answer, err
 	}
+	if answer.Suppress != "" {
+		return resolveSuppression(result, answer)
+	}
 	causes, open := map[string]Cause{}, []string(nil)
 	for _, e := range result.Escalations {
 		for _, c := range e.Cases {
 			for _, id := range c.Findings {
-				if causes[id] = e.Cause; !c.Rejected && (!answer.Approve || e.Cause == ForReview) {
+				if causes[id] = e.Cause; !c.Rejected && (!answer.Approve || e.Cause.Approvable()) {
 					open = append(open, id)
 				}
 			}
@@ -141,7 +146,7 @@ func namedIn(result *Result, answer Answer, causes map[string]Cause) (ids []stri
 	named = append(named, slices.DeleteFunc(all, func(f finding.Finding) bool { return !whole[f.ID] })...)
 	for _, f := range named {
 		switch outcome := outcomes[f.ID]; {
-		case !answer.Approve, outcome == Fixed, causes[f.ID] == ForReview:
+		case !answer.Approve, outcome == Fixed, causes[f.ID].Approvable():
 			ids = append(ids, f.ID)
 		case causes[f.ID] == Refused:
 			return nil, fmt.Errorf("the proof refused the patch for %s, and approval cannot waive a refusal; fix it by hand, or turn it down with pawl reject", f.Selector())
@@ -195,11 +200,7 @@ func (j *Job) carryOutAnswers(ctx context.Context) error {
 	}
 	for _, answer := range answers[j.answers:] {
 		j.answers++
-		carryOut := j.reject
-		if answer.Approve {
-			carryOut = j.approve
-		}
-		reasons, err := carryOut(ctx, answer)
+		reasons, err := j.carryOut(ctx, answer)
 		if err != nil {
 			return err
 		}
@@ -232,6 +233,9 @@ func (j *Job) standOnBranch(ctx context.Context) error {
 		return err
 	} else if commit != "" && l.Commit != "" {
 		if tip, err = repo.Resolve(ctx, commit); err != nil {
+			return err
+		}
+		if tip, err = j.bare(ctx, tip); err != nil {
 			return err
 		}
 		l.Commit = commit

@@ -33,7 +33,7 @@ func (s *Settings) choose(all []finding.Finding) (chosen []finding.Finding, warn
 	}
 	warnings = append(warnings, idleRules(all, s.Rules)...)
 	chosen = slices.DeleteFunc(chosen, func(f finding.Finding) bool {
-		return f.Exempt || !s.covers(f.Path) ||
+		return f.Exempt || !s.covers(f.Path) || s.Adopt && !s.Enabled.Cover(f) ||
 			len(s.Rules) > 0 && !slices.ContainsFunc(s.Rules, f.IsOf) ||
 			slices.Index(severities, f.Severity) < slices.Index(severities, s.Severity)
 	})

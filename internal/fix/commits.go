@@ -44,11 +44,8 @@ func (j *Job) cutCommits(ctx context.Context, committed int) (err error) {
 		return nil
 	}
 	j.enter("commit", "Committing", 0)
-	if l.Commit == "" {
-		if l.BaseCommit, err = j.Repo.CommitSnapshot(ctx, j.Snapshot); err != nil {
-			return err
-		}
-		l.Commit = l.BaseCommit
+	if err := j.startBranch(ctx); err != nil {
+		return err
 	}
 	l.Onto, l.OntoTree = l.Commit, landings[0].Base
 	start, err := j.sources(ctx, l.OntoTree)

@@ -13,6 +13,7 @@ import (
 	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/failure"
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/fix/adopt"
 	"github.com/pawl/pawl/internal/fix/repeat"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
@@ -30,6 +31,7 @@ type Job struct {
 		Adviser
 		Fixers
 	}
+	Marker *adopt.Marker
 	// Agent is nil for a run with no model.
 	Agent      *agent.Model
 	Embeddings *codetools.Embeddings
@@ -57,6 +59,9 @@ func (j *Job) Work(ctx context.Context) error {
 	if !Finished(j.Run.History) {
 		if err := j.clearBacklog(ctx); err != nil {
 			return j.salvage(ctx, err)
+		}
+		if err := j.finishBranch(ctx); err != nil {
+			return errors.Join(err, j.recordAccount())
 		}
 		if err := j.Run.Append(kindLedger, "0", j.ledger); err != nil {
 			return err
@@ -132,6 +137,9 @@ func (j *Job) salvage(ctx context.Context, cause error) error {
 		err = j.cutCommits(ctx, 0)
 	}
 	if err == nil {
+		err = j.finishBranch(ctx)
+	}
+	if err == nil {
 		err = j.moveBranch(ctx)
 	}
 	if err = errors.Join(err, j.recordAccount()); err != nil {
@@ -154,7 +162,7 @@ type baseline struct {
 
 func (j *Job) baseline(ctx context.Context) (baseline, error) {
 	b, err := run.Once(j.Run, kindBaseline, "", func() (baseline, error) {
-		if err := j.keep(ctx, string(j.Snapshot.Tree)); err != nil {
+		if err := errors.Join(j.keep(ctx, string(j.Snapshot.Tree)), j.keep(ctx, string(j.ownSnapshot().Tree))); err != nil {
 			return baseline{}, err
 		}
 		b, err := j.Prover.Baseline(ctx, j.Snapshot.Tree)

@@ -25,6 +25,9 @@ type ledger struct {
 	Onto     string   `json:"onto,omitempty"`
 	OntoTree git.Tree `json:"onto_tree,omitempty"`
 
+	// Adoption is set once the branch has the config.
+	Adoption *adoption `json:"adoption,omitempty"`
+
 	Warnings []string `json:"warnings"`
 	proof.Judges
 	Sandbox proof.Sandbox `json:"sandbox"`
@@ -41,6 +44,9 @@ type entry struct {
 	// Landing is the number, from 1, of the landing that cleared it, which overrules Outcome.
 	Landing  int  `json:"landing,omitempty"`
 	Approved bool `json:"approved,omitempty"`
+	// Marked and Suppressed are as in Entry.
+	Marked     bool   `json:"marked,omitempty"`
+	Suppressed string `json:"suppressed,omitempty"`
 	// linterCase is why the linter's own edit did not land.
 	linterCase *openCase
 }

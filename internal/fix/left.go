@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"github.com/pawl/pawl/internal/agent/codetools"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -21,7 +22,12 @@ func (w *waves) setAside(t *task) {
 		}
 		if reason := said.ReasonToLeave(f, t.targets); reason != "" {
 			left := Case{Findings: t.findings[n : n+1], By: Model, Reason: reason, FilesExamined: t.session.Examined()}
-			cases = append(cases, &openCase{Case: left, Cause: CannotFix, Rule: f.Rule})
+			c := &openCase{Case: left, Cause: CannotFix, Rule: f.Rule}
+			if why, wrong := codetools.CallsWrong(reason); wrong {
+				c.Reason = why
+				w.dispute(c, t.base)
+			}
+			cases = append(cases, c)
 		} else {
 			findings, targets = append(findings, t.findings[n]), append(targets, f)
 		}
@@ -57,7 +63,9 @@ func (w *waves) addRemarks() {
 		return reason + " (when it fixed others here, the model said: " + w.leftWith[id] + ")"
 	}
 	for _, c := range w.ledger.Cases {
-		c.Reason = with(c.Reason, c.Findings[0])
+		if c.Cause != Disputed { // That reason may become a comment.
+			c.Reason = with(c.Reason, c.Findings[0])
+		}
 	}
 	for id := range w.leftWith {
 		if e := w.ledger.entry(id); !e.fixed() && !e.open() {

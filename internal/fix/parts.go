@@ -233,6 +233,10 @@ func (s *splitter) findingsOf(g group) (findings []finding.Finding) {
 }
 
 func (s *splitter) commit(ctx context.Context, g group, tree git.Tree) (string, error) {
+	tree, err := s.markAlone(ctx, tree)
+	if err != nil {
+		return "", err
+	}
 	landings := slices.DeleteFunc(slices.Clone(s.ledger.Landings), func(l *landing) bool { return !g.landings[l] })
 	alone := Job{Settings: s.Settings, Run: s.Run, ledger: s.ledger}
 	alone.ProveEach = true

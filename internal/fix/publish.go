@@ -32,11 +32,12 @@ func (j *Job) publish(ctx context.Context) error {
 	if !j.Apply || l.Commit == "" || j.Run.Has(kindApplied, l.Commit) {
 		return nil
 	}
-	err := j.Repo.Apply(ctx, git.Delivery{
-		From: j.Snapshot, Before: l.OntoTree, After: l.Tip, Prove: j.proveMerged,
-		Writing: func() error { return j.Run.WritingFiles(true) },
-	})
-	if err == nil {
+	delivery, err := j.delivery(ctx)
+	if err != nil {
+		return err
+	}
+	delivery.Writing = func() error { return j.Run.WritingFiles(true) }
+	if err = j.Repo.Apply(ctx, delivery); err == nil {
 		if err := j.Run.WritingFiles(false); err != nil {
 			return err
 		}

@@ -28,6 +28,8 @@ type Author string
 const (
 	Linter Author = "linter"
 	Model  Author = "model"
+	// Engine wrote a config or directives, and never a fix.
+	Engine Author = "engine"
 )
 
 // Result is the account of a run.
@@ -52,6 +54,8 @@ type Result struct {
 	Commits     []Commit     `json:"commits"`
 	// Parts share the fixes out, if the run was asked to.
 	Parts []Part `json:"parts"`
+	// Adoption is given for a run of adopt.
+	Adoption *Adoption `json:"adoption,omitempty"`
 	// Shapes are the fixes grouped by likeness, in the order to read them. A run of an earlier release has none.
 	Shapes []Shape `json:"shapes"`
 	// ReadFirst are the fixes that need reading, in that order.
@@ -68,7 +72,7 @@ func (r *Result) ExitCode() int {
 	switch {
 	case r.Counts.AllFailed():
 		return failure.ExitUsage
-	case r.Strict && r.Counts.Fixed < r.Counts.Found:
+	case r.Strict && r.Counts.Fixed < r.Counts.Found, r.Adoption != nil && r.Adoption.Judged && !r.Adoption.Complete():
 		return failure.ExitNo
 	}
 	return 0
@@ -119,6 +123,9 @@ type Entry struct {
 	Repeat bool `json:"repeat,omitempty"`
 	// Approved says that a person has read the fix.
 	Approved bool `json:"approved,omitempty"`
+	// Marked says that the branch hides the finding from its linter, and Suppressed is the reason if a person gave one.
+	Marked     bool   `json:"marked,omitempty"`
+	Suppressed string `json:"suppressed,omitempty"`
 }
 
 // A Cause is why an escalation needs a person.
@@ -130,7 +137,11 @@ const (
 	Refused    Cause = "refused"    // the proof refused the patch, and no try is left
 	ModelAsked Cause = "escalate"   // the model asked for a person
 	CannotFix  Cause = "cannot_fix" // the model gave up
+	Disputed   Cause = "disputed"   // the model says that the finding is false or by design; approve adds a directive
 )
+
+// Approvable reports whether approval can settle an escalation of this cause.
+func (c Cause) Approvable() bool { return c == ForReview || c == Disputed }
 
 // An Escalation is the findings of one rule that need a person for one cause.
 type Escalation struct {
@@ -155,6 +166,8 @@ type Case struct {
 	// Patch is a unified diff of what was tried, and Output is what the proof said of it.
 	Patch  string `json:"patch"`
 	Output string `json:"output"`
+	// Directive says that Patch is no fix, but shows the directive for a finding that is disputed.
+	Directive bool `json:"directive,omitempty"`
 	// Witnesses show how the patch changes behaviour, and Shape is the id of its shape.
 	Witnesses []proof.Witness `json:"witnesses,omitempty"`
 	Shape     string          `json:"shape,omitempty"`
@@ -212,6 +225,8 @@ type PlannedRule struct {
 	Rule     string `json:"rule"`
 	Found    int    `json:"found"`
 	WithEdit int    `json:"with_edit"`
+	// Example is given for a rule that the user turned on.
+	Example *Example `json:"example,omitempty"`
 }
 
 // A PlannedEntry is a finding, and whether the run would try the linter's edit for it.

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
@@ -16,6 +17,10 @@ type Options struct {
 	Paths    []string `json:"paths,omitempty"`
 	Findings []string `json:"findings,omitempty"`
 	Rules    []string `json:"rules,omitempty"`
+	// Enable names rules to turn on beside those of the config.
+	Enable []string `json:"enable,omitempty"`
+	// Adopt limits the run to those rules, and has its branch turn them on and mark what is left.
+	Adopt bool `json:"adopt,omitempty"`
 	// Severity is the least that counts.
 	Severity finding.Severity `json:"severity,omitempty"`
 	Limit    int              `json:"limit,omitempty"`
@@ -51,6 +56,10 @@ type Settings struct {
 	Options
 	Snapshot git.Snapshot   `json:"snapshot"`
 	Config   config.Project `json:"config"`
+	// Marked is the tree of the user's files, if that has marks. The snapshot then has it without them.
+	Marked git.Tree `json:"marked,omitempty"`
+	// Enabled are the rules that Enable names.
+	Enabled check.Rules `json:"enabled,omitempty"`
 	// Judges names the checks that judge patches, but whose findings are no backlog.
 	Judges []string `json:"judges,omitempty"`
 	// Rejected maps the id of each finding that a person turned down to the run where they did.

@@ -150,6 +150,9 @@ func (j *Job) caseOfTask(t *task) *openCase {
 	case t.ending.Reason == agent.Stopped && said.Tool != codetools.ToolComplete:
 		c.Cause, c.Obligation = Cause(said.Tool), ""
 		c.Reason, c.Constraints, c.Alternatives = said.Reason, said.Constraints, said.Alternatives
+		if said.Wrong {
+			j.dispute(c, t.base)
+		}
 	case t.refused != nil:
 	case t.claimed:
 		c.Obligation, c.Reason = proof.FindingGone, "the model called the work complete without making an edit"

@@ -141,12 +141,15 @@ func (w *waves) miss(t *task) {
 	}
 	w.narrow(t)
 	tally := w.tally(t.rule)
-	tally.misses++
-	if c := w.caseOfTask(t); c != nil {
-		tally.lastCase = c
-		w.ledger.escalate(c)
-	} else {
+	switch c := w.caseOfTask(t); {
+	case c == nil:
+		tally.misses++
 		w.fail(t.findings, string(t.ending.Reason))
+	case c.Cause == Disputed: // That says nothing of the rule's other findings.
+		w.ledger.escalate(c)
+	default:
+		tally.misses, tally.lastCase = tally.misses+1, c
+		w.ledger.escalate(c)
 	}
 }
 

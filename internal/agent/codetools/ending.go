@@ -27,6 +27,8 @@ type Ending struct {
 	Summary     string   `json:"summary,omitempty"`
 	Reason      string   `json:"reason,omitempty"`
 	Constraints []string `json:"constraints,omitempty"`
+	// Wrong says that Reason is why the findings are false or by design.
+	Wrong bool `json:"wrong,omitempty"`
 	// Left holds, for findings that complete leaves on purpose, "LINE: why".
 	Left []string `json:"left,omitempty"`
 	// Alternatives are also the suggestions of escalate.
@@ -50,7 +52,18 @@ func (e Ending) ReasonToLeave(f finding.Finding, among []finding.Finding) string
 	return ""
 }
 
+var wrongEntry = regexp.MustCompile(`(?is)^wrong\s*:\s*(\S.*)`)
+
+// CallsWrong reports whether a reason to leave a finding says that it is false or by design, and returns why.
+func CallsWrong(reason string) (why string, wrong bool) {
+	if match := wrongEntry.FindStringSubmatch(reason); match != nil {
+		return match[1], true
+	}
+	return reason, false
+}
+
 type endingArguments struct {
+	Wrong        bool     `json:"finding_is_wrong"`
 	Summary      string   `json:"summary"`
 	Reason       string   `json:"reason"`
 	Constraints  []string `json:"constraints"`
@@ -106,7 +119,7 @@ func (s *Session) handOver(tool string, a endingArguments) (agent.Result, error)
 	if reason == "" {
 		return agent.Result{}, fmt.Errorf("%s needs a reason", tool)
 	}
-	s.ending = Ending{Tool: tool, Reason: reason, Constraints: a.Constraints, Alternatives: slices.Concat(a.Alternatives, a.Suggestions)}
+	s.ending = Ending{Tool: tool, Reason: reason, Wrong: a.Wrong, Constraints: a.Constraints, Alternatives: slices.Concat(a.Alternatives, a.Suggestions)}
 	var findings strings.Builder
 	for _, f := range s.task.Findings {
 		fmt.Fprintf(&findings, "\n  %s %s", f.ID, location(f))

@@ -17,6 +17,7 @@ import (
 const (
 	aString  = `{"type":"string"}`
 	aNumber  = `{"type":"integer"}`
+	aSwitch  = `{"type":"boolean"}`
 	aList    = `{"type":"array","items":{"type":"string"}}`
 	aSearch  = `{"type":"string","enum":["regex","semantic"]}`
 	optional = "?"
@@ -58,10 +59,11 @@ func (s *Session) Tools() []agent.Tool {
 		define(s, s.writeFile, "write_file", "Create or overwrite a whole file.", "path", aString, "content", aString),
 		recorded(define(s, s.runCheck, "run_check", "Run the linters on your edits.", "path?", aString)),
 		recorded(define(s, s.runTests, "run_tests", "Run the tests on your edits.", "path?", aString)),
-		define(s, s.complete, ToolComplete, `Submit your edits. In left, list any finding that should stay, as "LINE: why".`,
+		define(s, s.complete, ToolComplete, `Submit your edits. In left, list any finding that should stay, as "LINE: why" or "LINE: wrong: why".`,
 			"summary", aString, "left?", aList),
 		define(s, s.escalate, ToolEscalate, "Stop: a person must decide.", "reason", aString, "suggestions?", aList),
-		define(s, s.cannotFix, ToolCannotFix, "Stop: it cannot be done.", "reason", aString, "constraints?", aList, "alternatives?", aList),
+		define(s, s.cannotFix, ToolCannotFix, "Stop: it cannot be done, or the finding is wrong: false or by design.",
+			"reason", aString, "finding_is_wrong?", aSwitch, "constraints?", aList, "alternatives?", aList),
 	)
 }
 
@@ -121,6 +123,6 @@ func describeBadArguments(err error) string {
 	if !ok || wrongType.Field == "" {
 		return "the arguments must be a JSON object"
 	}
-	wanted := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.String: "a string", reflect.Slice: "a list of strings"}
+	wanted := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.String: "a string", reflect.Slice: "a list of strings"}
 	return fmt.Sprintf("%s must be %s", wrongType.Field, wanted[wrongType.Type.Kind()])
 }

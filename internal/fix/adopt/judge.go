@@ -40,9 +40,9 @@ func (m *Marker) Hidden(ctx context.Context, stripped *Stripped) (map[string]boo
 
 // trace follows lines back from the files with marks.
 func (s *search) trace(changes []git.Change) map[string]mark.Lines {
-	lines, markables := map[string]mark.Lines{}, s.Prover.Checks.Markables()
+	lines := map[string]mark.Lines{}
 	for _, c := range changes {
-		lines[c.Path] = mark.Trace(text.Decode(c.Before), text.Decode(c.After), formsFor(markables, s.bare, c.Path), s.notes)
+		lines[c.Path] = mark.Trace(text.Decode(c.Before), text.Decode(c.After), formsFor(s.markables, s.bare, c.Path), s.notes)
 	}
 	return lines
 }
@@ -135,7 +135,7 @@ func (s *search) judgeCode(ctx context.Context, tree git.Tree, changes []git.Cha
 	if job.Trees[1], err = s.Prover.Repo.Files(ctx, tree); err != nil {
 		return nil, err
 	}
-	markables, placed := s.Prover.Checks.Markables(), map[string]bool{}
+	placed := map[string]bool{}
 	for _, t := range s.targets {
 		placed[t.Path] = placed[t.Path] || t.mark.Form != nil && !t.isCounted()
 	}
@@ -144,7 +144,7 @@ func (s *search) judgeCode(ctx context.Context, tree git.Tree, changes []git.Cha
 			continue // It holds counts.
 		}
 		file := source.Parse(c.Path, c.After)
-		rest, _ := mark.Read(file, formsFor(markables, s.bare, c.Path), func(int) []string { return s.notes })
+		rest, _ := mark.Read(file, formsFor(s.markables, s.bare, c.Path), func(int) []string { return s.notes })
 		if !source.SameTokens(c.Path, c.Before, []byte(rest)) {
 			faults = append(faults, fault{path: c.Path, line: s.firstChange(c.Path, rest), what: changed})
 		} else if placed[c.Path] && (file.Language == source.JavaScript || file.Language == source.Python) {

@@ -44,10 +44,11 @@ type target struct {
 // A search looks for the narrowest marks that hide some findings of a tree, and do nothing else.
 type search struct {
 	*Marker
-	previous *Stripped
-	bare     *git.Files
-	findings []finding.Finding
-	targets  []*target
+	previous  *Stripped
+	bare      *git.Files
+	markables []check.Markable
+	findings  []finding.Finding
+	targets   []*target
 	// carried and counts are the marks of the previous tree that still stand.
 	carried map[string][]mark.Mark
 	counts  map[string]counts
@@ -105,10 +106,36 @@ func (m *Marker) Mark(ctx context.Context, previous *Stripped, bare git.Tree, no
 
 func (m *Marker) newSearch(ctx context.Context, previous *Stripped, bare git.Tree) (*search, error) {
 	files, err := m.Prover.Repo.Files(ctx, bare)
+	s := m.searchIn(files)
+	s.previous = previous
+	return s, err
+}
+
+func (m *Marker) searchIn(bare *git.Files) *search {
 	return &search{
-		Marker: m, previous: previous, bare: files, notes: []string{mark.ToFix},
+		Marker: m, bare: bare, markables: m.Prover.Checks.Markables(), notes: []string{mark.ToFix},
 		carried: map[string][]mark.Mark{}, counts: map[string]counts{}, parsed: map[string]*source.File{},
-	}, err
+	}
+}
+
+// Sketch returns files with the first marks that would be tried for some findings. It proves nothing.
+func (m *Marker) Sketch(files *git.Files, findings []finding.Finding, note string) git.Edits {
+	s, notes, edits := m.searchIn(files), map[string]string{}, git.Edits{}
+	for _, f := range findings {
+		notes[f.ID] = note
+	}
+	s.findings = findings
+	s.aim(notes, nil)
+	marks, _ := s.gather()
+	for name, own := range marks {
+		edits[name] = s.withMarks(name, own)
+	}
+	return edits
+}
+
+func (s *search) withMarks(name string, marks []mark.Mark) []byte {
+	content, _ := s.bare.Read(name)
+	return check.Retext(content, func(string) string { return mark.Write(s.file(name), marks) })
 }
 
 // unusable says why a report's findings cannot be believed, or is "".
@@ -129,7 +156,7 @@ func (s *search) file(name string) *source.File {
 
 // markableOf returns the check that reported a finding. Of several with one name, that in the deepest folder did.
 func (s *search) markableOf(f finding.Finding) (own check.Markable) {
-	for _, m := range s.Prover.Checks.Markables() {
+	for _, m := range s.markables {
 		if m.Check == f.Check && m.Reads(s.bare, f.Path) && (len(m.Dir) > len(own.Dir) || own.Dir == ".") {
 			own = m
 		}
@@ -186,8 +213,8 @@ func (s *search) write(ctx context.Context) (git.Tree, error) {
 	for name, own := range marks {
 		if s.bare.ID(name) == wasBare.ID(name) && slices.Equal(own, s.previous.marks[name]) {
 			kept[name], _ = marked.Read(name)
-		} else if content, _ := s.bare.Read(name); len(own) > 0 {
-			edits[name] = check.Retext(content, func(string) string { return mark.Write(s.file(name), own) })
+		} else if len(own) > 0 {
+			edits[name] = s.withMarks(name, own)
 		}
 	}
 	for name, tally := range tallies {

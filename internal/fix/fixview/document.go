@@ -16,7 +16,7 @@ import (
 var (
 	evidenceTones = map[proof.Evidence]report.Tone{proof.Equivalent: report.Good, proof.Compared: report.Good,
 		proof.Untested: report.Caution}
-	causeTones = map[fix.Cause]report.Tone{fix.ForReview: report.Caution,
+	causeTones = map[fix.Cause]report.Tone{fix.ForReview: report.Caution, fix.Disputed: report.Caution,
 		fix.ModelAsked: report.Caution, fix.Refused: report.Bad, fix.CannotFix: report.Bad}
 )
 
@@ -30,6 +30,7 @@ type fixCards struct {
 func Document(r *fix.Result, patches []fix.Landed) *report.Document {
 	cards := fixCards{r, entriesByID(r)}
 	d := &report.Document{Summary: summary(r), Warnings: r.Warnings, Counts: report.Counts(r.Counts)}
+	describeAdoption(d, r)
 	for _, rule := range r.Rules {
 		d.Rules = append(d.Rules, report.RuleCounts{Rule: rule.Rule, Counts: report.Counts(rule.Counts)})
 	}
@@ -84,7 +85,7 @@ func (c fixCards) escalations() report.Section {
 		}
 		for _, attempt := range e.Cases {
 			inner := c.attempt(attempt)
-			if e.Cause == fix.ForReview && !attempt.Rejected && len(attempt.Findings) > 0 {
+			if e.Cause.Approvable() && !attempt.Rejected && len(attempt.Findings) > 0 {
 				inner.Facts = append(inner.Facts,
 					report.Code("To land it", fmt.Sprintf("pawl approve %s --finding %s", c.ID, attempt.Findings[0])))
 			}
@@ -103,6 +104,10 @@ func (c fixCards) attempt(attempt fix.Case) report.Card {
 	if strings.Contains(attempt.Output, reason) {
 		reason = ""
 	}
+	patchTitle := "The patch that was tried"
+	if attempt.Directive {
+		patchTitle = "The directive that approval adds"
+	}
 	card := report.Card{
 		Title: c.placeOf(attempt.Findings),
 		Facts: report.Facts(
@@ -113,7 +118,7 @@ func (c fixCards) attempt(attempt fix.Case) report.Card {
 			report.Prose("Alternatives", attempt.Alternatives...),
 			report.Code("Examined", attempt.FilesExamined...),
 		),
-		Blocks: report.Blocks(report.Block{Title: "The patch that was tried", Text: attempt.Patch, Diff: true},
+		Blocks: report.Blocks(report.Block{Title: patchTitle, Text: attempt.Patch, Diff: true},
 			report.Block{Title: "What the proof said", Text: attempt.Output}),
 	}
 	if len(attempt.Findings) > 0 {

@@ -19,14 +19,16 @@ func Proposal(r *fix.Result, patches []fix.Landed) pullrequest.Proposal {
 	d.Sections = slices.DeleteFunc(d.Sections, func(s report.Section) bool { return s.ID == "fixes" })
 	return pullrequest.Proposal{
 		Head: r.Head, Base: r.Base, Tip: r.Tip,
-		Title: fmt.Sprintf("Fix %d of %s", r.Counts.Fixed, text.Count(r.Counts.Found, "finding")),
+		Title: title(r),
 		Body:  d.MarkdownWithin(pullrequest.MaxBodyBytes),
 	}
 }
 
 // PartProposal returns one part of a run as a pull request.
 func PartProposal(r *fix.Result, part fix.Part, patches []fix.Landed) pullrequest.Proposal {
-	proposal := Proposal(r.Only(part, patches))
+	alone := *r
+	alone.Adoption = nil // The config and the marks are in no part.
+	proposal := Proposal(alone.Only(part, patches))
 	proposal.Title = fmt.Sprintf("Fix %s (%s)", text.Count(part.Fixed, "finding"), text.Clip(text.Line(part.Name), report.BriefBytes))
 	return proposal
 }

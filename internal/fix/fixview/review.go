@@ -55,7 +55,7 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 			// What a model says of one finding says nothing of the next.
 			if _, known := byShape[attempt.Shape]; !known || attempt.Shape == "" || e.Cause != fix.ForReview && e.Cause != fix.Refused {
 				byShape[attempt.Shape] = len(questions)
-				questions = append(questions, Question{Approvable: e.Cause == fix.ForReview, rule: e.Rule, standing: cause(e), shape: attempt.Shape})
+				questions = append(questions, Question{Approvable: e.Cause.Approvable(), rule: e.Rule, standing: cause(e), shape: attempt.Shape})
 			}
 			questions[byShape[attempt.Shape]].add(member{
 				findings: attempt.Findings, diff: attempt.Patch, witnesses: attempt.Witnesses, card: cards.attempt(attempt),

@@ -30,6 +30,7 @@ func Draw(t *report.Terminal, r *fix.Result) {
 	drawRules(t, r)
 	drawEscalations(t, r)
 	drawLeftovers(t, r)
+	drawLeftToDo(t, r)
 	drawParts(t, r)
 	t.Gap()
 	tone := report.Good
@@ -37,6 +38,7 @@ func Draw(t *report.Terminal, r *fix.Result) {
 		tone = report.Caution
 	}
 	t.Item(tone, "%s", t.Paint(report.Strong, summary(r)))
+	drawAdoption(t, r)
 	if r.Branch != nil {
 		t.Field("Branch", fmt.Sprintf("%s (%s)", text.Line(*r.Branch), text.Count(len(r.Commits), "commit")))
 		if r.Base != r.Head {
@@ -145,6 +147,7 @@ func drawLeftovers(t *report.Terminal, r *fix.Result) {
 func DrawPlan(t *report.Terminal, plan *fix.Plan) {
 	t.Warnings(plan.Warnings)
 	drawPlannedEdits(t, plan)
+	drawExamples(t, plan)
 	var rows [][]string
 	withEdit := 0
 	for _, rule := range plan.Rules {

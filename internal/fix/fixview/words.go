@@ -27,6 +27,7 @@ func cause(e fix.Escalation) string {
 		fix.ForReview:  "a patch waits for review",
 		fix.Refused:    "the proof refused the patch",
 		fix.ModelAsked: "the model asks for a decision",
+		fix.Disputed:   "the model says that the finding is wrong",
 		fix.CannotFix:  "the model found no fix",
 	}[e.Cause]
 	if e.Obligation != "" {
