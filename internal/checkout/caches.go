@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"go/version"
@@ -89,7 +90,26 @@ func (c *Checkout) caches(why purpose) cacheAccess {
 		// A go that knows no layers starts cold in the throwaway cache, which is too dear for every patch.
 		c.addGoCache(&access, why == probing || suspect && c.pool.golang.layered())
 	}
+	if c.pool.golang.GOROOT != "" && why == checking {
+		c.addLintCache(&access)
+	}
 	return access
+}
+
+// addLintCache lets golangci-lint read what it has learnt in the user's own runs.
+func (c *Checkout) addLintCache(access *cacheAccess) {
+	all, _ := os.UserCacheDir()
+	users := cmp.Or(os.Getenv("GOLANGCI_LINT_CACHE"), filepath.Join(all, "golangci-lint"))
+	self, err := proc.RoleArgs(gocache.LintRole)
+	if err != nil || !filepath.IsAbs(users) || !disk.IsDir(users) {
+		return
+	}
+	if c.pool.sandbox != nil {
+		layer := c.pool.bringIn(sandbox.ReadOnly, users, "lint-cache")
+		// The Go cache has brought the program in.
+		access.mounts, users, self[0] = append(access.mounts, layer), layer.Target, c.pool.bringIn(sandbox.ReadOnly, self[0], "pawl").Target
+	}
+	access.env = append(access.env, "GOLANGCI_LINT_CACHEPROG="+quoteForGo(append(self, users)))
 }
 
 // addGoCache layers the project's build cache over the user's, and for suspect

@@ -21,7 +21,8 @@ var (
 	commentMarks = regexp.MustCompile(`(?m)^[ \t]*(//[/!]?|/\*[*!]?|\*/|\*|#+)|\*/$`)
 	// directiveForm matches the text of a comment, after its marks, that opens as no sentence does.
 	directiveForm = regexp.MustCompile("(?m)\\A\\S|^\\s*([@+#!<$%]\\w|-\\*-|```|>>>)|\\A\\s*([a-z][\\w.-]*\\s*[:=]|[a-z]+[-_][\\w-]+|[A-Z]{2,}[\\w-]*\\s*$|(Unordered o|O)utput:)")
-	opensSentence = regexp.MustCompile(`\A\s*\p{Lu}\p{Ll}`)
+	// opensSentence also matches a heading, which is plain words after a rule of dashes.
+	opensSentence = regexp.MustCompile(`\A\s*(\p{Lu}\p{Ll}|[-=*]{2,} [\pL\pN ]+[-=*.]*\z)`)
 )
 
 // minSentence is how many words make a comment a sentence, where it does not open like one.

@@ -173,7 +173,9 @@ func (t *trial) judgeHollow(exhibits []*exhibit) {
 			findings = t.cleared
 		}
 		asking := slices.IndexFunc(findings, asksForChange)
-		if asking < 0 || !e.compiled.Same || len(e.pieces) == 0 {
+		// A linter that takes out a line which does nothing has disguised nothing.
+		adds := slices.ContainsFunc(e.pieces, func(p *piece) bool { return len(p.code[textdiff.New]) > 0 })
+		if asking < 0 || !e.compiled.Same || len(e.pieces) == 0 || e.Safe && !adds {
 			continue
 		}
 		t.object(Substance, Fault{

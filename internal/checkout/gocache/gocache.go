@@ -21,17 +21,41 @@ import (
 	"github.com/pawl/pawl/internal/proc"
 )
 
-// Role starts this program as a cache whose arguments are its layers.
-const Role = "go-cache"
+// The roles start this program as a cache. Its arguments are its layers, after the
+// linter's own folder for LintRole, which serves golangci-lint.
+const (
+	Role     = "go-cache"
+	LintRole = "lint-cache"
+)
 
 func init() {
-	proc.ServeRole(Role, func(layers []string) int {
-		if err := Serve(os.Stdin, os.Stdout, layers); err != nil {
-			fmt.Fprintln(os.Stderr, "pawl's Go cache:", err)
-			return 1
+	proc.ServeRole(Role, func(layers []string) int { return exitCode(Serve(os.Stdin, os.Stdout, layers, nil)) })
+	proc.ServeRole(LintRole, func(layers []string) int {
+		if own := os.Getenv("GOLANGCI_LINT_CACHE"); own != "" {
+			return exitCode(Serve(os.Stdin, os.Stdout, append([]string{own}, layers...), holdsFacts))
 		}
-		return 0
+		return exitCode(Serve(os.Stdin, os.Stdout, []string{os.TempDir()}, nil))
 	})
+}
+
+func exitCode(err error) int {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pawl's Go cache:", err)
+		return 1
+	}
+	return 0
+}
+
+// holdsFacts tells what golangci-lint has learnt of a package, which takes it longest, from its findings.
+// Those name the files of the copy that it ran in. Each entry is a gob, which opens by naming its type.
+func holdsFacts(entry string) bool {
+	file, err := os.Open(entry)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	opening, _ := io.ReadAll(io.LimitReader(file, 64))
+	return bytes.Contains(opening, []byte("\x04Fact\x01"))
 }
 
 // The protocol is that of cmd/go/internal/cacheprog.
@@ -53,8 +77,9 @@ type response struct {
 	DiskPath      string    `json:",omitzero"`
 }
 
-// Serve answers the go command until it closes the cache.
-func Serve(in io.Reader, out io.Writer, layers []string) error {
+// Serve answers the go command until it closes the cache. Shared, unless nil, says which entries
+// of the lower layers may be used.
+func Serve(in io.Reader, out io.Writer, layers []string, shared func(entry string) bool) error {
 	if len(layers) == 0 {
 		return errors.New("no folder to write to")
 	}
@@ -70,7 +95,7 @@ func Serve(in io.Reader, out io.Writer, layers []string) error {
 		} else if err != nil {
 			return err
 		}
-		reply = answer(req, body, layers)
+		reply = answer(req, body, layers, shared)
 		reply.ID, closed = req.ID, req.Command == "close"
 	}
 }
@@ -99,11 +124,11 @@ func nextLine(lines *bufio.Reader) ([]byte, error) {
 	}
 }
 
-func answer(req request, body []byte, layers []string) response {
+func answer(req request, body []byte, layers []string, shared func(string) bool) response {
 	switch {
 	case req.Command == "get" && len(req.ActionID) > 0:
-		for _, layer := range layers {
-			if hit, ok := get(layer, req.ActionID); ok {
+		for i, layer := range layers {
+			if hit, ok := get(layer, req.ActionID); ok && (i == 0 || shared == nil || shared(hit.DiskPath)) {
 				return hit
 			}
 		}

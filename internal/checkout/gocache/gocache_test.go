@@ -17,7 +17,7 @@ const (
 func lastReply(t *testing.T, requests string, layers ...string) (last response) {
 	t.Helper()
 	var out bytes.Buffer
-	if err := Serve(strings.NewReader(requests), &out, layers); err != nil {
+	if err := Serve(strings.NewReader(requests), &out, layers, nil); err != nil {
 		t.Fatal(err)
 	}
 	for line := range bytes.Lines(out.Bytes()) {
@@ -48,6 +48,6 @@ func FuzzServe(f *testing.F) {
 	f.Add(putHello + getHello)
 	layer := f.TempDir()
 	f.Fuzz(func(_ *testing.T, requests string) {
-		_ = Serve(strings.NewReader(requests), io.Discard, []string{layer})
+		_ = Serve(strings.NewReader(requests), io.Discard, []string{layer}, nil)
 	})
 }

@@ -33,7 +33,7 @@ func checkUse(e *edit, t *target) {
 	if declared && e.isDisguised(name, old, now) {
 		const detail = "%s is still unused; it is only exported or renamed so that the check passes over it"
 		e.object(review(substance, detail, deleteIt), now.Line, quoteText(name))
-	} else if fake := e.onlyForShow(name, now); fake != nil && now.Tokens.Has(name) {
+	} else if fake := e.onlyForShow(name, old, now); fake != nil && now.Tokens.Has(name) {
 		const detail = "%s makes %s look used, but no work depends on it"
 		e.byFile[fake.File].object(review(substance, detail, deleteIt), fake.Line, quote(fake), quoteText(name))
 	}
@@ -58,7 +58,7 @@ func (e *edit) isDisguised(name string, old, now *statement) bool {
 }
 
 // onlyForShow returns a new mention of a name, if none of them puts it to work.
-func (e *edit) onlyForShow(name string, declaration *statement) (fake *statement) {
+func (e *edit) onlyForShow(name string, old, declaration *statement) (fake *statement) {
 	for _, s := range e.uses["__all__"] {
 		if s.File == e.after && factsOf(s).values[`"`+name] > 0 && !strings.HasSuffix(e.Path, "__init__.py") {
 			fake = s
@@ -68,7 +68,8 @@ func (e *edit) onlyForShow(name string, declaration *statement) (fake *statement
 		if s == declaration || s.Name == name || s.File.Language != declaration.File.Language {
 			continue
 		}
-		onlyTested := e.byFile[s.File].inTest(s) && !e.inTest(declaration)
+		// A test of code that the patch also mended is a regression test.
+		onlyTested := e.byFile[s.File].inTest(s) && !e.inTest(declaration) && old.Text() == declaration.Text()
 		onlyExported := s.Tokens.Count(exportWords...) > 0 && len(s.Children) == 0 && e.was(s) == nil
 		if e.was(s) != nil && !onlyTested || doesSomething(s) && !onlyTested && !onlyExported && !s.Tokens.At(0).Is("del") {
 			return nil

@@ -185,7 +185,7 @@ class Execution {
       }
       await this.performAll();
       const isEndless = trace.turns < 0;
-      const [sites, entered, operands] = [trace.sites, [...trace.entered], trace.operands];
+      const [sites, entered, operands, quirk] = [trace.sites, [...trace.entered], trace.operands, trace.quirk];
       trace.restart(turns);
       this.account.observeEffects();
       const faint = isEndless ? [] : this.account.faint(subject.role === 'load' ? allState() : changedState());
@@ -195,6 +195,7 @@ class Execution {
         sites,
         entered,
         operands,
+        quirk,
         premise: this.premise,
         broke: this.account.broke,
         endless: isEndless,

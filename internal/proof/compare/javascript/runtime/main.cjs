@@ -76,7 +76,7 @@ class Log {
       distance: input.distance,
       entered: outcome.entered,
       input: order.budget ? showInput(input, this.callable, order.callables).slice(0, 700) : '',
-      doubtful: Boolean(input.doubt) || isGarbage,
+      doubtful: Boolean(input.doubt) || isGarbage || (outcome.quirk && input.distance > 0),
       sites: [...outcome.sites.keys()].filter((site) => this.needs.has(site)),
     });
     return outcome;

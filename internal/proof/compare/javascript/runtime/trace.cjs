@@ -21,6 +21,13 @@ const isOperand = (value) => (typeof value === 'string' && value.length < 200) |
 /** @param {unknown} value */
 const isOrdered = (value) => typeof value !== 'object' || value instanceof Date;
 
+/**
+ * Whether == takes a text for a number that nobody writes so, as it does " 7" or "7e0".
+ * @param {unknown} number
+ * @param {unknown} text
+ */
+const isMisspelt = (number, text) => typeof number === 'number' && typeof text === 'string' && text !== '' && text !== String(number);
+
 /** Thrown into code that has had all its turns. */
 const ENDLESS = Object.freeze(new RangeError('it does not end'));
 
@@ -37,6 +44,8 @@ class Trace {
   deliberate = new WeakSet();
   /** How many more calls and rounds of a loop there may be. */
   turns = 0;
+  /** Whether a result hung on a quirk of the language that callers hardly count on. */
+  quirk = false;
   /** @type {unknown} */
   chosen;
 
@@ -45,6 +54,7 @@ class Trace {
     this.sites = new Map();
     this.entered = new Set();
     this.operands = [];
+    this.quirk = false;
     this.turns = turns;
   }
 
@@ -103,6 +113,7 @@ class Trace {
     if (operator[0] === '=' || operator[0] === '!') reached = result === (operator[0] === '=') ? site + 1 : site;
     else if (isOrdered(left) && isOrdered(right) && (left <= right || left > right))
       reached = site + Number(left >= right) + Number(left > right);
+    if (['==', '!='].includes(operator) && reached > site) this.quirk ||= isMisspelt(left, right) || isMisspelt(right, left);
     this.note(reached, left, right);
     this.hit(reached);
     return result;

@@ -146,6 +146,7 @@ interface Outcome {
   /** It failed with an error that the code did not mean. */
   broke: boolean;
   endless: boolean;
+  quirk: boolean;
   blind: string;
   /** A hash of what other changed functions did before the subject was called. */
   premise: string;
