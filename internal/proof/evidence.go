@@ -14,12 +14,13 @@ import (
 	"github.com/pawl/pawl/internal/proof/compare/python"
 	"github.com/pawl/pawl/internal/proof/equiv"
 	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // languages are those in which old and new can be run side by side.
-var languages = []compare.Language{golang.Language{}, python.Language{}, javascript.Language{}}
+var languages = []compare.Language{golang.Language{}, python.Language{}, javascript.Language{}, javascript.Tests{}}
 
 // An exhibit is all that is known of one patch.
 type exhibit struct {
@@ -156,6 +157,8 @@ func (e *exhibit) answerFor(line textdiff.Stretch, regions []compare.Region, ski
 	probed := slices.ContainsFunc(languages, func(l compare.Language) bool { return l.Reads(line.Path) })
 	switch {
 	case answered || e.unanswered != "":
+	case !probed && source.IsTest(line.Path):
+		e.unanswered = line.Path + " is a test"
 	case !probed:
 		e.unanswered = "code in the language of " + line.Path + " cannot be compared"
 	case skipped != "":

@@ -19,8 +19,22 @@ type fileCompiler struct {
 	accepts func(path string, content []byte) bool
 	// compile returns a program for each text.
 	compile func(ctx context.Context, job *Job, texts []sourceText) ([]program, error)
-	// opens, if set, reports whether a line can start a stretch that compiles by itself.
-	opens func(lines []string, line int) bool
+	// excerpts, if set, makes it cheap to try a large file's patches one at a time.
+	excerpts cutter
+}
+
+// A cutter reads a file, so as to widen some of its lines to a part that probably compiles by itself.
+type cutter func(f *file) func(start, end int) excerpt
+
+// An excerpt is the old lines [start, end) of a file, with what must stand before and after them.
+type excerpt struct {
+	start, end    int
+	before, after string
+}
+
+func wholeFile(f *file) func(int, int) excerpt {
+	whole := excerpt{end: len(textdiff.Lines(f.Before))}
+	return func(int, int) excerpt { return whole }
 }
 
 type sourceText struct {
@@ -49,6 +63,10 @@ type trial struct {
 	patches  []int
 	texts    [2]sourceText
 	programs [2]program
+	// partial says that the texts are excerpts.
+	partial bool
+	// again says that some of its patches have yet to be tried alone, as their excerpts did not compile.
+	again bool
 }
 
 func (t *trial) failure() string { return cmp.Or(t.programs[0].Error, t.programs[1].Error) }
@@ -70,26 +88,39 @@ func (c fileCompiler) judge(ctx context.Context, job *Job, files []*file, answer
 	if err := c.try(ctx, job, whole); err != nil {
 		return err
 	}
-	var alone []*trial
+	var mixed []*trial
 	for _, t := range whole {
 		if t.failure() != "" || len(t.patches) == 1 || t.same() && !t.retyped() {
 			t.settle(answers)
 		} else {
-			alone = append(alone, c.eachAlone(t.file, answers)...)
+			mixed = append(mixed, t)
 		}
 	}
-	if err := c.try(ctx, job, alone); err != nil {
-		return err
+	// An excerpt can mislead. What the whole file then contradicts is tried again without.
+	var err error
+	for _, cut := range []cutter{c.excerpts, wholeFile} {
+		if cut != nil && err == nil {
+			mixed, err = c.sift(ctx, job, mixed, cut, answers)
+		}
 	}
-	together := likelySame(alone, answers)
-	if err := c.try(ctx, job, together); err != nil {
-		return err
-	}
-	for _, t := range together {
-		t.programs[0].Erased = t.programs[1].Erased // Each patch has answered for its own types.
+	for _, t := range mixed {
 		t.settle(answers)
 	}
-	return nil
+	return err
+}
+
+// sift tries each patch alone, and then together those that may be the same. It returns the latter trials that fail.
+func (c fileCompiler) sift(ctx context.Context, job *Job, mixed []*trial, cut cutter, answers []Answer) ([]*trial, error) {
+	var alone []*trial
+	for _, t := range mixed {
+		alone = append(alone, eachAlone(t, cut, answers)...)
+	}
+	if err := c.try(ctx, job, alone); err != nil {
+		return nil, err
+	}
+	together := likelySame(alone, answers)
+	err := c.try(ctx, job, together)
+	return slices.DeleteFunc(together, func(t *trial) bool { return t.same() && !t.again }), err
 }
 
 func (t *trial) settle(answers []Answer) {
@@ -105,41 +136,31 @@ func (t *trial) settle(answers []Answer) {
 	}
 }
 
-// eachAlone makes a trial of each of a file's patches.
-func (c fileCompiler) eachAlone(f *file, answers []Answer) []*trial {
-	old, fresh := textdiff.Lines(f.Before), textdiff.Lines(f.After)
+// eachAlone makes a trial of each patch of a larger trial.
+func eachAlone(all *trial, cut cutter, answers []Answer) []*trial {
+	f := all.file
+	old, fresh, around := textdiff.Lines(f.Before), textdiff.Lines(f.After), cut(f)
 	var trials []*trial
 	spent := 0
-	for _, patch := range slices.Sorted(maps.Keys(f.pieces)) {
+	for _, patch := range all.patches {
 		if spent > maxTrialBytes {
 			answers[patch].cannotTell(f.Path + " has too many fixes to compile each alone")
 			continue
 		}
 		pieces := f.pieces[patch]
-		start, end := c.around(old, pieces[0].OldStart, pieces[len(pieces)-1].OldEnd)
-		t := &trial{file: f, patches: []int{patch}}
-		t.texts = [2]sourceText{{f.Path, patched(old, fresh, start, end, nil)}, {f.Path, patched(old, fresh, start, end, pieces)}}
+		start, end := pieces[0].OldStart, pieces[len(pieces)-1].OldEnd
+		// Lines that are inserted may continue what stands above them.
+		if start == end {
+			start = max(start-1, 0)
+		}
+		part := around(start, end)
+		t := &trial{file: f, patches: []int{patch}, partial: part.end-part.start < len(old)}
+		for side, made := range [][]Piece{nil, pieces} {
+			t.texts[side] = sourceText{f.Path, slices.Concat([]byte(part.before), patched(old, fresh, part.start, part.end, made), []byte(part.after))}
+		}
 		trials, spent = append(trials, t), spent+len(t.texts[1].Content)
 	}
 	return trials
-}
-
-// around widens the lines [start, end) until they compile by themselves.
-func (c fileCompiler) around(lines []string, start, end int) (int, int) {
-	if c.opens == nil {
-		return 0, len(lines)
-	}
-	// Lines that are inserted may continue what stands above them.
-	if start == end {
-		start = max(start-1, 0)
-	}
-	for start > 0 && (start == len(lines) || !c.opens(lines, start)) {
-		start--
-	}
-	for end < len(lines) && !c.opens(lines, end) {
-		end++
-	}
-	return start, end
 }
 
 // patched returns the old lines [start, end) with some pieces, which are in order, made.
@@ -155,8 +176,11 @@ func patched(old, fresh []string, start, end int, pieces []Piece) []byte {
 // likelySame settles the patches that change the program alone, and returns a trial of the rest for each file.
 func likelySame(alone []*trial, answers []Answer) []*trial {
 	var together []*trial
+	doubtful := map[*file]bool{}
 	for _, t := range alone {
-		if t.settle(answers); !t.same() {
+		if t.partial && t.failure() != "" {
+			doubtful[t.file] = true
+		} else if t.settle(answers); !t.same() {
 			continue
 		}
 		if len(together) == 0 || together[len(together)-1].file != t.file {
@@ -166,6 +190,7 @@ func likelySame(alone []*trial, answers []Answer) []*trial {
 		last.patches = append(last.patches, t.patches...)
 	}
 	for _, t := range together {
+		t.again = doubtful[t.file]
 		var pieces []Piece
 		for _, patch := range t.patches {
 			pieces = append(pieces, t.file.pieces[patch]...)

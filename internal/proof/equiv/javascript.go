@@ -26,6 +26,33 @@ var javaScriptCompiler = fileCompiler{
 		settings := typeScriptSettings(job.Trees[textdiff.Old])
 		return compileEach(ctx, texts, settings.compile)
 	},
+	excerpts: javaScriptStatements,
+}
+
+// maxExcerpt is how many lines a statement may have, and still be taken whole for a change deep inside it.
+const maxExcerpt = 100
+
+// javaScriptStatements cuts out a statement. A file with little in it is quicker to take whole.
+func javaScriptStatements(f *file) func(start, end int) excerpt {
+	parsed := source.Parse(f.Path, f.Before)
+	if parsed.Lines() <= maxExcerpt {
+		return wholeFile(f)
+	}
+	return func(start, end int) excerpt {
+		s := parsed.Around(start + 1)
+		for s != nil && (s.Line > start+1 || s.End < end || s.Parent != nil && s.Parent.End-s.Parent.Line < maxExcerpt) {
+			s = s.Parent
+		}
+		switch {
+		case s == nil:
+			return excerpt{start: start, end: end}
+		case s.Parent == nil:
+			return excerpt{start: s.Line - 1, end: s.End}
+		case s.Parent.Kind == source.Type:
+			return excerpt{s.Line - 1, s.End, "class C extends B {\n", "\n}"}
+		}
+		return excerpt{s.Line - 1, s.End, "async function f() {\n", "\n}"}
+	}
 }
 
 // tsSettings are those options, in any tsconfig of the project, under which types leave more code behind.

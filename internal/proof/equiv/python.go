@@ -19,14 +19,28 @@ import (
 var pythonDigest string
 
 var pythonCompiler = fileCompiler{
-	accepts: func(name string, content []byte) bool { return source.LanguageOf(name, content) == source.Python },
-	compile: compilePython,
-	opens:   opensPythonDefinition,
+	accepts:  func(name string, content []byte) bool { return source.LanguageOf(name, content) == source.Python },
+	compile:  compilePython,
+	excerpts: pythonDefinitions,
 }
 
 var pythonDefinition = regexp.MustCompile(`^(def |class |async def |@)`)
 
-// opensPythonDefinition may be fooled by a string. The stretch then fails to compile, and is not the same.
+// pythonDefinitions cuts at the definitions of the top level.
+func pythonDefinitions(f *file) func(start, end int) excerpt {
+	lines := textdiff.Lines(f.Before)
+	return func(start, end int) excerpt {
+		for start > 0 && !opensPythonDefinition(lines, start) {
+			start--
+		}
+		for end < len(lines) && !opensPythonDefinition(lines, end) {
+			end++
+		}
+		return excerpt{start: start, end: end}
+	}
+}
+
+// opensPythonDefinition may be fooled by a string. The excerpt then fails to compile.
 func opensPythonDefinition(lines []string, line int) bool {
 	if !pythonDefinition.MatchString(lines[line]) {
 		return false

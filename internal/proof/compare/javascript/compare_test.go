@@ -133,7 +133,7 @@ func (w *wave) run(t *testing.T, packages string) (verdicts []string) {
 	for _, e := range w.edits {
 		job.Wanted = append(job.Wanted, e.lines...)
 	}
-	result, err := compare.Run(t.Context(), job, Language{})
+	result, err := compare.Run(t.Context(), job, Language{}, Tests{})
 	check(t, err)
 	for _, e := range w.edits {
 		got := verdict(result, e.lines)

@@ -3,6 +3,7 @@ package javascript
 import (
 	"encoding/json"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/pawl/pawl/internal/proof/compare/javascript/syntax"
@@ -26,16 +27,21 @@ function __pawl() {
 // withHooks returns a file in which each function of the catalog reports its calls to the module at a path.
 func (c *catalog) withHooks(f *file, capture string) string {
 	var s splices
-	if strings.Contains(f.path[strings.LastIndex(f.path, "."):], "ts") {
-		at := 0
-		if strings.HasPrefix(f.Text, "#!") {
-			at = strings.Index(f.Text, "\n") + 1
-		}
-		s.insert(at, "// @ts-nocheck\n")
-	}
 	c.addHooks(&s, f.Root)
 	quoted, _ := json.Marshal(capture)
-	return s.apply(f.Text) + fmt.Sprintf(hookLoader, quoted)
+	return unchecked(f.path, s.apply(f.Text)) + fmt.Sprintf(hookLoader, quoted)
+}
+
+// unchecked keeps a runner that checks types from stopping at the hooks.
+func unchecked(name, text string) string {
+	if !strings.Contains(path.Ext(name), "ts") {
+		return text
+	}
+	at := 0
+	if strings.HasPrefix(text, "#!") {
+		at = strings.Index(text, "\n") + 1
+	}
+	return text[:at] + "// @ts-nocheck\n" + text[at:]
 }
 
 func (c *catalog) addHooks(s *splices, n *syntax.Node) {

@@ -23,7 +23,9 @@ import (
 type Language struct{}
 
 // Reads implements compare.Language.
-func (Language) Reads(name string) bool {
+func (Language) Reads(name string) bool { return isScript(name) && !source.IsTest(name) }
+
+func isScript(name string) bool {
 	_, known := loaders[path.Ext(name)]
 	return known && !strings.Contains(path.Base(name), ".d.")
 }
@@ -57,7 +59,7 @@ func (Language) Plan(_ context.Context, job *compare.Job) (*compare.Plan, error)
 	p.instrumented = [2]map[string]string{{}, {}}
 	var unread error
 	for _, c := range job.Changes {
-		if c.Before == nil || c.After == nil || c.OldPath != c.Path || source.IsTest(c.Path) {
+		if c.Before == nil || c.After == nil || c.OldPath != c.Path {
 			continue
 		}
 		old, oldErr := parseFile(c.Path, c.Before)
