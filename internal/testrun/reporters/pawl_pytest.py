@@ -7,7 +7,7 @@ import sys
 from collections.abc import Generator
 
 import pytest
-from pawl_report import START, emit, finish, is_wanted
+from pawl_report import START, TRACER, emit, finish, is_wanted
 
 IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ
 # Some projects rely on `python -m pytest` for this. At the end of the path, it shadows nothing.
@@ -33,6 +33,7 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:
+    TRACER.start()
     if not IS_WORKER:
         emit(kind="start", name=nodeid)
 

@@ -35,35 +35,54 @@ def lines_of(code: CodeType) -> set[int]:
     return {line for _, line in dis.findlinestarts(code) if line}
 
 
+# What one test may spend on being followed, and what a step in the project's own code costs of that.
+ALLOWANCE, OWN_STEP = 1_000_000, 30
+Follower = Callable[[FrameType, str, Any], Any]
+
+
 class Tracer:
-    """Stands in for coverage.py. It stops following a function once all its lines have run."""
+    """Notes the lines that run. Tracing makes Python several times slower, so it stops following a function
+    once all its lines have run, and a test once that has run long. Lines are then missed, and never made up."""
 
     def __init__(self) -> None:
         self.ran: dict[str, set[int]] = {}
-        self.followers: dict[int, Callable[..., Any] | None] = {}  # by id, as code is slow to hash
+        self.followers: dict[int, tuple[Follower | None, int]] = {}  # by id, as code is slow to hash
         self.kept: list[CodeType] = []  # so that no id is used twice
-        threading.settrace(self.enter)
-        sys.settrace(self.enter)
+        self.left = sys.maxsize
 
-    def enter(self, frame: FrameType, _event: str, _arg: Any) -> Callable[..., Any] | None:
+    def start(self, allowance: int = ALLOWANCE) -> None:
+        if SETTINGS["coverage"]:
+            self.left = allowance
+            threading.settrace(self.enter)
+            sys.settrace(self.enter)
+
+    def enter(self, frame: FrameType, _event: str, _arg: Any) -> Follower | None:
         try:
-            return self.followers[id(frame.f_code)]
+            follower, cost = self.followers[id(frame.f_code)]
         except KeyError:
             self.kept.append(frame.f_code)
-            return self.followers.setdefault(id(frame.f_code), self.follower(frame.f_code))
+            follower = self.follower(frame.f_code)
+            follower, cost = self.followers[id(frame.f_code)] = follower, OWN_STEP if follower else 1
+        self.left -= cost
+        if self.left < 0:
+            sys.settrace(None)
+        return follower
 
-    def follower(self, code: CodeType) -> Callable[..., Any] | None:
+    def follower(self, code: CodeType) -> Follower | None:
         name = os.path.normpath(os.path.join(START, code.co_filename))
         if not is_own(name):
             return None
         ran, waiting = self.ran.setdefault(name, set()), lines_of(code) - {code.co_firstlineno}
 
-        def follow(frame: FrameType, event: str, _arg: Any) -> Callable[..., Any]:
+        def follow(frame: FrameType, event: str, _arg: Any) -> Follower:
             if event == "line":
                 ran.add(frame.f_lineno)
                 waiting.discard(frame.f_lineno)
                 if not waiting:
-                    self.followers[id(code)], frame.f_trace_lines = None, False
+                    self.followers[id(code)], frame.f_trace_lines = (None, OWN_STEP), False
+                self.left -= OWN_STEP
+                if self.left < 0:
+                    sys.settrace(None)
             return follow
 
         return follow
@@ -73,25 +92,8 @@ class Tracer:
         return dict(self.ran)
 
 
-def start_measuring() -> Callable[[], dict[str, set[int]]]:
-    try:
-        import coverage
-
-        meter = coverage.Coverage(data_file=None, config_file=False, include=[SETTINGS["root"] + "/*"])
-    except Exception:  # not installed, too old, or some other module of that name
-        return Tracer().stop
-    meter.set_option("run:disable_warnings", ["no-data-collected", "trace-changed"])
-    meter.start()
-
-    def stop() -> dict[str, set[int]]:
-        meter.stop()
-        data = meter.get_data()
-        return {name: set(data.lines(name) or ()) for name in data.measured_files() if is_own(name)}
-
-    return stop
-
-
-stop_measuring = start_measuring() if SETTINGS["coverage"] else dict
+TRACER = Tracer()
+TRACER.start(sys.maxsize)
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:
@@ -118,7 +120,7 @@ def line_states(name: str, ran: set[int]) -> dict[int, bool]:
 
 def finish() -> None:
     """Reports the lines that ran, and the files that were loaded."""
-    for name, ran in stop_measuring().items():
+    for name, ran in TRACER.stop().items():
         try:
             emit(kind="lines", file=name, lines=line_states(name, set(ran)))
         except (OSError, SyntaxError, ValueError):

@@ -10,7 +10,7 @@ import unittest
 from collections.abc import Iterator
 from typing import Any
 
-from pawl_report import SETTINGS, START, emit, finish, is_wanted
+from pawl_report import SETTINGS, START, TRACER, emit, finish, is_wanted
 
 
 def name_of(test: unittest.TestCase) -> str:
@@ -34,6 +34,7 @@ class Result(unittest.TestResult):
         super().startTest(test)
         emit(kind="start", name=name_of(test))
         self.ending = "passed"
+        TRACER.start()
 
     def stopTest(self, test: unittest.TestCase) -> None:
         super().stopTest(test)
