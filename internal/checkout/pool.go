@@ -148,6 +148,16 @@ func (p *Pool) Trust(tree git.Tree) {
 // out, so goroutines that may run side by side must not each hold one while
 // they ask for another.
 func (p *Pool) Borrow(ctx context.Context, tree git.Tree) (*Checkout, error) {
+	return p.borrow(ctx, tree, 0)
+}
+
+// BorrowForTests is Borrow with a liking for another checkout. So checks and tests that run side by side
+// each come back to the caches that they filled.
+func (p *Pool) BorrowForTests(ctx context.Context, tree git.Tree) (*Checkout, error) {
+	return p.borrow(ctx, tree, 1)
+}
+
+func (p *Pool) borrow(ctx context.Context, tree git.Tree, preferred int) (*Checkout, error) {
 	files, err := p.repo.Files(ctx, tree)
 	if err != nil {
 		return nil, err
@@ -157,7 +167,7 @@ func (p *Pool) Borrow(ctx context.Context, tree git.Tree) (*Checkout, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	s, trusted, err := p.takeSlot(tree)
+	s, trusted, err := p.takeSlot(tree, preferred)
 	if err != nil {
 		<-p.vacancies
 		return nil, fmt.Errorf("cannot make a checkout in %s: %w", p.options.Dir, err)
@@ -171,18 +181,20 @@ func (p *Pool) Borrow(ctx context.Context, tree git.Tree) (*Checkout, error) {
 	return c, nil
 }
 
-// takeSlot prefers the first slot, whose caches are the warmest.
-func (p *Pool) takeSlot(tree git.Tree) (s *slot, trusted bool, err error) {
+// takeSlot takes the first free slot if the preferred one is busy.
+func (p *Pool) takeSlot(tree git.Tree, preferred int) (s *slot, trusted bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if i := slices.IndexFunc(p.slots, func(s *slot) bool { return !s.busy }); i >= 0 {
-		s = p.slots[i]
-	} else {
+	isFree := func(s *slot) bool { return !s.busy }
+	for len(p.slots) <= preferred || !slices.ContainsFunc(p.slots, isFree) {
 		if s, err = claimSlot(p.repo, filepath.Join(p.options.Dir, checkoutsFolder)); err != nil {
 			return nil, false, err
 		}
 		s.extras = p.extrasFor(s)
 		p.slots = append(p.slots, s)
+	}
+	if s = p.slots[preferred]; s.busy {
+		s = p.slots[slices.IndexFunc(p.slots, isFree)]
 	}
 	s.busy = true
 	return s, p.trusted[tree], nil

@@ -2,7 +2,10 @@ package proof
 
 import (
 	"context"
+	"errors"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Prove judges a claim whole. It fails only if it cannot run the tools, or the base does not compile.
@@ -38,7 +41,14 @@ func (t *trial) judgeAll(ctx context.Context, baseline *Baseline) (Grade, error)
 		t.object(Analysed, undecided("on the base, "+baseline.Undecided))
 		return unproved, nil
 	}
-	if err := t.judgeFindings(ctx); err != nil {
+	// The tests run whatever the checks say, so they need not wait for them.
+	var testing errgroup.Group
+	testing.Go(func() error {
+		report, err := t.testPatiently(ctx, t.claim.Tree)
+		t.early = report
+		return err
+	})
+	if err := errors.Join(t.judgeFindings(ctx), testing.Wait()); err != nil {
 		return unproved, err
 	}
 	if err := t.judgeTests(ctx); err != nil || len(t.faults.Approved()) > 0 {

@@ -142,7 +142,7 @@ func (p *Prover) runTests(ctx context.Context, tree git.Tree, options testrun.Op
 	if p.Tests.Empty() {
 		return &testrun.Report{}, nil
 	}
-	checkout, err := p.Pool.Borrow(ctx, tree)
+	checkout, err := p.Pool.BorrowForTests(ctx, tree)
 	if err != nil {
 		return nil, err
 	}

@@ -119,6 +119,9 @@ func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree git.T
 // testPatiently is test with a deadline drawn from earlier runs, so that a search does not wait out the
 // full timeout at every step towards a fix that loops for ever. A change may add slow tests.
 func (t *trial) testPatiently(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
+	if t.early != nil && tree == t.claim.Tree {
+		return t.early, nil
+	}
 	if t.claim.Policy == Change {
 		return t.test(ctx, tree)
 	}

@@ -76,6 +76,8 @@ type trial struct {
 	// cleared are the findings that went, claimed or not, once the checks have run.
 	cleared []finding.Finding
 	reading *guard.Reading
+	// early is the run of the new tests, if they ran beside the checks.
+	early *testrun.Report
 	// tested is the run of the new tests, once they have passed.
 	tested *testrun.Report
 	passed string // the names of those that did

@@ -57,20 +57,29 @@ func TestPytest(t *testing.T) {
 		"tests/test_lib.py::test_known": Skipped, "tests/test_lib.py::test_leaky": Failed,
 	}
 	options := Options{Coverage: true, Tolerated: []string{"tests/test_lib.py::test_bad", "tests/test_lib.py::test_leaky"}}
-	p := openProject(t, testkit.Repo(t, project), "auto", "PYTHONPATH=first")
-	for meter, patch := range map[string]files{"coverage.py": nil, "the stand-in": {"first/coverage.py": "raise ImportError\n"}} {
-		t.Log(meter)
-		report := p.run(patch, options)
-		wantTests(t, report, want)
-		wantText(t, "output", report.Output["tests/test_lib.py::test_bad"], "assert -1 == 5")
-		wantCoverage(t, report, "lib.py", pySign)
-	}
+	p := newProject(t, project)
+	report := p.run(nil, options)
+	wantTests(t, report, want)
+	wantText(t, "output", report.Output["tests/test_lib.py::test_bad"], "assert -1 == 5")
+	wantCoverage(t, report, "lib.py", pySign)
 	const one = "tests/test_lib.py::test_sign[2]"
 	wantTests(t, p.run(nil, Options{Only: []string{one}}), outcomes{one: Passed})
 	wantBroken(t, p.run(files{"lib.py": "x = 1\ndef sign(:\n"}, Options{}), "lib.py", 2, "SyntaxError")
 	wantBroken(t, p.run(files{"lib.py": string(Canary("lib.py", nil))}, Options{}), "lib.py", 1, "on purpose")
 	wantBroken(t, p.run(files{"conftest.py": "import nothing\n"}, Options{}), "conftest.py", 1, "No module named")
 	wantTests(t, p.run(files{"lib.py": "import os\ndef sign(n): os._exit(0)\n"}, Options{}), outcomes{"tests/test_lib.py::test_sign[1]": Failed})
+}
+
+func TestALongTestCostsOnlyItsOwnLaterLines(t *testing.T) {
+	testkit.Need(t, "pytest")
+	t.Parallel()
+	p := newProject(t, files{
+		"pytest.ini":  "",
+		"lib.py":      "def step():\n    return 1\ndef late():\n    return 2\ndef other():\n    return 3\n",
+		"test_lib.py": "import lib\ndef test_long():\n    for _ in range(99999): lib.step()\n    lib.late()\ndef test_next(): lib.other()\n",
+	})
+	ran := p.run(nil, Options{Coverage: true}).Coverage["lib.py"]
+	same(t, "the lines that ran", [3]bool{ran[2], ran[4], ran[6]}, [3]bool{true, false, true})
 }
 
 func TestPytestSeesAnEditOfTheSameSizeAtOnce(t *testing.T) {

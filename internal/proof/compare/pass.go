@@ -58,7 +58,7 @@ func (p *Pass) RunTests(ctx context.Context, paths []string, env ...string) (tes
 }
 
 func runPass(ctx context.Context, job *Job, plan *Plan, side textdiff.Side, only []Input) (logs, error) {
-	borrowed, err := job.Pool.Borrow(ctx, job.Trees[side].Tree())
+	borrowed, err := job.Pool.BorrowForTests(ctx, job.Trees[side].Tree())
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/pawl/pawl/internal/proc"
 )
 
-var goCompiler = unitCompiler{extension: ".go", compile: compileGo}
+var goCompiler = unitCompiler{extension: ".go", atOnce: 2, compile: compileGo}
 
 func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[string][]unit, error) {
 	byModule := map[string][]string{}

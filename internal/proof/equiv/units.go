@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/textdiff"
@@ -13,6 +15,8 @@ import (
 // A unitCompiler compiles whole packages, and tells their declarations apart.
 type unitCompiler struct {
 	extension string
+	// atOnce is 2 if both sides may compile together, which needs a cache that all checkouts share.
+	atOnce int
 	// compile returns the units of each of the named files that the compiler read. Every token of such
 	// a file must lie in a unit. A file that it did not read is absent.
 	compile func(ctx context.Context, c *checkout.Checkout, paths []string) (map[string][]unit, error)
@@ -33,6 +37,8 @@ func (c unitCompiler) reads(change git.Change) bool { return path.Ext(change.Pat
 
 func (c unitCompiler) judge(ctx context.Context, job *Job, files []*file, answers []Answer) error {
 	var sides [2]map[string][]unit
+	var group errgroup.Group
+	group.SetLimit(max(c.atOnce, 1))
 	for side, tree := range job.Trees {
 		var paths []string
 		for _, f := range files {
@@ -40,10 +46,13 @@ func (c unitCompiler) judge(ctx context.Context, job *Job, files []*file, answer
 				paths = append(paths, f.Path)
 			}
 		}
-		var err error
-		if sides[side], err = c.compileTree(ctx, job.Pool, tree.Tree(), paths); err != nil {
+		group.Go(func() (err error) {
+			sides[side], err = c.compileTree(ctx, job.Pool, tree.Tree(), paths)
 			return err
-		}
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
 	}
 	differing := differingUnits(sides)
 	for _, f := range files {

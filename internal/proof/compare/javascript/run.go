@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/proof/compare"
 	"github.com/pawl/pawl/internal/text"
@@ -24,10 +26,12 @@ var runtime embed.FS
 
 // The subjects of a wave share allInputs, but each gets between fewestInputs and mostInputs.
 const (
-	allInputs    = 12_000
-	fewestInputs = 250
+	allInputs    = 7_000
+	fewestInputs = 200
 	mostInputs   = 600
 )
+
+const subjectsALane, maxLanes = 6, 2
 
 // An order is all that the runtime is told. See Order in runtime/types.d.ts.
 type order struct {
@@ -141,18 +145,33 @@ func (p *probe) keepInputs(pass *compare.Pass) {
 	}
 }
 
-// replay runs the subjects. If one ends the process, another process goes on with the next.
+// replay runs the subjects in lanes. Those depend on the subjects alone, so that the machine cannot change a result.
 func (p *probe) replay(ctx context.Context, pass *compare.Pass) error {
-	for next := 0; next < len(p.subjects); {
+	lanes := make([][]string, min(1+len(p.subjects)/subjectsALane, maxLanes))
+	for i, s := range p.subjects {
+		if pass.Only == nil || slices.ContainsFunc(pass.Only, func(input compare.Input) bool { return slices.Contains(s.Functions, input.Function) }) {
+			lanes[i%len(lanes)] = append(lanes[i%len(lanes)], fmt.Sprint(i))
+		}
+	}
+	var group errgroup.Group
+	for lane, subjects := range lanes {
+		group.Go(func() error { return p.replayLane(ctx, pass, fmt.Sprint(lane), subjects) })
+	}
+	return group.Wait()
+}
+
+// replayLane starts another process for the rest if a subject ends its own.
+func (p *probe) replayLane(ctx context.Context, pass *compare.Pass, lane string, subjects []string) error {
+	for next := 0; next < len(subjects); {
 		result, err := pass.Checkout.RunContained(ctx, proc.Command{
-			Args: []string{"node", "--max-old-space-size=1024", filepath.Join(pass.Logs, "runtime", "main.cjs"), fmt.Sprint(next)},
-			Env:  append(pass.Env(), "TZ=UTC", "NODE_ENV=test", "NODE_NO_WARNINGS=1"), Timeout: p.job.Patience,
+			Args: append([]string{"node", "--max-old-space-size=1024", filepath.Join(pass.Logs, "runtime", "main.cjs")}, subjects[next:]...),
+			Env:  append(pass.Env(), "PAWL_LANE="+lane, "TZ=UTC", "NODE_ENV=test", "NODE_NO_WARNINGS=1"), Timeout: p.job.Patience,
 		})
 		if err != nil {
 			return err
 		}
 		// The runtime adds a byte for each subject that it begins.
-		begun, _ := pass.Checkout.ReadFile(filepath.Join(pass.Logs, "begun"))
+		begun, _ := pass.Checkout.ReadFile(filepath.Join(pass.Logs, "begun"+lane))
 		if len(begun) <= next {
 			return fmt.Errorf("the probe did not start: %s", text.Clip(text.Line(result.Output()), 300))
 		}

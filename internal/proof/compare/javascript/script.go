@@ -102,7 +102,7 @@ func (r *reading) walk(n *syntax.Node, at place) {
 		case kid == nil:
 		case n.Is(syntax.Block) || n.Is(syntax.Case) && i > 0:
 			r.statement(kid, at.scene)
-		case (n.Is(syntax.Call) || n.Is(syntax.New)) && i > 0 && r.Text[kid.Start] != '`':
+		case (n.Is(syntax.Call) || n.Is(syntax.New)) && i > 0 && r.Text[n.End-1] == ')':
 			r.value(kid, anchor{r.twins[r.TokenAt(n.Kids[0].End)-1], i}, r.within(n, at))
 		case (n.Is(syntax.Declarator) && n.Kids[0].Is(syntax.Name) || n.Is(syntax.Assign)) && i == 1, n.Is(syntax.Jump) && n.Text == "return":
 			r.value(kid, anchor{token: r.twins[r.TokenAt(kid.Start)-1]}, at)

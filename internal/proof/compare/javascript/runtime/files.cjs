@@ -8,7 +8,7 @@ const { clock } = require('./clock.cjs');
 const { EPOCH } = require('./recipes.cjs');
 const { world } = require('./world.cjs');
 
-const folder = join(fs.realpathSync(join(__dirname, '..')), 'files');
+const folder = join(fs.realpathSync(join(__dirname, '..')), `files${process.env.PAWL_LANE ?? ''}`);
 const { chdir } = process;
 const { existsSync, mkdirSync } = fs;
 

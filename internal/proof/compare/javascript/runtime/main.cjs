@@ -1,4 +1,4 @@
-// Runs the subjects of one pass, from the one whose number it is given, and logs what they do.
+// Runs the subjects whose numbers it is given, and logs what they do. Other lanes run others at the same time.
 'use strict';
 const { appendFileSync, existsSync, readFileSync, writeFileSync } = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
@@ -30,6 +30,7 @@ const order = readJSON('order.json');
 const only = readJSON('only.json');
 const modules = new Modules(order);
 const { exit } = process;
+const lane = process.env.PAWL_LANE;
 
 /** The log of one subject. It counts for each function that the subject answers for. */
 class Log {
@@ -51,7 +52,7 @@ class Log {
   }
 
   flush() {
-    appendFileSync(join(folder, 'probe.log'), `\n${this.lines.splice(0).join('')}`);
+    appendFileSync(join(folder, `probe${lane}.log`), `\n${this.lines.splice(0).join('')}`);
   }
 
   /**
@@ -109,17 +110,17 @@ async function repeat(log, file) {
   return isExhaustive;
 }
 
-/** @param {number} first */
-async function main(first) {
+/** @param {number[]} numbers */
+async function main(numbers) {
   const corpus = order.budget ? new Corpus(folder, order.callables) : undefined;
   await startWatchdog();
   installClock();
   installFiles();
   installWorld();
   syncBuiltinESMExports();
-  for (const [i, subject] of [...order.subjects.entries()].slice(first)) {
-    appendFileSync(join(folder, 'begun'), '.');
-    if (only && !only.some((input) => subject.functions.includes(input.function))) continue;
+  for (const i of numbers) {
+    const subject = order.subjects[i];
+    appendFileSync(join(folder, `begun${lane}`), '.');
     const log = new Log(subject);
     log.add({ began: true });
     log.flush();
@@ -134,4 +135,4 @@ async function main(first) {
   }
 }
 
-void main(Number(process.argv[2])).finally(() => exit(0));
+void main(process.argv.slice(2).map(Number)).finally(() => exit(0));

@@ -157,7 +157,9 @@ function nearMatches(literal) {
  */
 function interleaved(lists) {
   const longest = Math.max(0, ...lists.map((list) => list.length));
-  return Array.from({ length: longest }, (_, i) => lists.flatMap((list) => list.slice(i, i + 1))).flat();
+  const all = [];
+  for (let i = 0; i < longest; i++) for (const list of lists) if (i < list.length) all.push(list[i]);
+  return all;
 }
 
 module.exports = { MAX_LENGTH, guidedStrings, interleaved, nearMatches, otherNumbers, otherStrings, turning };

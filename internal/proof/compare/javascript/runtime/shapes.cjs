@@ -49,6 +49,9 @@ const KINDS = {
 };
 
 class Shapes {
+  /** @type {Map<string, Shape[]>} what each name is used as, by module */
+  usages = new Map();
+
   /** @param {Order} order @param {Chance} chance @param {{strings: string[], numbers: number[]}} constants */
   constructor(order, chance, constants) {
     this.order = order;
@@ -70,6 +73,10 @@ class Shapes {
       return all.some((options) => options.length === 0) ? [] : all.flat();
     }
     if (kind === 'both') return merged(of.flatMap((part) => this.options(part, module, open)));
+    if (kind === 'usage' && open.length === 0) {
+      const key = `${module} ${name}`;
+      return this.usages.get(key) ?? this.usages.set(key, this.usedAs(name, module, [name])).get(key) ?? [];
+    }
     if (kind === 'usage') return open.includes(name) ? [] : this.usedAs(name, module, [...open, name]);
     if (kind !== 'name') return [shape];
     if (TRANSPARENT.includes(name))

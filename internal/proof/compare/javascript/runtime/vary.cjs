@@ -17,6 +17,9 @@ const changed = (input, change, doubt = 0) => ({
 });
 
 class Variants {
+  /** @type {WeakMap<Input, Slot[]>} */
+  knownSlots = new WeakMap();
+
   /** @param {Order} order @param {Values} values */
   constructor(order, values) {
     this.order = order;
@@ -30,7 +33,8 @@ class Variants {
     const needs = this.values.subject.needs ?? [];
     const isNeeded = (/** @type {number} */ site) => Number(needs.some((need) => Math.abs(need - site) <= 2));
     const operands = [...outcome.operands].sort((a, b) => isNeeded(b[0]) - isNeeded(a[0])).slice(0, 24);
-    const slots = this.slots(input);
+    const slots = this.knownSlots.get(input) ?? this.slots(input);
+    this.knownSlots.set(input, slots);
     /** @type {Move[]} */
     const moves = slots.map(
       (slot) => () =>

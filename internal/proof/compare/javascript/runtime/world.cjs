@@ -106,7 +106,7 @@ const REFUSED = [
   ['it uses the network', require('node:dgram'), 'createSocket'],
   ['it uses the network', require('node:dns'), 'lookup resolve'],
   ['it uses the network', globalThis, 'fetch'],
-  ['it acts on the process', process, 'kill abort chdir on once addListener umask emitWarning'],
+  ['it acts on the process', process, 'kill abort chdir on once addListener umask'],
   ['it watches files', require('node:fs'), 'watch watchFile'],
 ];
 
@@ -177,6 +177,10 @@ function installWorld() {
   process.exit = (code) => {
     world.note('exit', `exits with code ${code ?? process.exitCode ?? 0}`);
     throw new Exit('process.exit');
+  };
+  process.emitWarning = (/** @type {unknown} */ warning, /** @type {unknown[]} */ ...rest) => {
+    // Node.js gives each of its own only once.
+    if (!/^DEP\d+$/.test(String(rest[1]))) world.note('output', `warns ${JSON.stringify(String(warning))}`);
   };
   process.argv = process.argv.slice(0, 1).concat('script');
   refuseTheUnseen();
