@@ -38,6 +38,8 @@ runs:
         path: ${{ runner.temp }}/pawl-bin
         key: pawl-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.key }}
     - shell: bash
+      env:
+        PAWL_RELEASE: ${{ github.server_url }}/${{ github.action_repository }}/releases/download/${{ github.action_ref }}
       run: '"$GITHUB_ACTION_PATH/action/install.sh" install'
     - id: pawl
       shell: bash

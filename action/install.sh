@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# "key" names this version of the source for the cache; "install" builds it, and sets the sandbox up.
+# "key" names this version of the source for the cache; "install" gets it, and sets the sandbox up.
 # A pawl that is already on PATH is used as it is.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,8 +14,7 @@ if [ "$1" = key ]; then
 fi
 
 if ! command -v pawl >/dev/null; then
-  # The project's own Go may be older than pawl's.
-  [ -x "$bin/pawl" ] || GOTOOLCHAIN=auto GOWORK=off GOFLAGS='' go build -buildvcs=false -o "$bin/pawl" ./cmd/pawl
+  [ -x "$bin/pawl" ] || action/get.sh "$bin" "${PAWL_RELEASE-}"
   echo "$bin" >>"$GITHUB_PATH"
 fi
 

@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/pawl/pawl/internal/fix"
 )
@@ -54,27 +52,43 @@ func (b *bench) clone(ctx context.Context, repo string) (string, error) {
 	return dir, nil
 }
 
-// shell measures commands one after another, and reports whether the last succeeded.
-func shell(ctx context.Context, dir string, commands ...string) (total cost, ok bool, err error) {
+// shell measures commands one after another.
+func shell(ctx context.Context, dir string, commands ...string) (total cost, err error) {
 	for _, command := range commands {
-		c, _, code, err := measure(ctx, dir, []string{"GOLANGCI_LINT_CACHE=" + dir + ".lint"}, "sh", "-c", command)
+		c, _, _, err := measure(ctx, dir, []string{"GOLANGCI_LINT_CACHE=" + dir + ".lint"}, "sh", "-c", command)
 		if err != nil {
-			return total, false, err
+			return total, err
 		}
-		total, ok = total.plus(cost{wall: c.wall, cpu: c.cpu}), code == 0
+		total = total.plus(cost{wall: c.wall, cpu: c.cpu})
 	}
-	return total, ok, nil
+	return total, nil
 }
 
 func (b *bench) repository(ctx context.Context, repo string, own tools) error {
 	if info, err := os.Stat(filepath.Join(repo, ".git")); err != nil || !info.IsDir() {
 		return fmt.Errorf("%s is not the top of a plain git clone", repo)
 	}
-	_, _, err := b.besideFloor(ctx, "The backlog of "+filepath.Base(repo)+", with no model", repo, own)
-	return err
+	result, ratio, err := b.besideFloor(ctx, "The backlog of "+filepath.Base(repo)+", with no model", repo, own)
+	if err != nil {
+		return err
+	}
+	unread, toRead := 0, 0
+	for _, shape := range result.Shapes {
+		if shape.Read {
+			toRead++
+		}
+	}
+	for _, f := range result.Findings {
+		if f.Read != nil && !*f.Read {
+			unread++
+		}
+	}
+	fmt.Printf("  %d of %d fixes need no reading; %d shapes to read\n", unread, result.Counts.Fixed, toRead)
+	b.target(filepath.Base(repo)+" over its floor", ratio, 3)
+	return nil
 }
 
-// besideFloor sets pawl beside the floor, the linter's own fix, and a loop that proves each fix alone.
+// besideFloor sets pawl beside the floor and the linter's own fix.
 // It returns pawl's result, and its time over the floor's.
 func (b *bench) besideFloor(ctx context.Context, title, repo string, own tools) (*fix.Result, float64, error) {
 	t, err := own.orDetected(repo)
@@ -99,69 +113,38 @@ func (b *bench) besideFloor(ctx context.Context, title, repo string, own tools) 
 	if result.Branch == nil {
 		return nil, 0, errors.New("pawl fixed nothing here, so there is nothing to compare")
 	}
-	floor, alone, err := floorRows(ctx, dirs[2], dirs[1], result, t)
+	floor, err := floorRow(ctx, dirs[2], dirs[1], result, t)
 	if err != nil {
 		return nil, 0, err
 	}
-	printRows(title, floor, pawlRow("pawl", spent, result), autofix, alone)
+	printRows(title, floor, pawlRow("pawl", spent, result), autofix)
+	printParts(spent)
 	ratio := spent.wall.Seconds() / floor.wall.Seconds()
-	fmt.Printf("  pawl over the floor: %.2f times the wall time, %.2f times the CPU\n", ratio, spent.cpu.Seconds()/floor.cpu.Seconds())
+	fmt.Printf("  pawl over the floor: %.2f times the wall time, %.2f times the CPU, %.1f s more\n",
+		ratio, spent.cpu.Seconds()/floor.cpu.Seconds(), (spent.wall - floor.wall).Seconds())
 	return result, ratio, nil
 }
 
 func autofixRow(ctx context.Context, dir string, t tools) (row, error) {
-	spent, _, err := shell(ctx, dir, t.autofix)
+	spent, err := shell(ctx, dir, t.autofix)
 	if err != nil {
 		return row{}, err
 	}
-	_, passes, err := shell(ctx, dir, t.check, t.test)
-	outcome := "proves nothing; the tests fail afterwards"
-	if passes {
-		outcome = "proves nothing; the tests pass afterwards"
-	}
-	return row{name: "the linter's own fix", cost: spent, outcome: outcome}, err
+	return row{name: "the linter's own fix", cost: spent, outcome: "proves nothing"}, nil
 }
 
-// sampled is how many single proofs are timed to estimate them all.
-const sampled = 2
-
-// floorRows runs the checks and tests before and after pawl's changes, and then after single ones.
-func floorRows(ctx context.Context, dir, fixed string, result *fix.Result, t tools) (floor, alone row, err error) {
-	before, _, err := shell(ctx, dir, t.check, t.test)
+// floorRow runs the checks and tests before and after pawl's changes.
+func floorRow(ctx context.Context, dir, fixed string, result *fix.Result, t tools) (row, error) {
+	before, err := shell(ctx, dir, t.check, t.test)
 	if err != nil {
-		return floor, alone, err
+		return row{}, err
 	}
 	if err := exec.CommandContext(ctx, "git", "-C", dir, "fetch", "-q", fixed, *result.Branch).Run(); err != nil {
-		return floor, alone, err
+		return row{}, err
 	}
 	if err := git(ctx, dir, "checkout -qf "+result.Tip); err != nil {
-		return floor, alone, err
+		return row{}, err
 	}
-	after, _, err := shell(ctx, dir, t.check, t.test)
-	if err != nil {
-		return floor, alone, err
-	}
-	floor = row{name: "floor", cost: before.plus(after), suiteRuns: 2, outcome: "checks and tests, before and after"}
-
-	listed, err := exec.CommandContext(ctx, "git", "-C", dir, "diff", "-z", "--name-only", "--diff-filter=M", result.Base, result.Tip).Output()
-	if err != nil {
-		return floor, alone, err
-	}
-	changed := strings.Split(strings.TrimSuffix(string(listed), "\x00"), "\x00")
-	var each cost
-	for i := range sampled {
-		// One file's worth of change, with warm caches, stands for one fix.
-		if err := exec.CommandContext(ctx, "git", "-C", dir, "checkout", "-q", result.Base, "--", changed[i*len(changed)/sampled]).Run(); err != nil {
-			return floor, alone, err
-		}
-		one, _, err := shell(ctx, dir, t.check, t.test)
-		if err != nil {
-			return floor, alone, err
-		}
-		each = each.plus(one)
-	}
-	n := time.Duration(result.Counts.Fixed)
-	alone = row{name: "each fix proved alone", cost: before.plus(cost{wall: each.wall * n / sampled, cpu: each.cpu * n / sampled}),
-		suiteRuns: result.Counts.Fixed + 1, outcome: fmt.Sprintf("estimated from %d such proofs", sampled)}
-	return floor, alone, nil
+	after, err := shell(ctx, dir, t.check, t.test)
+	return row{name: "floor", cost: before.plus(after), suiteRuns: 2, outcome: "checks and tests, before and after"}, err
 }

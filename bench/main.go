@@ -3,7 +3,7 @@
 //
 //	go run ./bench                      every scenario, on backlogs that it makes
 //	go run ./bench -only linter,blame   some of them
-//	go run ./bench -repo ~/src/project  a clone of any repository
+//	go run ./bench ~/src/a ~/src/b      a copy of each of some repositories
 package main
 
 import (
@@ -40,6 +40,7 @@ var scenarios = []scenario{
 	{"agents", (*bench).agentCLIs},
 	{"scale", (*bench).manyFindings},
 	{"wide", (*bench).manyFiles},
+	{"again", (*bench).secondProof},
 	{"start", (*bench).startUp},
 }
 
@@ -56,10 +57,9 @@ func run() error {
 	flag.StringVar(&b.pawl, "pawl", "", "the pawl `binary` to measure (default: build this one)")
 	flag.IntVar(&b.scale, "shrink", 1, "divide each backlog by this `factor`, for a quick look")
 	only := flag.String("only", "", "the `scenarios` to run, with commas between")
-	repo := flag.String("repo", "", "measure a clone of this `repository` instead")
-	flag.StringVar(&own.check, "check", "", "with -repo: the `command` that lints (default: detected)")
-	flag.StringVar(&own.test, "test", "", "with -repo: the `command` that tests (default: detected)")
-	flag.StringVar(&own.autofix, "autofix", "", "with -repo: the `command` with which the linter fixes (default: detected)")
+	flag.StringVar(&own.check, "check", "", "for repositories: the `command` that lints (default: detected)")
+	flag.StringVar(&own.test, "test", "", "for repositories: the `command` that tests (default: detected)")
+	flag.StringVar(&own.autofix, "autofix", "", "for repositories: the `command` with which the linter fixes (default: detected)")
 	flag.Parse()
 	chosen, err := choose(*only)
 	if err != nil {
@@ -79,8 +79,11 @@ func run() error {
 	if err := b.build(ctx); err != nil {
 		return err
 	}
-	if *repo != "" {
-		return b.repository(ctx, *repo, own)
+	for _, repo := range flag.Args() {
+		if err := b.repository(ctx, repo, own); err != nil {
+			return fmt.Errorf("%s: %w", repo, err)
+		}
+		chosen = nil
 	}
 	for _, s := range chosen {
 		if err := s.run(b, ctx); err != nil {

@@ -22,20 +22,25 @@ type cost struct {
 	// cpu counts every descendant; ownCPU and peakKB are the first process's alone.
 	wall, cpu, ownCPU time.Duration
 	peakKB            int64
+	// parts are the times that pawl logged, by part of the proof.
+	parts map[string]time.Duration
 }
 
 func (c cost) plus(more cost) cost {
-	return cost{c.wall + more.wall, c.cpu + more.cpu, c.ownCPU + more.ownCPU, max(c.peakKB, more.peakKB)}
+	return cost{wall: c.wall + more.wall, cpu: c.cpu + more.cpu, ownCPU: c.ownCPU + more.ownCPU, peakKB: max(c.peakKB, more.peakKB)}
 }
 
+type output struct{ stdout, stderr []byte }
+
 // measure runs a command. Its exit code is not an error, since a linter with findings exits 1.
-func measure(ctx context.Context, dir string, env []string, args ...string) (c cost, stdout []byte, code int, err error) {
+func measure(ctx context.Context, dir string, env []string, args ...string) (c cost, said output, code int, err error) {
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
-	var out bytes.Buffer
+	var out, log bytes.Buffer
+	command.Stderr = &log
 	command.Dir, command.Env, command.Stdout = dir, append(os.Environ(), env...), &out
 	started := time.Now()
 	if err := command.Start(); err != nil {
-		return c, nil, 0, err
+		return c, said, 0, err
 	}
 	ended := make(chan error)
 	go func() { ended <- command.Wait() }()
@@ -50,7 +55,7 @@ func measure(ctx context.Context, dir string, env []string, args ...string) (c c
 			state := command.ProcessState
 			c.wall = time.Since(started)
 			c.cpu = state.UserTime() + state.SystemTime() + reapOrphans()
-			return c, out.Bytes(), state.ExitCode(), err
+			return c, output{out.Bytes(), log.Bytes()}, state.ExitCode(), err
 		}
 	}
 }
@@ -77,15 +82,34 @@ func (c *cost) sample(pid int) {
 // homeOf returns the PAWL_HOME of a repository. Each has its own, so that every run starts cold.
 func homeOf(dir string) string { return dir + ".home" }
 
+// homeEnv also hides the user's own lint cache, which the floor does not get either.
+func homeEnv(dir string) []string {
+	home := homeOf(dir)
+	return []string{"PAWL_HOME=" + home, "XDG_CONFIG_HOME=" + home, "GOLANGCI_LINT_CACHE=" + dir + ".lint", "PAWL_MODEL=none"}
+}
+
 // fix measures pawl fix in a repository.
 func (b *bench) fix(ctx context.Context, dir string, env []string, flags ...string) (cost, *fix.Result, error) {
-	env = append([]string{"PAWL_HOME=" + homeOf(dir), "XDG_CONFIG_HOME=" + homeOf(dir), "PAWL_MODEL=none"}, env...)
-	c, out, code, err := measure(ctx, dir, env, append([]string{b.pawl, "fix", "--json"}, flags...)...)
+	c, said, code, err := measure(ctx, dir, append(homeEnv(dir), env...), append([]string{b.pawl, "fix", "--json", "--verbose"}, flags...)...)
 	if err != nil || code != 0 {
-		return c, nil, errors.Join(err, fmt.Errorf("pawl fix exited %d: %.500s", code, out))
+		return c, nil, errors.Join(err, fmt.Errorf("pawl fix exited %d: %.500s", code, said.stdout))
 	}
 	result := &fix.Result{}
-	return c, result, json.Unmarshal(out, result)
+	c.parts = map[string]time.Duration{}
+	for _, logged := range timedPart.FindAllSubmatch(said.stderr, -1) {
+		took, _ := time.ParseDuration(string(logged[2]))
+		c.parts[string(logged[1])] += took
+	}
+	return c, result, json.Unmarshal(said.stdout, result)
+}
+
+var timedPart = regexp.MustCompile(`(?m)\[DEBUG\] \[(\w+)\] .* in ([\d.hms]+)$`)
+
+// printParts says where pawl's time went. Some parts run side by side, so they may add up to more than the whole.
+func printParts(c cost) {
+	fmt.Printf("  wall s in the checks %.1f, tests %.1f, compiles %.1f, comparison %.1f, git %.1f; CPU s in pawl itself %.1f\n",
+		c.parts["check"].Seconds(), c.parts["test"].Seconds(), c.parts["compile"].Seconds(), c.parts["compare"].Seconds(),
+		c.parts["git"].Seconds(), c.ownCPU.Seconds())
 }
 
 // A row is one way of clearing a backlog.

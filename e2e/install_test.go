@@ -63,6 +63,22 @@ installed=$(cat ~/path)/pawl
 `+fixesTheExample))
 }
 
+func TestAReleaseIsTakenFromItsArchive(t *testing.T) {
+	testkit.Need(t, "curl")
+	runInFreshClone(t, runnable(t, `
+release=~/origin/releases/download/v0.2.0 archive=pawl_$(go env GOOS)_$(go env GOARCH).tar.gz
+git clone -q . ~/origin && git -C ~/origin tag v0.2.0 && mkdir -p "$release" ~/stub
+printf '#!/bin/sh\necho released "$@"\n' > ~/pawl && chmod +x ~/pawl && tar -C ~ -czf "$release/$archive" pawl
+(cd "$release" && sha256sum "$archive" > checksums.txt)
+git clone -q --no-tags "file://$HOME/origin" ~/hooks
+~/hooks/action/pre-commit.sh check | grep -x 'released check'
+printf '#!/bin/sh\necho go "$1"\n' > ~/stub/go && chmod +x ~/stub/go
+echo damaged >> "$release/$archive"
+PATH=~/stub:$PATH action/get.sh ~/bin "file://$release" | grep -x 'go build'
+test ! -e ~/bin/pawl
+`))
+}
+
 func TestInstalledByPreCommit(t *testing.T) {
 	testkit.Need(t, "pre-commit")
 	runInFreshClone(t, runnable(t, offline+`

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/checkout"
@@ -201,6 +202,7 @@ func (p *Project) readConfig(ctx context.Context, name string) ([]byte, error) {
 func (p *Project) Close() {
 	p.Pool.Close()
 	p.Repo.Close()
+	p.Prover.Observer.Logf(run.Debug, "git", "all its commands in %s", git.Spent().Round(time.Millisecond))
 }
 
 // ProjectPaths returns typed paths relative to the project. Each must name a file or folder in it.

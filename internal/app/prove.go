@@ -3,8 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
 )
@@ -52,9 +57,14 @@ func (a *App) Prove(ctx context.Context, options ProveOptions) (*proof.Proof, er
 			return nil, err
 		}
 	}
-	verdict, err := project.Prover.Prove(ctx, claim)
+	verdict, err := project.Prover.ProveNoted(ctx, claim, a.notebook(project, options))
 	if err == nil {
 		a.Observer.Emit(run.Event{Type: run.WorkflowCompleted, Phase: "prove"})
 	}
 	return verdict, err
+}
+
+func (a *App) notebook(p *Project, options ProveOptions) proof.Notebook {
+	settings, _ := json.Marshal([]any{Version(), p.Base.Tree(), p.Repo.Dir, p.Config, a.User.Sandbox, p.Prover.Sandbox(), options.Enable, proc.ScrubbedEnv()})
+	return proof.Notebook{File: filepath.Join(a.Store.ProjectDir(p.Repo.ID()), "base"), Key: fmt.Sprintf("%x", sha256.Sum256(settings))}
 }

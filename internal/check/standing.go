@@ -1,9 +1,9 @@
 package check
 
 import (
-	"strings"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pawl/pawl/internal/checkout"

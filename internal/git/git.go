@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/pawl/pawl/internal/proc"
@@ -83,7 +84,13 @@ func (e *gitError) Error() string {
 	return fmt.Sprintf("git %s: %s", e.verb, e.stderr)
 }
 
+var spent atomic.Int64
+
+// Spent returns how long this process has waited for git's commands.
+func Spent() time.Duration { return time.Duration(spent.Load()) }
+
 func runGit(ctx context.Context, call gitCall) ([]byte, error) {
+	defer func(started time.Time) { spent.Add(int64(time.Since(started))) }(time.Now())
 	command := call.command()
 	command.Stdin, command.Timeout = bytes.NewReader(call.stdin), cmp.Or(call.timeout, timeout)
 	result, err := proc.Run(ctx, command)

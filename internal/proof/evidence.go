@@ -13,7 +13,6 @@ import (
 	"github.com/pawl/pawl/internal/proof/compare/javascript"
 	"github.com/pawl/pawl/internal/proof/compare/python"
 	"github.com/pawl/pawl/internal/proof/equiv"
-	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
@@ -87,7 +86,7 @@ func (t *trial) compile(ctx context.Context, exhibits []*exhibit) error {
 	}
 	started := time.Now()
 	answers, err := equiv.Judge(ctx, job)
-	t.Observer.Logf(run.Debug, "compile", "tree %.8s and its base in %s", t.claim.Tree, time.Since(started).Round(time.Millisecond))
+	t.timed("compile", started, "tree %.8s and its base", t.claim.Tree)
 	for i, answer := range answers {
 		exhibits[i].compiled = answer
 	}
@@ -111,7 +110,7 @@ func (t *trial) compare(ctx context.Context, exhibits []*exhibit) ([]compare.Out
 	}
 	if result.Passes > 0 {
 		t.spend(Effort{ProbeRuns: result.Passes})
-		t.Observer.Logf(run.Debug, "compare", "%s in %s", text.Count(len(result.Outcomes), "function"), time.Since(started).Round(time.Millisecond))
+		t.timed("compare", started, "%s", text.Count(len(result.Outcomes), "function"))
 	}
 	if result.Impossible != "" {
 		t.warn("%s", result.Impossible)

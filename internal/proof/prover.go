@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -34,6 +35,8 @@ type Prover struct {
 	effort Effort
 	// suiteTime is the longest that the suite has taken to reach its end.
 	suiteTime time.Duration
+	// lastTook holds, by its name in the log, how long each part of a proof took when it last ran.
+	lastTook map[string]time.Duration
 }
 
 // Effort counts how often the checks and the test suite were started.
@@ -62,6 +65,27 @@ func (p *Prover) spend(effort Effort) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.effort = p.effort.Plus(effort)
+}
+
+// timed logs what one part of a proof did, and how long that took.
+func (p *Prover) timed(part string, started time.Time, format string, args ...any) time.Duration {
+	took := time.Since(started).Round(time.Millisecond)
+	p.Observer.Logf(run.Debug, part, format+" in %s", append(args, took)...)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lastTook == nil {
+		p.lastTook = map[string]time.Duration{}
+	}
+	p.lastTook[part] = took
+	return took
+}
+
+// Estimate says how long a proof may take if it finds no fault. It is 0 until the tools have run.
+func (p *Prover) Estimate() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// Until it has been timed, the evidence is taken to cost two runs of the tests.
+	return p.lastTook["check"] + p.suiteTime + cmp.Or(p.lastTook["compile"]+p.lastTook["compare"], 2*p.suiteTime)
 }
 
 // KeepTo limits the checks to those that judged a run's base, so that a run is judged alike to its end.
@@ -101,7 +125,7 @@ func (p *Prover) runChecks(ctx context.Context, tree git.Tree, options check.Opt
 	started := time.Now()
 	p.spend(Effort{CheckRuns: 1})
 	report, err := p.Checks.Run(ctx, checkout, options)
-	p.Observer.Logf(run.Debug, "check", "tree %.8s: %s in %s", tree, text.Count(len(report.Findings), "finding"), time.Since(started).Round(time.Millisecond))
+	p.timed("check", started, "tree %.8s: %s", tree, text.Count(len(report.Findings), "finding"))
 	return &report, err
 }
 
@@ -150,8 +174,7 @@ func (p *Prover) runTests(ctx context.Context, tree git.Tree, options testrun.Op
 	started := time.Now()
 	p.spend(Effort{TestRuns: 1})
 	report, err := p.Tests.Run(ctx, checkout, options)
-	took := time.Since(started)
-	p.Observer.Logf(run.Debug, "test", "tree %.8s: %d of %s passed in %s", tree, len(namesWith(&report, testrun.Passed)), text.Count(len(report.Tests), "test"), took.Round(time.Millisecond))
+	took := p.timed("test", started, "tree %.8s: %d of %s passed", tree, len(namesWith(&report, testrun.Passed)), text.Count(len(report.Tests), "test"))
 	if report.Undecided == "" {
 		p.mu.Lock()
 		p.suiteTime = max(p.suiteTime, took)
@@ -187,6 +210,12 @@ func (r *recent[R]) get(tree git.Tree) (report R, ok bool) {
 	entry := r.entries[i]
 	r.entries = append(slices.Delete(r.entries, i, i+1), entry)
 	return entry.report, true
+}
+
+func (r *recent[R]) drop(tree git.Tree) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.entries = slices.DeleteFunc(r.entries, func(e recentEntry[R]) bool { return e.tree == tree })
 }
 
 func (r *recent[R]) put(tree git.Tree, report R) {

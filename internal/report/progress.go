@@ -18,8 +18,10 @@ const (
 	frameTime = 100 * time.Millisecond
 	// countEvery spaces the lines that tell a log how far a phase has come.
 	countEvery = 10 * time.Second
-	barWidth   = 20
-	eraseLine  = "\r" + ansi.EraseEntireLine
+	// shortestEstimate is also as exact as one gets.
+	shortestEstimate = 5 * time.Second
+	barWidth         = 20
+	eraseLine        = "\r" + ansi.EraseEntireLine
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -44,6 +46,19 @@ type phase struct {
 	title            string
 	started, counted time.Time
 	done, total      int
+	estimate         time.Duration
+}
+
+// left says how much longer the phase may take, if that is known and worth saying.
+func (p phase) left() string {
+	age, whole := time.Since(p.started), p.estimate
+	if p.done > 0 {
+		whole = age * time.Duration(p.total) / time.Duration(p.done)
+	}
+	if whole-age < shortestEstimate {
+		return ""
+	}
+	return fmt.Sprintf(", about %s left", (whole - age).Round(shortestEstimate))
 }
 
 // NewProgress returns a Progress that writes to w.
@@ -86,9 +101,9 @@ func (p *Progress) Clear() {
 func (p *Progress) enter(event run.Event) {
 	p.leave(Good)
 	now := time.Now()
-	p.phase = phase{title: text.Line(cmp.Or(event.Message, event.Phase)), started: now, counted: now, total: event.Total}
+	p.phase = phase{title: text.Line(cmp.Or(event.Message, event.Phase)), started: now, counted: now, total: event.Total, estimate: event.Estimate}
 	if p.terminal == nil {
-		p.log(run.Info, cmp.Or(event.Component, event.Phase), p.phase.title)
+		p.log(run.Info, cmp.Or(event.Component, event.Phase), p.phase.title+p.phase.left())
 	}
 }
 
@@ -104,7 +119,7 @@ func (p *Progress) advance(event run.Event) {
 	if p.terminal == nil && time.Since(p.phase.counted) >= countEvery {
 		p.phase.counted = time.Now()
 		p.log(run.Info, cmp.Or(event.Component, event.Phase),
-			fmt.Sprintf("%s: %d of %d", cmp.Or(event.Message, p.phase.title), event.Done, event.Total))
+			fmt.Sprintf("%s: %d of %d%s", cmp.Or(event.Message, p.phase.title), event.Done, event.Total, p.phase.left()))
 	}
 }
 
@@ -152,7 +167,7 @@ func (p *Progress) draw() {
 func (p *Progress) liveLine(width int) string {
 	age := time.Since(p.phase.started)
 	head := p.Paint(Command, string(spinner[int(age/frameTime)%len(spinner)])) + " " + p.phase.title
-	tail := " " + p.Paint(Faint, age.Truncate(time.Second).String())
+	tail := " " + p.Paint(Faint, age.Truncate(time.Second).String()+p.phase.left())
 	if p.phase.total > 0 {
 		tail = fmt.Sprintf(" %d/%d%s", p.phase.done, p.phase.total, tail)
 		if ansi.StringWidth(head+tail)+barWidth < width {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // A Level is how much of a person's attention an Event deserves.
@@ -41,6 +42,8 @@ type Event struct {
 	Iteration   int
 	Path        string
 	Done, Total int
+	// Estimate is how long a phase may take, if that is known.
+	Estimate time.Duration
 }
 
 // An Observer hears a job's events, from any goroutine. A nil Observer hears nothing.
