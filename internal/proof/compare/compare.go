@@ -100,6 +100,8 @@ type Outcome struct {
 	Witness *Witness
 	// Missing says why a function with no witness is not compared. It is empty if it is.
 	Missing string
+	// key is that of the witness's input.
+	key string
 }
 
 // A Result holds the outcomes, and the lines for which each answers.
@@ -173,24 +175,48 @@ func (r *Result) probe(ctx context.Context, job *Job, plan *Plan) ([]Outcome, er
 	if len(plan.Functions) == 0 {
 		return nil, nil
 	}
-	first, err := r.runBoth(ctx, job, plan, nil)
+	first, err := r.runBoth(ctx, job, plan, Pass{})
 	if err != nil {
 		return nil, err
 	}
 	joined := join(plan.Functions, first)
 	var again [2]logs
 	if suspects := candidates(joined); len(suspects) > 0 {
-		if again, err = r.runBoth(ctx, job, plan, suspects); err != nil {
+		if again, err = r.runBoth(ctx, job, plan, Pass{Only: suspects}); err != nil {
 			return nil, err
 		}
 	}
-	return conclude(joined, again), nil
+	outcomes := conclude(joined, again)
+	return outcomes, r.sharpen(ctx, job, plan, outcomes)
 }
 
-func (r *Result) runBoth(ctx context.Context, job *Job, plan *Plan, only []Input) (both [2]logs, err error) {
-	for _, side := range []textdiff.Side{textdiff.Old, textdiff.New} {
+// sharpen runs a witness once more if the probe cut off the part that differs, so as to show that part.
+func (r *Result) sharpen(ctx context.Context, job *Job, plan *Plan, outcomes []Outcome) error {
+	var blurred []Input
+	for i, outcome := range outcomes {
+		if w := outcome.Witness; w != nil && sharedStart(w.Before, w.After) > maxShared {
+			blurred = append(blurred, Input{Function: i, Key: outcome.key})
+		}
+	}
+	if len(blurred) == 0 {
+		return nil
+	}
+	whole, err := r.runBoth(ctx, job, plan, Pass{Only: blurred, Whole: true})
+	for _, input := range blurred {
+		w := outcomes[input.Function].Witness
+		old, fresh := whole[textdiff.Old].of(input.Function).calls[input.Key], whole[textdiff.New].of(input.Function).calls[input.Key]
+		if old != nil && fresh != nil && !slices.Equal(old.Seen, fresh.Seen) {
+			w.Before, w.After = describe(old.Seen, fresh.Seen), describe(fresh.Seen, old.Seen)
+		}
+		w.Before, w.After = atDifference(w.Before, w.After)
+	}
+	return err
+}
+
+func (r *Result) runBoth(ctx context.Context, job *Job, plan *Plan, pass Pass) (both [2]logs, err error) {
+	for _, pass.Side = range []textdiff.Side{textdiff.Old, textdiff.New} {
 		r.Passes++
-		if both[side], err = runPass(ctx, job, plan, side, only); err != nil {
+		if both[pass.Side], err = runPass(ctx, job, plan, pass); err != nil {
 			return both, err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
@@ -15,7 +14,6 @@ const (
 	minInputs = 20
 	// maxCandidates is how many differing inputs of one function are run again alone.
 	maxCandidates = 4
-	maxShown      = 600
 )
 
 // A pair is one input on both sides.
@@ -140,7 +138,7 @@ func conclude(joined []*joining, again [2]logs) []Outcome {
 		case cause != i:
 			outcomes[i].Missing = fmt.Sprintf("it calls %s, which now gives other results", joined[cause].Name)
 		default:
-			outcomes[i].Witness = confirmed[i].witness(j.Name)
+			outcomes[i].Witness, outcomes[i].key = confirmed[i].witness(j.Name), confirmed[i].old.Key
 		}
 	}
 	return outcomes
@@ -193,32 +191,4 @@ func (j *joining) missing() string {
 		return fmt.Sprintf("only %s ran", text.Count(j.agreed, "distinct input"))
 	}
 	return ""
-}
-
-func (p pair) witness(function string) *Witness {
-	return &Witness{
-		Function: function, Input: text.Clip(p.old.Input, maxShown),
-		Before: describe(p.old.Seen, p.fresh.Seen), After: describe(p.fresh.Seen, p.old.Seen),
-	}
-}
-
-// describe tells the first aspect in which one side's call differs from the other's.
-func describe(seen, other []Observation) string {
-	first := slices.IndexFunc(seen, func(o Observation) bool { return !slices.Contains(other, o) })
-	lacking := slices.IndexFunc(other, func(o Observation) bool { return !slices.Contains(seen, o) })
-	switch {
-	case lacking >= 0 && (first < 0 || lacking < first) && !hasAspect(seen, other[lacking].Aspect):
-		return "no " + other[lacking].Aspect
-	case first >= 0:
-		return text.Clip(seen[first].Text, maxShown)
-	}
-	texts := make([]string, len(seen))
-	for i, o := range seen {
-		texts[i] = o.Text
-	}
-	return text.Clip(strings.Join(texts, ", then "), maxShown)
-}
-
-func hasAspect(seen []Observation, aspect string) bool {
-	return slices.ContainsFunc(seen, func(o Observation) bool { return o.Aspect == aspect })
 }

@@ -35,6 +35,8 @@ type Pass struct {
 	Logs string
 	// Only, unless nil, is what OnlyFile holds.
 	Only []Input
+	// Whole asks the probe not to shorten what it sees.
+	Whole bool
 
 	tests *testrun.Suite
 }
@@ -50,27 +52,32 @@ func (p *Pass) Write(name string, content []byte) error {
 }
 
 // Env is what a probed process needs in its environment.
-func (p *Pass) Env() []string { return []string{FolderVariable + "=" + p.Logs} }
+func (p *Pass) Env() []string {
+	if p.Whole {
+		return []string{FolderVariable + "=" + p.Logs, "PAWL_PROBE_WHOLE=1"}
+	}
+	return []string{FolderVariable + "=" + p.Logs}
+}
 
 // RunTests runs the project's tests, or those of some paths, contained and with more in their environment.
 func (p *Pass) RunTests(ctx context.Context, paths []string, env ...string) (testrun.Report, error) {
 	return p.tests.Run(ctx, p.Checkout, testrun.Options{Paths: paths, Fresh: true, Contained: true, Env: append(p.Env(), env...)})
 }
 
-func runPass(ctx context.Context, job *Job, plan *Plan, side textdiff.Side, only []Input) (logs, error) {
-	borrowed, err := job.Pool.BorrowForTests(ctx, job.Trees[side].Tree())
+func runPass(ctx context.Context, job *Job, plan *Plan, pass Pass) (logs, error) {
+	borrowed, err := job.Pool.BorrowForTests(ctx, job.Trees[pass.Side].Tree())
 	if err != nil {
 		return nil, err
 	}
 	defer borrowed.Release()
-	pass := &Pass{Side: side, Checkout: borrowed, Logs: filepath.Join(borrowed.Scratch, "probe"), Only: only, tests: job.Tests}
+	pass.Checkout, pass.Logs, pass.tests = borrowed, filepath.Join(borrowed.Scratch, "probe"), job.Tests
 	if err := pass.prepare(); err != nil {
 		return nil, err
 	}
 	limited, cancel := context.WithTimeout(ctx, job.Patience)
 	defer cancel()
 	// What was logged before the patience ran out still counts, since a function's log says when it is whole.
-	if err := plan.Run(limited, pass); err != nil && limited.Err() == nil {
+	if err := plan.Run(limited, &pass); err != nil && limited.Err() == nil {
 		return nil, err
 	}
 	return pass.read(), ctx.Err()

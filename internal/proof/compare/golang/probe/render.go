@@ -2,13 +2,15 @@ package probe
 
 import (
 	"fmt"
+	"os"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
 )
 
-const maxText = 400
+// maxText is where a text is cut, unless pawl asks for it whole.
+var maxText = max(400, len(os.Getenv("PAWL_PROBE_WHOLE"))*100_000)
 
 // A printer shows nodes that were read in this process as Go. It stops once it has enough.
 type printer struct {

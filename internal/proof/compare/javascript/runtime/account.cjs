@@ -7,7 +7,7 @@ const { Renderer } = require('./render.cjs');
 const { trace } = require('./trace.cjs');
 const { Exit, world } = require('./world.cjs');
 
-const MAX_TEXT = 400;
+const MAX_TEXT = process.env.PAWL_PROBE_WHOLE ? 100_000 : 400;
 const MAX_LENT = 40;
 
 class Account {

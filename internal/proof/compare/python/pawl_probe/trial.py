@@ -21,7 +21,7 @@ from .subject import Subject
 from .world import WORLD
 
 ADDRESS = re.compile(r"""(?<= at )0x[0-9a-f]{6,}|(?<= id=')\d{8,}""")
-MAX_TEXT = 500
+MAX_TEXT = 100_000 if os.environ.get("PAWL_PROBE_WHOLE") else 500
 
 
 @dataclass
