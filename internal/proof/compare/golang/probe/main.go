@@ -56,7 +56,8 @@ func supervise(index int) {
 	child.Env = append(os.Environ(), childVariable+"="+strconv.Itoa(index), "GODEBUG=randseednop=0")
 	stdout, stderr := must(os.CreateTemp("", "out")), must(os.CreateTemp("", "err"))
 	child.Stdout, child.Stderr = stdout, stderr
-	child.Env = append(child.Env, "GOTRACEBACK=none")
+	// Each input is a short goroutine and a little garbage. Waking threads and collecting would take longer than it does.
+	child.Env = append(child.Env, "GOTRACEBACK=none", "GOMAXPROCS=1", "GOGC=800", "GOMEMLIMIT=512MiB")
 	err := child.Run()
 	output, _ := os.ReadFile(stderr.Name())
 	for _, file := range []*os.File{stdout, stderr} {
