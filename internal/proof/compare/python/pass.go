@@ -42,7 +42,14 @@ func (p *probe) capture(ctx context.Context, pass *compare.Pass) error {
 	if err := p.write(pass, func(file probedFile) string { return file.Capturing }); err != nil {
 		return err
 	}
-	if _, err := pass.RunTests(ctx, p.Tests, sameHashes); err != nil {
+	// The plan knows the new tree's tests, and a runner stops at a file that is not there.
+	var tests []string
+	for _, name := range p.Tests {
+		if pass.Checkout.Files.Mode(name) != 0 {
+			tests = append(tests, name)
+		}
+	}
+	if _, err := pass.RunTests(ctx, tests, sameHashes); err != nil {
 		return err
 	}
 	// What the tests wrote would be in one tree alone.
