@@ -16,4 +16,5 @@ module.exports = [
       'prefer-const': 'error',
     },
   },
+  { files: ['**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
 ];

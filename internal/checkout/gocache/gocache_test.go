@@ -2,7 +2,9 @@ package gocache
 
 import (
 	"bytes"
+	"encoding/gob"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -50,4 +52,23 @@ func FuzzServe(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, requests string) {
 		_ = Serve(strings.NewReader(requests), io.Discard, []string{layer}, nil)
 	})
+}
+
+func TestTheUsersLintFindingsAreNotShared(t *testing.T) {
+	type (
+		Fact          struct{ Path string }
+		EncodingIssue struct{ FromLinter string }
+	)
+	for want, entry := range map[bool]any{true: []Fact{{}}, false: []EncodingIssue{{}}} {
+		var content, out bytes.Buffer
+		upper, lower := t.TempDir(), t.TempDir()
+		err := gob.NewEncoder(&content).Encode(entry)
+		_, unwritten := put(lower, request{ActionID: []byte{0xaa}, OutputID: []byte{1}}, content.Bytes())
+		if err = errors.Join(err, unwritten, Serve(strings.NewReader(getHello), &out, []string{upper, lower}, holdsFacts)); err != nil {
+			t.Fatal(err)
+		}
+		if hit := strings.Contains(out.String(), "DiskPath"); hit != want {
+			t.Errorf("%T is shared: %v", entry, hit)
+		}
+	}
 }
