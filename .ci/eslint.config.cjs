@@ -16,5 +16,5 @@ module.exports = [
       'prefer-const': 'error',
     },
   },
-  { files: ['**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['**/*.js', '**/click.cjs'], languageOptions: { sourceType: 'script', globals: globals.browser } },
 ];

@@ -17,29 +17,46 @@ import (
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
+// gradeMutants grades in waves. There one mutant can hide another's difference, so a killed one with no
+// witness is graded again with few others. Should either wave vouch for it, that counts.
 func gradeMutants(ctx context.Context, project *app.Project, paths []string) (dead, alive tally, err error) {
 	mutants, err := label(ctx, project, paths)
-	for len(mutants) > 0 && err == nil {
-		var wave []mutant
-		homes := map[string]bool{}
-		mutants = slices.DeleteFunc(mutants, func(m mutant) bool {
-			joins := len(wave) < *waveSize && !homes[m.Home]
-			if joins {
-				wave, homes[m.Home] = append(wave, m), true
-			}
-			return joins
-		})
-		var grades []proof.Grade
-		grades, err = gradeWave(ctx, project, wave)
-		for i, grade := range grades {
-			if wave[i].Fate == killed {
-				dead.add(wave[i].String(), grade)
-			} else {
-				alive.add(wave[i].String(), grade)
+	for _, size := range []int{*waveSize, smallWave} {
+		var again []mutant
+		for len(mutants) > 0 && err == nil {
+			var wave []mutant
+			var grades []proof.Grade
+			wave, mutants = nextWave(mutants, size)
+			grades, err = gradeWave(ctx, project, wave)
+			for i, grade := range grades {
+				switch m := wave[i]; {
+				case m.Fate != killed:
+					alive.add(m.String(), grade)
+				case size > smallWave && len(grade.Witnesses) == 0 && grade.Evidence.Below(proof.Compared):
+					again = append(again, m)
+				default:
+					dead.add(m.String(), grade)
+				}
 			}
 		}
+		mutants = again
 	}
 	return dead, alive, err
+}
+
+const smallWave = 3
+
+// nextWave takes mutants of different functions.
+func nextWave(mutants []mutant, size int) (wave, rest []mutant) {
+	homes := map[string]bool{}
+	rest = slices.DeleteFunc(mutants, func(m mutant) bool {
+		joins := len(wave) < size && !homes[m.Home]
+		if joins {
+			wave, homes[m.Home] = append(wave, m), true
+		}
+		return joins
+	})
+	return wave, rest
 }
 
 // label runs the tests on mutants until it has enough of both fates, and returns those.
@@ -55,12 +72,17 @@ func label(ctx context.Context, project *app.Project, paths []string) (chosen []
 		return nil, errors.Join(err, errors.New("the project's tests must all pass as it stands"))
 	}
 	wanted := map[fate]int{killed: *wantKilled, surviving: *wantSurviving}
+	taken := map[string]int{}
 	for i := 0; i < len(mutants) && wanted[killed]+wanted[surviving] > 0 && err == nil; i++ {
+		if taken[mutants[i].Home] == *perFunction {
+			continue
+		}
 		if mutants[i].Fate == "" {
 			mutants[i].Fate, err = fateOf(ctx, project, mutants[i:i+1])
 		}
 		if wanted[mutants[i].Fate] > 0 {
 			wanted[mutants[i].Fate]--
+			taken[mutants[i].Home]++
 			chosen = append(chosen, mutants[i])
 		}
 	}

@@ -27,6 +27,7 @@ var (
 	wantKilled    = flag.Int("killed", 300, "how many mutants that the tests kill to grade")
 	wantSurviving = flag.Int("surviving", 100, "how many mutants that they do not kill to grade")
 	waveSize      = flag.Int("wave", 25, "how many mutants, each in another function, to grade at once")
+	perFunction   = flag.Int("per-function", 15, "how many mutants to take from one function, at most")
 	seed          = flag.Uint64("seed", 1, "which mutants to draw")
 	patience      = flag.Duration("patience", time.Minute, "how long the tests may take before a mutant is set aside")
 	labels        = flag.String("labels", "", "a file that keeps the mutants and their fates from one run to the next")

@@ -23,7 +23,7 @@
       for (const storeName of database.objectStoreNames) {
         const store = database.transaction(storeName).objectStore(storeName);
         const indexes = [...store.indexNames].map(index => store.index(index))
-          .map(({ name, keyPath, unique, multiEntry }) => ({ name, keyPath, unique, multiEntry }));
+          .map(({ name: indexName, keyPath, unique, multiEntry }) => ({ name: indexName, keyPath, unique, multiEntry }));
         stores.push({ name: storeName, keyPath: store.keyPath, autoIncrement: store.autoIncrement, indexes });
         const [keys, values] = await Promise.all([result(store.getAllKeys(null, maxRecords)), result(store.getAll(null, maxRecords))]);
         keys.forEach((key, i) => { entries[JSON.stringify(['record', name, storeName, key])] = JSON.stringify(values[i] ?? null); });

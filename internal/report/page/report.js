@@ -35,7 +35,9 @@ function enablePaging(list) {
   const items = [...list.children];
   const pageSize = Number(list.dataset.page);
   const box = list.closest("table") ?? list;
-  const input = element("input", { type: "search", placeholder: "Filter by file, rule or any word", ariaLabel: `Filter: ${list.dataset.list}` });
+  const input = element("input", {
+    type: "search", placeholder: "Filter by file, rule or any word", ariaLabel: `Filter: ${list.dataset.list}`,
+  });
   const count = element("output");
   const more = element("button", { type: "button", className: "more" });
   const filter = element("div", { className: "filter" });

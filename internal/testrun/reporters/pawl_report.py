@@ -62,7 +62,8 @@ class Tracer:
         except KeyError:
             self.kept.append(frame.f_code)
             follower = self.follower(frame.f_code)
-            follower, cost = self.followers[id(frame.f_code)] = follower, OWN_STEP if follower else 1
+            cost = OWN_STEP if follower else 1
+            self.followers[id(frame.f_code)] = follower, cost
         self.left -= cost
         if self.left < 0:
             sys.settrace(None)

@@ -42,7 +42,8 @@ class Corpus {
   note(name, recipe) {
     const known = this.values.get(name) ?? new Map();
     const ofItsKind = [...known.values()].filter(({ t }) => t === recipe.t).length;
-    if (name && ofItsKind < MAX_VALUES && recipe.t !== 'cycle' && recipe.t !== 'same') this.values.set(name, known.set(JSON.stringify(recipe), recipe));
+    if (name && ofItsKind < MAX_VALUES && recipe.t !== 'cycle' && recipe.t !== 'same')
+      this.values.set(name, known.set(JSON.stringify(recipe), recipe));
     if (recipe.t === 'object') entriesOf(recipe).forEach(([key, item]) => this.note(key, item));
     else recipe.items?.forEach((item) => this.note(`${name}[]`, item));
   }
