@@ -142,6 +142,9 @@ func run(ctx context.Context, c *checkout.Checkout, command proc.Command) (proc.
 		return result, fmt.Errorf("%s did not end within %s", name, timeout)
 	case result.ExitCode != 0:
 		lines := strings.Split(strings.TrimSpace(string(result.Stderr)), "\n")
+		if first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error") }); first >= 0 {
+			lines = lines[:first+1]
+		}
 		return result, errors.New(name + " failed: " + cmp.Or(lines[len(lines)-1], fmt.Sprint("exit code ", result.ExitCode)))
 	}
 	return result, nil

@@ -28,7 +28,7 @@ var runtime embed.FS
 const (
 	allInputs    = 7_000
 	fewestInputs = 200
-	mostInputs   = 600
+	mostInputs   = 2_500
 )
 
 const subjectsALane, maxLanes = 6, 2

@@ -123,7 +123,8 @@ function otherStrings(text, constants, chance) {
     .slice(0, 12)
     .flatMap((constant) => [text + constant, constant + text, text + constant + text]);
   const parts = [reworded, STRINGS, constants, [...cased, ...joined], around].map((part) => chance.shuffled(part));
-  return ['', text + text, ...ALPHABETS.map((alphabet) => text + alphabet), ...interleaved([...parts, ALPHABETS])];
+  // Every object has a constructor, which tells its own keys from the rest.
+  return ['', 'constructor', text + text, ...ALPHABETS.map((alphabet) => text + alphabet), ...interleaved([...parts, ALPHABETS])];
 }
 
 /** @param {number} value @param {number[]} constants @param {Chance} chance */

@@ -20,12 +20,15 @@ const MAX_INPUT = 12_000;
 /** @param {Input} input */
 const contentOf = ({ steps, files, env, names }) => JSON.stringify([steps, files, env, names]);
 
+/** Slips gather where a value is zero, negative or empty. @param {string | number} operand */
+const classOf = (operand) => (typeof operand === 'number' ? Math.sign(operand) : `${operand === ''}`);
+
 /** @typedef {{input: Input, outcome: Outcome, queue?: (Move | (() => Input)[])[]}} Seed */
 
 class Search {
   /** @type {Set<string>} */
   tried = new Set();
-  /** @type {Set<number>} each site, once and more than once, by sure inputs and by doubtful ones */
+  /** @type {Set<number | string>} each site, once and more, by sure inputs and doubtful ones; and the classes that met at changed ones */
   features = new Set();
   /** @type {Seed[]} */
   seeds = [];
@@ -65,6 +68,9 @@ class Search {
       const feature = site * 6 + Math.min(count - 1, 1) * 3;
       if (!this.features.has(feature) && !(kind === 2 && this.features.has(feature + 1))) this.features.add(feature + kind);
       if (!outcome.outside) this.unreached.delete(site);
+    }
+    for (const [site, a, b] of kind === 0 ? outcome.operands : []) {
+      if (this.needs.has(site)) this.features.add(`${site} ${classOf(a)} ${classOf(b)}`);
     }
     // An input that the code is not meant for is worth varying only while there is no better.
     if (outcome.outside ? this.features.size > known && this.close.length === 0 : this.features.size > known || isSeed) {
