@@ -93,7 +93,8 @@ function guidedStrings(text, operands) {
 /** @param {string} text @param {string[]} constants @param {Chance} chance @returns {string[]} */
 function otherStrings(text, constants, chance) {
   if (text.startsWith(FOLDER)) return [`${text}/`, `${text}/missing`, `${text}.missing`, `${text}/../${text.split('/').at(-1)}`];
-  const reworded = [];
+  const [reworded, repeated] = /** @type {string[][]} */ ([[], []]);
+  const marks = chance.shuffled([...new Set(text.match(/[^\p{L}\d]/gu))]).slice(0, 3);
   const words = [...text.matchAll(/[\p{L}\d]+|\s+|[^]/gu)];
   for (const { 0: word, index } of chance.shuffled(words).slice(0, MAX_WORDS)) {
     const [before, after] = [text.slice(0, index), text.slice(index + word.length)];
@@ -106,6 +107,8 @@ function otherStrings(text, constants, chance) {
       chance.pick(STRINGS),
       chance.pick(constants) ?? '',
     ];
+    // A part that is said again, first with less in it.
+    if (/^[\p{L}\d]/u.test(word)) repeated.push(...marks.map((mark) => before + mark + text));
     reworded.push(...others.map((other) => before + other + after), before, after, before + word + (chance.pick(constants) ?? ' ') + after);
   }
   const cased = [
@@ -122,7 +125,7 @@ function otherStrings(text, constants, chance) {
     .shuffled(constants)
     .slice(0, 12)
     .flatMap((constant) => [text + constant, constant + text, text + constant + text]);
-  const parts = [reworded, STRINGS, constants, [...cased, ...joined], around].map((part) => chance.shuffled(part));
+  const parts = [reworded, repeated, STRINGS, constants, [...cased, ...joined], around].map((part) => chance.shuffled(part));
   // Every object has a constructor, which tells its own keys from the rest.
   return ['', 'constructor', text + text, ...ALPHABETS.map((alphabet) => text + alphabet), ...interleaved([...parts, ALPHABETS])];
 }

@@ -15,6 +15,7 @@ const PLAIN_SEEDS = 6;
 const OVERTIME = 3;
 /** After so many tries that give no new input, there are none. */
 const MAX_IDLE = 150;
+const MAX_BOUNDARIES = 16;
 const MAX_INPUT = 12_000;
 
 /** @param {Input} input */
@@ -34,6 +35,8 @@ class Search {
   seeds = [];
   /** @type {Seed[]} those that reach changed code */
   close = [];
+  /** @type {Input[]} those to try before any other */
+  urgent = [];
 
   /**
    * @param {Order} order @param {Subject} subject @param {Corpus} corpus
@@ -70,7 +73,10 @@ class Search {
       if (!outcome.outside) this.unreached.delete(site);
     }
     for (const [site, a, b] of kind === 0 ? outcome.operands : []) {
-      if (this.needs.has(site)) this.features.add(`${site} ${classOf(a)} ${classOf(b)}`);
+      const meeting = `${site} ${classOf(a)} ${classOf(b)}`;
+      if (!this.needs.has(site) || this.features.has(meeting)) continue;
+      this.features.add(meeting);
+      this.urgent.push(...this.variants.boundaries(input, [[site, a, b]]).slice(0, MAX_BOUNDARIES));
     }
     // An input that the code is not meant for is worth varying only while there is no better.
     if (outcome.outside ? this.features.size > known && this.close.length === 0 : this.features.size > known || isSeed) {
@@ -148,7 +154,7 @@ class Search {
       // The first are nearest to real calls, and are gone through most thoroughly.
       const seed = among[Math.floor(chance.fraction() ** 2 * among.length)];
       const isLeap = this.tried.size - start > this.order.budget / 5 && round % 5 < 2;
-      const input = (!isLeap && this.nextOf(seed)) || this.leapFrom(seed);
+      const input = this.urgent.shift() || (!isLeap && this.nextOf(seed)) || this.leapFrom(seed);
       idle = (await this.attempt(input)) ? 0 : idle + 1;
     }
     return idle >= MAX_IDLE && callable.parameters.every(({ declared }) => declared);

@@ -53,6 +53,24 @@ class Variants {
     return [...(input.steps.length < MAX_STEPS ? handles : []), ...others, ...moves];
   }
 
+  /**
+   * Moves each number that met a comparison to zero, and to both sides of what it met. It may stand within a text.
+   * @param {Input} input
+   * @param {Outcome['operands']} operands
+   */
+  boundaries(input, operands) {
+    const met = operands.flatMap(([, a, b]) => (typeof a === 'number' && typeof b === 'number' ? [[a, b], [b, a]] : []));
+    return this.slots(input).flatMap(({ recipe, put }) =>
+      met.flatMap(([mine, other]) => {
+        const values = [0, other - 1, other, other + 1];
+        const words = recipe.t === 'string' ? String(recipe.v).split(/(-?\d+(?:\.\d+)?)/) : [];
+        const at = words.indexOf(String(mine));
+        const others = recipe.v === mine ? values : at < 0 ? [] : values.map((value) => spliced(words, at, 1, String(value)).join(''));
+        return others.map((value) => changed(input, { steps: put(plain(value)).steps }));
+      }),
+    );
+  }
+
   /** The places in an input, those of its last calls first. @param {Input} input */
   slots(input) {
     /** @type {Slot[]} */
