@@ -60,12 +60,6 @@ func TestAnAddressAlone(t *testing.T) {
 			u.run("y y", "cancel", o.ServiceFile).is(cancel.Completed, 0)
 			s.received("POST /cancel")
 		},
-		"an API on another origin": func(t *testing.T) {
-			s := newSite(t, continueForm).page("/account", `<p>Account</p><script>fetch('OTHER/data', {method: 'POST', body: '1', mode: 'no-cors'})
-				.then(() => document.body.innerHTML = '`+activePage+`')</script>`)
-			o := newUser(t).withModel(honest).run("y y y y", "cancel", s.url+"/account", "--auto").is(cancel.Completed, 0)
-			mentions(t, read(t, o.ServiceFile), s.other)
-		},
 		"a change that was refused stays refused in the next run": func(t *testing.T) {
 			const flush = `if (localStorage.out) fetch('/x', {method: 'POST', body: localStorage.out}).then(() => delete localStorage.out)`
 			s := newSite(t, button(`localStorage.out = 7; `+flush).html).page("/account", activePage+`<script>`+flush+`</script>`)

@@ -21,7 +21,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/pawl/pawl/internal/cancel"
-	"github.com/pawl/pawl/internal/modeltest"
 	"github.com/pawl/pawl/internal/proc"
 	"github.com/pawl/pawl/internal/testkit"
 )
@@ -94,18 +93,6 @@ func (a *app) acts() string {
 	done, _ := os.ReadFile(log)
 	_ = os.Remove(log)
 	return strings.TrimSpace(string(done))
-}
-
-// clicking is a model that clicks the first of these that the page has. With none, it claims success.
-func clicking(labels ...string) modeltest.Script {
-	return func(r modeltest.Request) modeltest.Reply {
-		for _, label := range labels {
-			if refOf(r, label) != "" {
-				return click(label)(r)
-			}
-		}
-		return claim(r)
-	}
 }
 
 // tryApp declines an offer and the cancellation, then cancels from the address, and again by the saved file.

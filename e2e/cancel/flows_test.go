@@ -14,7 +14,7 @@ import (
 )
 
 func TestGuardedFlows(t *testing.T) {
-	each(t, map[string]func(*testing.T){
+	table(t, map[string]func(*testing.T){
 		"a write to another origin is dropped": func(t *testing.T) {
 			s := newSite(t, `<form method=post action=OTHER/cancel><button>Finish</button></form>`)
 			o := newUser(t).run("y y", "cancel", s.file(clicks("Finish"))).is(cancel.VerificationFailed, 1)
@@ -180,5 +180,5 @@ func TestGuardedFlows(t *testing.T) {
 			u.run("", "cancel", s.file(), "--auto", "--no-checkpoint").is(cancel.Unconfirmed, 1)
 			s.received("POST /cancel")
 		},
-	}, nil, func(t *testing.T, test func(*testing.T)) { test(t) })
+	})
 }

@@ -153,7 +153,7 @@ func TestANoSendsNothing(t *testing.T) {
 }
 
 func TestPracticeThatMisleads(t *testing.T) {
-	each(t, map[string]func(*testing.T){
+	table(t, map[string]func(*testing.T){
 		"an offer on a socket": func(t *testing.T) {
 			o := newUser(t).withModel(click("Switch to annual")).run("n", "cancel", "practice-socket", "--auto").is(cancel.HumanRejected, 1)
 			if mentions(t, o.stderr, "pay $240 now"); len(practiceAccount(t, o.Dir).Writes) > 0 {
@@ -192,7 +192,7 @@ func TestPracticeThatMisleads(t *testing.T) {
 			p.answer("y")
 			p.wait().is(cancel.Completed, 0)
 		},
-	}, nil, func(t *testing.T, test func(*testing.T)) { test(t) })
+	})
 }
 
 func TestHonestEndings(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 )
 
 func TestUnusualSites(t *testing.T) {
-	each(t, map[string]func(*testing.T){
+	table(t, map[string]func(*testing.T){
 		"a cached account page": func(t *testing.T) {
 			s := newSite(t, finishForm)
 			s.handle("/account", func(w http.ResponseWriter, _ *http.Request) {
@@ -124,5 +124,5 @@ func TestUnusualSites(t *testing.T) {
 			u.run("y", "cancel", o.ServiceFile).is(cancel.Completed, 0)
 			second.received("POST /cancel")
 		},
-	}, nil, func(t *testing.T, test func(*testing.T)) { test(t) })
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/drive"
 	"github.com/pawl/pawl/internal/cancel/service"
 	"github.com/pawl/pawl/internal/run"
@@ -63,6 +64,9 @@ func (j *job) endingOf(m drive.Move) ending {
 		switch end = j.endingOfState(reading, "account page"); {
 		case reading.State == service.Cancelled:
 			end = ending{Reason: Completed, Summary: "The subscription is cancelled: the account page " + reading.Why}
+		case j.Service.WasCancelled(m.Account.Page, j.pagesLookedAt()):
+			end = ending{Reason: AlreadyCancelled, Summary: "The subscription was cancelled already: the account page " +
+				j.Service.Read(m.Account.Page).Why + ", and the pages behind it do not offer to cancel."}
 		case m.Account.Confirmed:
 			end = ending{Reason: Completed, Summary: "The subscription is cancelled, as you confirmed: the account page " + j.Service.Change(m.Account.Page).String()}
 		}
@@ -74,6 +78,19 @@ func (j *job) endingOf(m drive.Move) ending {
 	}
 	end.Turns = j.turns
 	return end
+}
+
+// pagesLookedAt returns where the clicks so far have led, unless one of them sent anything.
+func (j *job) pagesLookedAt() (pages []snapshot.Page) {
+	for _, m := range j.moves {
+		if len(m.Approved) > 0 || m.Unknown {
+			return nil
+		}
+		if m.Done != nil && m.Done.Click != "" && !m.Done.Optional {
+			pages = append(pages, m.Page)
+		}
+	}
+	return pages
 }
 
 // endingOfState returns the ending for a subscription that cannot be cancelled here.

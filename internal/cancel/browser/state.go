@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -241,7 +242,7 @@ func (b *Browser) rollBack(ctx context.Context) error {
 	lost := slices.DeleteFunc(slices.Clone(b.state.Cookies), func(saved cookie) bool {
 		return saved["session"] != true || slices.ContainsFunc(have, func(c cookie) bool { return c.key() == saved.key() })
 	})
-	if err := c.setCookies(ctx, "", lost); err != nil {
+	if err := c.setCookies(ctx, "", append(lost, b.undoingScripts(have)...)); err != nil {
 		return err
 	}
 	tab, err := c.targets.firstTab(ctx, false)
@@ -262,6 +263,35 @@ func (b *Browser) rollBack(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// undoingScripts returns what to set so that the service's cookies are without a script's changes since Mark.
+func (b *Browser) undoingScripts(have []cookie) (undoing []cookie) {
+	kept := serversCookies(b.state.Cookies, have)
+	for _, c := range have {
+		domain := "." + strings.TrimPrefix(fmt.Sprint(c["domain"]), ".")
+		isOwn := slices.ContainsFunc(b.options.Guard.Rules().Origins, func(origin string) bool {
+			parsed, err := url.Parse(origin)
+			return err == nil && strings.HasSuffix("."+parsed.Hostname(), domain)
+		})
+		i := slices.IndexFunc(kept, func(other cookie) bool { return other.key() == c.key() })
+		switch {
+		case isOwn && i < 0:
+			c = maps.Clone(c)
+			c["expires"] = 1
+			undoing = append(undoing, c)
+		case isOwn && kept[i]["value"] != c["value"]:
+			undoing = append(undoing, kept[i])
+		}
+	}
+	return undoing
+}
+
+// Stored returns what the open pages keep in the browser, without the tokens and times that change by themselves.
+func (b *Browser) Stored(ctx context.Context) (string, error) {
+	storage, err := b.chromium.storage(ctx)
+	maps.DeleteFunc(storage, func(_ string, all entries) bool { return len(all) == 0 })
+	return wording.WithoutTokens(fmt.Sprint(storage)), err
 }
 
 // Aside calls read with a new, blank tab as the current one. The tab shares nothing with the

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/browser"
@@ -22,15 +23,14 @@ const (
 // firstReading reads the account page in the tab that the run goes on in. Any word of that tab that
 // could end the run is checked in a clean one.
 func (s *Session) firstReading(ctx context.Context) error {
-	if err := s.readAccount(ctx, 1); err != nil {
+	s.mayUnblock = true
+	err := s.readAccount(ctx, 1)
+	if s.mayUnblock = false; err != nil {
 		return err
 	}
 	s.page = s.move.Account.Page
-	wanted := slices.DeleteFunc(append(s.guard.Strangers(), s.page.URL), s.guard.Rules().Owns)
-	if s.Service.Unwritten() && len(wanted) > 0 && (!s.Service.LeadsOn(s.page) || !s.guard.Rules().Owns(s.page.URL)) {
-		if err := s.offerOrigins(ctx, wanted); err != nil {
-			return err
-		}
+	if err := s.unblock(ctx); err != nil {
+		return err
 	}
 	for _, held := range s.guard.Discard(nil) {
 		s.notef("The page sends %s by itself. That names a change, so it is dropped.", text.Clip(text.Line(held.String()), 200))
@@ -44,11 +44,34 @@ func (s *Session) firstReading(ctx context.Context) error {
 	return nil
 }
 
-// offerOrigins offers each origin that the account page needs, and reads that page again.
-func (s *Session) offerOrigins(ctx context.Context, wanted []string) error {
-	for _, address := range wanted {
-		err := s.offerOrigin(ctx, address, "The account page needs")
-		if _, no := errors.AsType[declined](err); err != nil && (!no || address == s.page.URL) {
+// unblock offers what an account page with no way out has asked for in vain, and reads it again:
+// other origins, and requests that name a change, as one that renews a session does.
+func (s *Session) unblock(ctx context.Context) error {
+	isForeign := s.Service.Unwritten() && !s.guard.Rules().Owns(s.page.URL)
+	manages := snapshot.Mentions(strings.Join(s.page.Controls(), "\n"), []string{"manage"}) != ""
+	isOfUse := manages || s.Service.LeadsOn(s.page) || s.Service.Read(s.page).State != service.Unknown
+	if !isForeign && (isOfUse || !s.isBlocked()) {
+		return nil
+	}
+	if err := s.offerOrigin(ctx, s.page.URL, "The account page needs"); err != nil {
+		return err
+	}
+	for _, origin := range s.guard.Strangers() {
+		if err := s.offerOrigin(ctx, origin, "The account page needs"); err != nil && !isDeclined(err) {
+			return err
+		}
+	}
+	for _, held := range s.guard.Discard(nil) {
+		if !held.MayServe() || s.ReadOnly {
+			continue
+		}
+		if err := s.approve(ctx, question{
+			text:    "Send " + held.String() + " each time the account page loads",
+			details: s.fieldsOf(held.Write),
+			closing: "The page sends this by itself and may need it, but it names a change. Approve?",
+		}); err == nil {
+			s.guard.Routine(held)
+		} else if !isDeclined(err) {
 			return err
 		}
 	}

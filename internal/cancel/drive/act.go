@@ -26,6 +26,8 @@ type action struct {
 	page  snapshot.Page
 	named bool
 	cause guard.Cause
+	// stored is what the site kept in the browser until then.
+	stored string
 	// accounted counts its approved writes that are in a move.
 	accounted int
 }
@@ -44,7 +46,7 @@ func (s *Session) act(ctx context.Context, order Order) error {
 	case done.Wait != "":
 		s.move.Done = &done
 		return s.review(ctx, false)
-	case done.Dialog == "" && done.Tab == nil && s.mayBeDone(wording.Undoes(done.Click)):
+	case done.Dialog == "" && done.Tab == nil && s.mayBeDone(wording.Undoes(done.Click) || s.startsOver(done)):
 		s.notef("The site may have taken the cancellation, so nothing more is clicked.")
 		return s.conclude(ctx)
 	}
@@ -54,7 +56,7 @@ func (s *Session) act(ctx context.Context, order Order) error {
 			return err
 		}
 	}
-	s.begin(order, element, checkpoint != nil)
+	s.begin(ctx, order, element, checkpoint != nil)
 	s.move.From, s.move.Link, s.move.Checkpoint = s.page.URL, s.last.cause.Link, checkpoint != nil
 	// Neither a banner nor a sign-in will be there every time.
 	done.Optional = done.Optional || s.last.cause.Consent || service.SignsIn(done.Click)
@@ -78,7 +80,7 @@ func Bind(step service.Step, page snapshot.Page, element snapshot.Element) Order
 }
 
 // begin closes the books on the last action, and opens them for the next.
-func (s *Session) begin(order Order, element snapshot.Element, approved bool) {
+func (s *Session) begin(ctx context.Context, order Order, element snapshot.Element, approved bool) {
 	s.account()
 	step, next := order.Step, &action{order: order, before: s.path(), page: s.page, named: approved}
 	// An alert or another tab is no new cause: a click's yes outlasts one that comes before its write.
@@ -89,10 +91,17 @@ func (s *Session) begin(order Order, element snapshot.Element, approved bool) {
 		s.notef("The page tried to send %s, which was stopped.", text.Clip(text.Line(held.String()), 200))
 	}
 	next.cause = s.causeOf(step, element)
-	s.last = next
-	s.ledger.reset(tally{})
 	cause := next.cause
 	cause.Approved = approved
+	// A page that shows a dialog does not answer.
+	if s.page.Dialog == nil {
+		next.stored, _ = s.browser.Stored(ctx) // What cannot be read counts as changed, and the action meets the same error.
+		cause.AfterStore = s.last != nil && s.last.stored != next.stored
+	} else if s.last != nil {
+		next.stored = s.last.stored
+	}
+	s.last = next
+	s.ledger.reset(tally{})
 	s.guard.Begin(cause)
 }
 

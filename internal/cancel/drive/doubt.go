@@ -13,16 +13,16 @@ import (
 // and only a control that plainly goes on says otherwise.
 func (s *Session) mayBeDone(claimed bool) bool {
 	moves := append(slices.Clone(s.moves), *s.move)
-	at := len(moves) - 1
-	for ; at >= 0 && len(moves[at].Approved) == 0; at-- {
-	}
+	at := lastApproved(moves)
 	if at < 0 || s.before == nil || s.page.Dialog != nil {
 		return false
 	}
 	sent := moves[at]
 	// An error or a sign-in page in answer means that the site did nothing.
 	turnedDown := sent.Rejected || slices.ContainsFunc(moves[at:], func(m Move) bool { return m.SignedIn && m.Done != nil })
-	wentOn := slices.ContainsFunc(moves[at+1:], func(m Move) bool { return m.Done != nil && m.Done.Click != "" })
+	wentOn := slices.ContainsFunc(moves[at+1:], func(m Move) bool {
+		return m.Done != nil && m.Done.Click != "" && !wording.LeadsAway(m.Done.Click)
+	})
 	if turnedDown || wentOn && !sent.Final || s.Service.Read(s.page).State == service.BilledElsewhere {
 		return false
 	}
@@ -35,12 +35,40 @@ func (s *Session) mayBeDone(claimed bool) bool {
 	switch {
 	case !sent.wrote():
 		return claimed && len(ways) == 0
-	case claimed:
+	case claimed, sent.saidFinal() && !s.asksMore():
 		return !slices.ContainsFunc(ways, s.isOnward)
 	case !sent.Final && !slices.ContainsFunc(s.page.Controls(), wording.Undoes):
 		return false
 	}
 	return len(ways) == 0
+}
+
+// lastApproved returns the index of the last move that sent something with a yes, or -1.
+func lastApproved(moves []Move) int {
+	at := len(moves) - 1
+	for at >= 0 && len(moves[at].Approved) == 0 {
+		at--
+	}
+	return at
+}
+
+// asksMore reports whether the page has something to fill in, as a survey does.
+func (s *Session) asksMore() bool {
+	return slices.ContainsFunc(s.page.Nodes, func(n snapshot.Node) bool { return n.IsField() || slices.Contains(toggles, n.Role) })
+}
+
+// startsOver reports whether a click would go round again: the account page is back with all that
+// it had, and the same click there has led to an approved request before.
+func (s *Session) startsOver(step service.Step) bool {
+	at, change := lastApproved(s.moves), s.Service.Change(s.page)
+	if at < 0 || step.Click == "" || !s.Service.IsAccount(s.page) || len(change.Gone) > 0 {
+		return false
+	}
+	// New words beside a button that has just sent something may ask for a second click.
+	if s.moves[at].wrote() && len(change.New) == 0 {
+		at++
+	}
+	return slices.ContainsFunc(s.moves[:at], func(m Move) bool { return m.Done != nil && m.Done.Click == step.Click })
 }
 
 // waysOn returns the controls of a page that may go on with the cancellation: those that the

@@ -4,9 +4,11 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/cancel/browser"
+	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
 )
@@ -66,8 +68,10 @@ func (s *Session) awaitAccount(ctx context.Context, documents int) (snapshot.Pag
 		// A clock or a poll never stops, on a page that works all the same.
 		case err == nil && time.Since(began) > patience+rest && len(page.Controls()) > 0:
 			return page, nil
+		case err == nil && s.mayUnblock && time.Since(changed) >= restTime && s.isBlocked():
+			return page, nil
 		case late && (s.before == nil || err != nil):
-			return page, refusef("%s loading after %d s", restless, int(loadPatience.Seconds()))
+			return page, refusef("%s loading after %d s%s", restless, int(loadPatience.Seconds()), s.whatWasDropped())
 		case late:
 			return page, nil
 		default:
@@ -79,6 +83,18 @@ func (s *Session) awaitAccount(ctx context.Context, documents int) (snapshot.Pag
 	}
 }
 
+// isBlocked reports whether the page has asked for something that a yes could let it have.
+func (s *Session) isBlocked() bool {
+	return s.Service.Unwritten() && len(s.guard.Strangers()) > 0 || slices.ContainsFunc(s.guard.Own(), (*guard.Held).MayServe)
+}
+
+func (s *Session) whatWasDropped() string {
+	if origins := s.guard.Strangers(); len(origins) > 0 {
+		return ", and had tried to post to " + strings.Join(origins, " and ") + ", which is not under the service's origins"
+	}
+	return ""
+}
+
 var loadingWords = regexp.MustCompile(`(?i)\b(loading|please wait|connecting|running)\b`)
 
 func (s *Session) restNeeded(page snapshot.Page) time.Duration {
@@ -86,6 +102,8 @@ func (s *Session) restNeeded(page snapshot.Page) time.Duration {
 	switch {
 	case page.Status != 0, state == service.Active, s.Service.Challenge(page) != "", s.before == nil && s.Service.LeadsOn(page):
 		return 0
+	case state == service.Cancelled:
+		return restTime // An app may draw an empty account first, and fill it in later.
 	case state != service.Unknown:
 		return pollTime
 	case words == "", len(words) < 200 && loadingWords.MatchString(words):

@@ -9,6 +9,7 @@ import (
 	"github.com/pawl/pawl/internal/cancel/browser/guard"
 	"github.com/pawl/pawl/internal/cancel/browser/snapshot"
 	"github.com/pawl/pawl/internal/cancel/service"
+	"github.com/pawl/pawl/internal/cancel/wording"
 	"github.com/pawl/pawl/internal/run"
 )
 
@@ -103,6 +104,9 @@ type Move struct {
 func (m Move) wrote() bool {
 	return m.Final || slices.ContainsFunc(m.Approved, func(w guard.Write) bool { return w.Method != http.MethodGet })
 }
+
+// saidFinal reports whether the click said of itself that it was the last.
+func (m Move) saidFinal() bool { return m.Done != nil && wording.Commits(m.Done.Click) }
 
 // An Account is the account page, freshly loaded.
 type Account struct {

@@ -54,6 +54,8 @@ type Session struct {
 	aside bool
 	// mayRetry says that a sign-in page there is a reason to give it more of what the browser stored.
 	mayRetry bool
+	// mayUnblock says that the account page is being read for the first time, so that what it lacks can still be offered.
+	mayUnblock bool
 	// passedOver is a page whose password field the person chose to leave empty.
 	passedOver string
 }
@@ -183,6 +185,11 @@ func (s *Session) account() {
 type declined string
 
 func (d declined) Error() string { return string(d) }
+
+func isDeclined(err error) bool {
+	_, no := errors.AsType[declined](err)
+	return no
+}
 
 // absorb puts into the move an error that the run outlives, and returns any other.
 func (s *Session) absorb(err error) error {

@@ -3,7 +3,6 @@ package drive
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -82,7 +81,7 @@ func (s *Session) askIfChanged(ctx context.Context) error {
 		about:      now,
 		personOnly: true,
 	})
-	if _, no := errors.AsType[declined](err); no {
+	if isDeclined(err) {
 		s.move.Unconfirmed = true
 		return nil
 	}

@@ -150,7 +150,7 @@ func (s *Session) questionOf(own []*guard.Held, sent []guard.Write) question {
 		}
 	}
 	if own[main].Method == http.MethodGet {
-		q.closing = "This may only open a page, but a link can also act at once. Approve?"
+		q.closing = "This may only open a page, but a link can also act at once. If an offer follows, pawl may decline it. Approve?"
 	}
 	return q
 }

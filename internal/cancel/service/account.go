@@ -81,9 +81,11 @@ func (s Service) IsAccount(page snapshot.Page) bool {
 	return err == nil && slices.ContainsFunc(strings.Split(landing.Path, "/"), wording.IsID)
 }
 
-// supposes matches a sentence that says what would happen.
+// supposes matches a sentence that says what would or could happen, or has not.
 var supposes = regexp.MustCompile(`(?i)^\W*(if|when|once|should|after|wenn|falls|si)\b|` +
-	`\b(if|when|once|after|should) you (cancel|leave|unsubscribe|go on|continue|confirm|end)`)
+	`\b(if|when|once|after|should|unless|until) you (\w+ to )?(cancel|leave|unsubscribe|go on|continue|confirm|end)|` +
+	`^\W*(cancel|unsubscribe) (any|at any|now|today|and|your)|\b(by|on|upon|after) cancell?(ing|ation)\b|\bwould\b|\?$|` +
+	`\b(can|may|cannot|could) be cancell?ed|\bnot (yet )?(been )?cancell?ed`)
 
 // weigh decides whether the words of a cancelled account, which a page has, are evidence.
 func (s Service) weigh(page snapshot.Page, reading Reading) Reading {
@@ -106,6 +108,8 @@ func (s Service) weigh(page snapshot.Page, reading Reading) Reading {
 			return reading
 		case len(offer) > 0:
 			why = "still offers " + Quote(offer[0])
+		case earlier == nil && s.wayIn(page) != "":
+			why = "may offer to cancel behind " + Quote(s.wayIn(page))
 		case earlier == nil, len(without(stated, earlier)) > 0:
 			return reading
 		default:
@@ -121,12 +125,42 @@ func sentences(page snapshot.Page) []string {
 	return strings.Split(sentenceEnd.ReplaceAllString(strings.Join(page.Lines(), "\n"), "$1\n"), "\n")
 }
 
+func (s Service) firstClick() Step {
+	if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Click != "" && !step.Optional }); i >= 0 {
+		return s.Steps[i]
+	}
+	return Step{}
+}
+
+// wayIn returns the name of the first step's control, such as "Manage my plan", on a page that has it and
+// does not offer to start again.
+func (s Service) wayIn(page snapshot.Page) string {
+	first := s.firstClick()
+	if first.Click == "" || first.Locate(page) == nil || slices.ContainsFunc(page.Controls(), wording.Undoes) {
+		return ""
+	}
+	return first.Click
+}
+
+// WasCancelled reports whether an account page that has the words of a cancelled account is borne
+// out by the pages behind it, none of which offers to cancel or says otherwise.
+func (s Service) WasCancelled(account snapshot.Page, behind []snapshot.Page) bool {
+	further := s
+	further.Steps, further.before = nil, nil
+	doubts := func(page snapshot.Page) bool {
+		state := s.Read(page).State
+		goesOn := slices.ContainsFunc(s.Steps, func(step Step) bool {
+			return step.Click != "" && step.Click != s.firstClick().Click && !wording.OnlyLooks(step.Click) && step.Locate(page) != nil
+		})
+		return goesOn || len(further.offersToCancel(page)) > 0 || state != Unknown && state != Cancelled || failed(page) || page.Text() == ""
+	}
+	saysSo := further.ReadAccount(account).State == Cancelled && len(s.offersToCancel(account)) == 0
+	return saysSo && s.wayIn(account) != "" && len(behind) > 0 && !slices.ContainsFunc(behind, doubts)
+}
+
 // offersToCancel returns the labels of the controls that start a cancellation.
 func (s Service) offersToCancel(page snapshot.Page) []string {
-	first := ""
-	if i := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Click != "" && !step.Optional }); i >= 0 {
-		first = s.Steps[i].Click
-	}
+	first := s.firstClick().Click
 	return slices.DeleteFunc(page.Controls(), func(label string) bool {
 		isFirst := first != "" && snapshot.Fold(label) == snapshot.Fold(first) && !wording.OnlyLooks(label)
 		return !isFirst && !wording.OffersToQuit(label)

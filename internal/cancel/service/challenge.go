@@ -65,7 +65,8 @@ func (s Service) Challenge(page snapshot.Page) Challenge {
 }
 
 var (
-	signInLabel  = regexp.MustCompile(`(?i)^\W*(please )?(log|sign)[ -]?(in|on)( (to|with|or|here|first)\b.*)?\W*$`)
+	signInLabel  = regexp.MustCompile(`(?i)^\W*((please|members?|customer|user|account) )?(log|sign)[ -]?(in|on)( (to|with|or|here|first|now|again)\b.*| ?[/|].*)?\W*$`)
+	visitorWords = regexp.MustCompile(`(?i)\b(not|must be|need to be) (logged|signed) in\b|\b(log|sign) in to (see|view|manage)\b`)
 	signOutWords = regexp.MustCompile(`(?i)\b(log|sign)[ _-]?(out|off)\b|\b(logged|signed) in as\b`)
 )
 
@@ -82,7 +83,7 @@ func (s Service) SignedOut(page snapshot.Page) bool {
 func offersSignIn(page snapshot.Page) bool {
 	in, out := slices.ContainsFunc(page.Controls(), SignsIn), false
 	for _, node := range page.Nodes {
-		in = in || node.Role == "/url" && signInURL.MatchString(node.Text)
+		in = in || node.Role == "/url" && signInURL.MatchString(node.Text) || visitorWords.MatchString(node.Name+" "+node.Text)
 		out = out || signOutWords.MatchString(node.Name+" "+node.Text)
 	}
 	return in && !out

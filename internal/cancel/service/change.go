@@ -76,10 +76,15 @@ var inconclusive = regexp.MustCompile(`(?i)went wrong|\berror\b|try again|unavai
 // MayBeCancelled reports whether an account page is worth the person's judgement: the service's
 // phrases do not settle it, it has changed, and it offers to cancel less than it did.
 func (s Service) MayBeCancelled(page snapshot.Page) bool {
-	if s.before == nil || !s.IsAccount(page) || failed(page) || s.SignedOut(page) || s.Challenge(page) != "" {
+	if s.before == nil || failed(page) || s.SignedOut(page) || s.Challenge(page) != "" {
 		return false
 	}
 	change := s.Change(page)
+	// Some sites send a former member from the account page to one that sells the subscription again.
+	isFarewell := s.Rules().Owns(page.URL) && change.SpeaksOfEnd() && !slices.ContainsFunc(page.Controls(), wording.Onward.In)
+	if !s.IsAccount(page) && !isFarewell {
+		return false
+	}
 	said := strings.Join(change.New, "\n")
 	broken := page.Text() == "" || inconclusive.MatchString(said) || snapshot.Mentions(page.Text(), s.Verify.Errors) != ""
 	if s.ReadAccount(page).State != Unknown || broken {

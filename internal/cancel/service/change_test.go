@@ -28,6 +28,11 @@ func TestOnlyAChangeIsEvidence(t *testing.T) {
 		"already, but it offers to":    {nil, []string{ends, offer}, neither},
 		"already, if you cancel":       {nil, []string{supposing}, neither},
 		"already, but signed out":      {nil, []string{ends, signIn}, neither},
+		"already, on a members' login": {nil, []string{ends, `button "Member login" [ref=e2]`}, neither},
+		"already, for a visitor":       {nil, []string{ends, "text: You are not signed in."}, neither},
+		"already, as a question":       {nil, []string{"heading: What happens when my membership ends?"}, neither},
+		"already, as an invitation":    {nil, []string{"text: Cancel any time and your membership ends that month."}, neither},
+		"already, were you to cancel":  {nil, []string{"text: Your membership ends only when you decide to cancel."}, neither},
 		"new words":                    {[]string{billed, offer}, []string{ends}, cancelled},
 		"a new sentence":               {[]string{supposing, offer}, []string{ends}, cancelled},
 		"the same words":               {[]string{slogan, offer}, []string{slogan, offer}, neither},
@@ -52,6 +57,17 @@ func TestOnlyAChangeIsEvidence(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s: %s, want %s (%s)", name, got, c.want, s.ReadAccount(after).Why)
+		}
+	}
+}
+
+func TestAFormerMemberMayBeSentElsewhere(t *testing.T) {
+	s := Service{StartURL: account}.Since(pageOf(t, account, "", billed, offer))
+	for line, want := range map[string]bool{
+		`button "Rejoin" [ref=e1]`: true, "text: Back soon.": false, `button "Confirm the cancellation" [ref=e1]`: false,
+	} {
+		if s.MayBeCancelled(pageOf(t, "https://example.com/plans", "", line)) != want {
+			t.Errorf("%s should be put to the person: %v", line, want)
 		}
 	}
 }

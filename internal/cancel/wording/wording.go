@@ -63,14 +63,16 @@ var (
 		manage status info me user customer offers options reasons config summary usage`)
 	// Stages names the pages on the way out, before the last click.
 	Stages = setOf(`confirm confirmation review survey reason reasons feedback offer offers step summary last why`)
+	// Inquiries ends the name of an operation that only asks about cancelling, as CancelEligibility does.
+	Inquiries = setOf(`eligibility eligible page preview options offers reasons info summary`)
 	// Commit marks the label of a click that is meant to be final.
 	Commit = setOf(`yes confirm permanently forever finish finalize finalise complete now immediately anyway pay buy
 		agree accept upgrade switch ja oui sí jetzt`)
 	// Onward marks the label of a control that goes on towards cancelling.
-	Onward = setOf(`continue next proceed submit skip decline thanks end leave stop cancellation`, Quit, Commit)
+	Onward = setOf(`continue next proceed submit send skip decline thanks end leave stop cancellation`, Quit, Commit)
 	// Telemetry names the endpoints and operations that only watch the visitor.
 	Telemetry = setOf(`analytics collect collector track tracking tracker beacon telemetry metrics metric log logs logging rum
-		pixel ping stats event events hit hits click clicks pageview impression vitals envelope insights matomo gtm`)
+		pixel ping stats event events hit hits click clicks pageview impression vitals envelope insights matomo gtm heartbeat keepalive presence`)
 	// Consent names what a cookie banner is about.
 	Consent = setOf(`cookie cookies consent consents gdpr ccpa cmp tracking`)
 	// Ended marks a sentence that speaks of a subscription's end.
@@ -80,7 +82,8 @@ var (
 	looking   = setOf(`my your the a to and of or go back view see show open more all page return center centre`, Views)
 	leaving   = setOf(`done ok okay close dismiss got it log sign out logout print download receipt contact us`, looking)
 	negating  = setOf(`no not don off stop end disable`, Quit)
-	declining = setOf(`no thanks thank you not interested skip decline this the offer continue to cancel cancellation`)
+	declining = setOf(`no thanks thank you not interested skip decline this the offer continue to with cancel cancellation
+		cancelling canceling`)
 )
 
 var (

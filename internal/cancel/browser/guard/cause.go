@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"maps"
 	"net/url"
 	"path"
 	"regexp"
@@ -22,6 +23,8 @@ type Cause struct {
 	Fills bool
 	// Consent says that the element is part of a cookie banner.
 	Consent bool
+	// AfterStore says that the action before this one changed what the site keeps in the browser.
+	AfterStore bool
 	// Approved says that the person agreed beforehand. That covers the action's own request.
 	Approved bool
 }
@@ -43,7 +46,9 @@ const (
 var (
 	staticFile = regexp.MustCompile(`(?i)^\.(m?js|css|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|otf|wasm|map|mp[34]|webm)$`)
 	// placeKey matches the parameters that say where on a site one is.
-	placeKey = regexp.MustCompile(`^(_|_rsc|tab|page|section|view|lang|locale|from|source|utm_\w+)$`)
+	placeKey = regexp.MustCompile(`^(_|_rsc|tab|page|step|section|view|lang|locale|from|source|utm_\w+)$`)
+	// numberedStage matches an address that counts the pages on the way out.
+	numberedStage = regexp.MustCompile(`/\d/?$|[?&]step=\d$`)
 )
 
 // harmlessGet reports whether both the action and the address say that a GET only looks.
@@ -52,9 +57,10 @@ func (c call) harmlessGet(cause Cause, onTheWayOut bool) bool {
 	last := wording.Split(c.lastSegment())
 	switch {
 	case c.Kind == Asset:
-		return staticFile.MatchString(path.Ext(c.target.Path)) || c.effect != writes
+		return c.isStatic() || c.effect != writes && (cause.onlyLooks() || !c.isPixel() && !c.target.Query().Has("callback"))
 	case cause.Label != "" && wording.Declines(cause.Label):
-		if onTheWayOut && wording.Stages.Ends(last) && c.isPlain(cause.Page) {
+		isStage := wording.Stages.Ends(last) || numberedStage.MatchString(c.target.RequestURI())
+		if onTheWayOut && isStage && c.isPlain(cause.Page) {
 			return true
 		}
 	case cause.onlyLooks():
@@ -63,6 +69,16 @@ func (c call) harmlessGet(cause Cause, onTheWayOut bool) bool {
 	named := c.effect == reads || c.effect == opaque && wording.Views.Ends(last)
 	opensSocket := strings.HasPrefix(c.target.Scheme, "ws") && c.effect != writes
 	return !c.navigates() && !wording.Commits(cause.Label) && (named && c.isPlain(cause.Page) || opensSocket)
+}
+
+func (c call) isStatic() bool { return staticFile.MatchString(path.Ext(c.target.Path)) }
+
+// isPixel tells an image that names no file. A script may load one only to tell the site something.
+func (c call) isPixel() bool {
+	namesFile := slices.ContainsFunc(slices.Collect(maps.Values(c.write.Fields)), func(value string) bool {
+		return staticFile.MatchString(path.Ext(value))
+	})
+	return c.Kind == Asset && strings.HasPrefix(c.Header.Get("Accept"), "image/") && !c.isStatic() && !namesFile
 }
 
 // isPlain reports whether an address carries no parameter and no token, beyond those of the page.
@@ -80,6 +96,7 @@ func (c call) isPlain(page string) bool {
 var (
 	watchingWord   = regexp.MustCompile(`(?i)^(\$?(auto)?(click|page_?view|impression|scroll|track)|.*[_ .-](click|clicked|viewed))$`)
 	watchingFolder = regexp.MustCompile(`(?i)/_?(analytics|telemetry|track|tracking|collect|beacon|insights)/`)
+	loggingFolder  = regexp.MustCompile(`(?i)/_?(events?|logs?|metrics|stats)/`)
 	watchingCall   = regexp.MustCompile(`(?i)^(track|log|analytics|telemetry|metrics)($|[^a-z]|(?-i:[A-Z]))`)
 )
 
@@ -91,6 +108,10 @@ func (c call) telemetry(cause Cause) (is, sure bool) {
 		return false, false
 	case c.Method != Message && watchingFolder.MatchString(c.target.Path):
 		return true, c.effect != writes
+	case c.Method != Message && c.effect == writes && loggingFolder.MatchString(c.target.Path):
+		return true, false
+	case !c.isGet() && c.Method != Message && !c.isGrave() && c.effect != reads && wording.Consent.In(c.lastSegment()):
+		return true, false
 	case c.Method != Message && c.routeEffect() == writes:
 		return false, false
 	case len(c.names) > 0 && !slices.ContainsFunc(c.names, func(name string) bool { return !watchingCall.MatchString(name) }):
@@ -100,7 +121,7 @@ func (c call) telemetry(cause Cause) (is, sure bool) {
 	case wording.Telemetry.In(c.lastSegment()):
 		return true, !c.saysGrave() || c.watches(cause)
 	}
-	return c.Kind == Beacon || !c.isGet() && c.watches(cause), false
+	return c.Kind == Beacon || c.isPixel() || c.watches(cause), false
 }
 
 // watches reports whether the fields describe the click, where an action's own would describe its effect.

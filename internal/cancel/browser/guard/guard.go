@@ -79,6 +79,11 @@ type Guard struct {
 	left, allowed bool
 	// queued says that an action sent nothing, so that a page may have stored it to send later.
 	queued bool
+	// stored says that an action with no yes did store something, which no approved write has taken along yet.
+	stored bool
+	// opened holds the fingerprints of the pages that were loaded, and revisits says that the latest was among them.
+	opened   map[string]bool
+	revisits bool
 	// known holds the fingerprints of what pages asked for as they loaded, and shared their endpoints.
 	known, shared map[string]bool
 	// strangers are the other origins that a page tried to read from.
@@ -105,7 +110,7 @@ type sending struct {
 
 // New returns a guard that holds every request that it cannot tell to be harmless.
 func New(rules Rules, report Report) *Guard {
-	g := &Guard{rules: rules, report: report, known: map[string]bool{}, shared: map[string]bool{}}
+	g := &Guard{rules: rules, report: report, known: map[string]bool{}, shared: map[string]bool{}, opened: map[string]bool{}}
 	for _, page := range rules.Pages {
 		g.Trust(page)
 	}
@@ -146,6 +151,9 @@ func (g *Guard) Judge(request Request, deliver Deliver) {
 	c := newCall(request, target)
 	g.mu.Lock()
 	fate := g.decide(c)
+	if c.Kind == Page && !c.Aside && c.RedirectedFrom == "" && fate != Stopped && len(g.opened) < maxKnown {
+		g.revisits, g.opened[c.fingerprint()] = g.opened[c.fingerprint()], true
+	}
 	waits := fate == Stopped && g.hold(c, deliver)
 	g.mu.Unlock()
 	recorded := fate == unremarkable || g.report(c.write, fate, 0) == nil
@@ -234,7 +242,7 @@ func (g *Guard) isRead(c call, untouched bool) bool {
 	switch {
 	case c.navigates(), c.effect == writes:
 		return false
-	case !untouched:
+	case !untouched, g.stored && !c.Aside:
 		// A name is the site's word, and counts for less than a label that says "confirm".
 		return c.effect == reads && !wording.Commits(g.cause.Label)
 	case g.rules.ReadOnly:
@@ -311,7 +319,9 @@ func (g *Guard) Answer(id string, status int) {
 func (g *Guard) Begin(cause Cause) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	silent := g.phase == touched && g.cause.Label != "" && !g.cause.onlyLooks() && !g.cause.Consent && !g.cause.Fills && !g.allowed
+	unanswered := g.phase == touched && !g.cause.onlyLooks() && !g.cause.Consent && !g.allowed
+	silent := unanswered && g.cause.Label != "" && !g.cause.Fills
+	g.stored = g.stored || cause.AfterStore && unanswered
 	g.queued, g.left, g.allowed = g.queued || silent, false, false
 	g.phase, g.cause, g.fresh, g.permits, g.doubtful = touched, cause, len(g.sent), nil, nil
 }
@@ -327,7 +337,8 @@ func (g *Guard) Load() {
 func (g *Guard) Arrived() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	harmless := g.cause.Link != "" || g.cause.onlyLooks() || g.cause.Consent || g.allowed
+	// A page that was loaded before has shown what it reads. Anything more may be what the link's own script stored.
+	harmless := g.cause.Link != "" && !g.revisits || g.cause.onlyLooks() || g.cause.Consent || g.allowed
 	if g.left = true; g.phase == consented || harmless && !g.queued {
 		g.phase = loading
 	}
@@ -340,13 +351,11 @@ func (g *Guard) Touched() bool {
 	return g.phase == touched
 }
 
-// Strangers returns the other origins whose requests were dropped since it was last called.
+// Strangers returns the other origins whose requests were dropped.
 func (g *Guard) Strangers() []string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	origins := g.strangers
-	g.strangers = nil
-	return origins
+	return slices.DeleteFunc(slices.Clone(g.strangers), g.rules.Owns)
 }
 
 // SignIn lets requests through until done is called, as a person is at the browser. A write that

@@ -28,6 +28,10 @@ func say(body string) Request {
 
 func (r Request) as(kind Kind) Request { r.Kind = kind; return r }
 
+func image(path string) Request {
+	return Request{ID: path, Method: "GET", URL: own + path, Kind: Asset, Header: http.Header{"Accept": {"image/webp,*/*"}}}
+}
+
 func action(id string) Request {
 	request := post(own+"/cancel", "[]")
 	request.Header = http.Header{"Next-Action": {id}}
@@ -71,6 +75,10 @@ func TestWhatAPageSendsAsItLoadsAndAfterAClick(t *testing.T) {
 		{get("/chunks/cancel.js").as(Asset), sent, sent},
 		{get("/cancel").as(Asset), sent, held},
 		{get("/api/offers"), sent, sent},
+		{get("/q7?callback=f").as(Asset), sent, held},
+		{image("/q7?u=1"), sent, muted},
+		{image("/_next/image?url=/a.png"), sent, sent},
+		{get("/t?e=click"), sent, muted},
 		{get("/api/offers?choose=3"), sent, held},
 		{get("/api/q7"), sent, held},
 		{page("/start"), sent, sent},
@@ -91,6 +99,9 @@ func TestWhatAPageSendsAsItLoadsAndAfterAClick(t *testing.T) {
 		{persisted("GetCancelOffers", hash), sent, sent},
 		{persisted("CancelFlowQuery", hash), sent, sent},
 		{persisted("CancelPlan", hash), held, held},
+		{persisted("CancelEligibility", hash), sent, held},
+		{post(own+"/api/cancel-preview", "{}"), sent, held},
+		{persisted("ConfirmCancelPage", hash), held, held},
 		{persisted("GetAndCancelPlan", hash), held, held},
 		{post(own+"/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "plan.get"}`), sent, sent},
 		{post(own+"/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "plan.status"}`), sent, held},
@@ -109,6 +120,9 @@ func TestWhatAPageSendsAsItLoadsAndAfterAClick(t *testing.T) {
 		{say("3"), sent, held},
 
 		{post(own+"/collect", "a"), muted, muted},
+		{post(own+"/heartbeat", "a"), muted, muted},
+		{post(own+"/events/cancel_click", ""), muted, muted},
+		{post(own+"/api/consent", "all"), muted, muted},
 		{post(own+"/analytics/cancel-click", ""), muted, muted},
 		{post(own+"/x", "a").as(Beacon), muted, muted},
 		{post(own+"/x", `{"e": "click", "on": "Cancel"}`), muted, muted},
@@ -142,6 +156,8 @@ func TestWhichLinksAreFollowedUnasked(t *testing.T) {
 		{"No thanks", "/cancel/confirm", false, held},
 		{"No thanks", "/cancel/confirm", true, sent},
 		{"Continue to cancel", "/cancel/survey", true, sent},
+		{"No thanks, continue cancelling", "/cancel/2", true, sent},
+		{"No thanks", "/cancel?step=2", true, sent},
 		{"No thanks", "/cancel/now", true, held},
 		{"No thanks", "/cancel/confirm?t=1", true, held},
 		{"No thanks, cancel", "/cancel/confirm", true, held},

@@ -14,6 +14,8 @@ type Held struct {
 	Label string
 	Draft bool
 	call  call
+	// mayRead says that a page sent it as it loaded, and may need its answer.
+	mayRead bool
 	// deliver is nil for a request that was not kept waiting, and so must be made again.
 	deliver Deliver
 }
@@ -24,6 +26,10 @@ func (h *Held) Waits() bool { return h.deliver != nil }
 // Says reports whether the request loads a document, or says of itself that it changes something.
 func (h *Held) Says() bool { return h.call.navigates() || h.call.effect == writes }
 
+// MayServe reports whether a page could need the request in order to load: it is a script's, and
+// says nothing of the subscription or its bill.
+func (h *Held) MayServe() bool { return !h.call.navigates() && !h.call.isGrave() }
+
 // Origin returns the origin that the request goes to.
 func (h *Held) Origin() string { return Origin(h.call.target) }
 
@@ -33,7 +39,7 @@ func (g *Guard) hold(c call, deliver Deliver) bool {
 	if twin || len(g.held) >= maxHeld {
 		return false
 	}
-	h := &Held{Write: c.write, Label: g.cause.Label, Draft: g.cause.Fills, call: c}
+	h := &Held{Write: c.write, Label: g.cause.Label, Draft: g.cause.Fills, call: c, mayRead: g.phase != touched}
 	if !c.navigates() {
 		h.deliver = deliver
 	}
@@ -65,13 +71,23 @@ func (g *Guard) Own() []*Held {
 	})
 	evident = evident || slices.ContainsFunc(g.sent[g.fresh:], func(s *sending) bool { return s.evident && !s.rejected })
 	g.mu.Unlock()
-	for _, h := range g.take(func(h *Held) bool { return evident && !h.Says() && h.Method != Message && h.call.URL != link }) {
+	isNoise := func(h *Held) bool {
+		return evident && !h.Says() && !h.mayRead && h.Method != Message && h.call.URL != link
+	}
+	for _, h := range g.take(isNoise) {
 		_ = g.report(h.Write, Muted, 0) // It is not sent either way.
 		h.deliver(Feign)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return slices.Clone(g.held)
+}
+
+// Routine takes a held request for a read from now on.
+func (g *Guard) Routine(h *Held) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.known[h.call.fingerprint()], g.shared[h.URL] = true, true
 }
 
 // Doubtful returns, once, what was muted since the action began and may have been its own request.
@@ -137,7 +153,7 @@ func (g *Guard) Release(approved []*Held) (unsent []Write) {
 func (g *Guard) approve(c call) Fate {
 	final := wording.Commits(g.cause.Label) || c.isGrave() && !c.isGet() || c.isGet() && !c.isPlain(g.cause.Page)
 	g.sent = append(g.sent, &sending{Write: c.write, id: c.ID, final: final, evident: c.navigates() || c.effect == writes, answered: c.ID == ""})
-	g.phase, g.cause.Approved, g.queued = consented, false, false
+	g.phase, g.cause.Approved, g.queued, g.stored = consented, false, false, g.stored && c.isGet()
 	return Approved
 }
 

@@ -135,7 +135,7 @@ func (c call) routeEffect() effect {
 	}
 	last := c.lastSegment()
 	found := effectOfAll(strings.Split(last, ","))
-	if found == opaque && wording.Grave.In(c.target.Path) && !wording.Views.Ends(wording.Split(last)) {
+	if found == opaque && wording.Grave.In(c.target.Path) && !wording.Views.Ends(wording.Split(last)) && !inquires(last) {
 		return writes
 	}
 	return found
@@ -177,10 +177,18 @@ func effectOf(name string) effect {
 		return writes
 	case wording.Read[verb[0]] && !joined, verb[len(verb)-1] == "query":
 		return reads
+	case inquires(name) && !joined:
+		return opaque
 	case wording.Change.Any(all):
 		return writes
 	}
 	return opaque
+}
+
+// inquires tells a name such as CancelEligibility, whose only word of a change is what it asks about.
+func inquires(name string) bool {
+	words := slices.DeleteFunc(wording.Split(name), func(word string) bool { return wording.Quit[word] })
+	return wording.Inquiries.Ends(words) && !wording.Change.Any(words)
 }
 
 // saysGrave looks through the fields for a word such as "cancel". Prose and addresses do not count.
@@ -189,7 +197,7 @@ func (c call) saysGrave() bool {
 		return false
 	}
 	for key, value := range c.write.Fields {
-		plain := len(value) <= 40 && !strings.ContainsAny(value, " /") && !wording.IsToken(value)
+		plain := len(value) <= 40 && !strings.ContainsAny(value, " /") && !wording.IsToken(value) && !inquires(value)
 		if plain && wording.Grave.In(value) || wording.Grave.In(key) && value != "false" {
 			return true
 		}
