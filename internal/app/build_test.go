@@ -31,6 +31,8 @@ type player struct {
 	passed map[string]bool
 }
 
+const isHealthy = "grep -q health=good state.sh"
+
 var serialInPatch = regexp.MustCompile(`(?m)^\+(serial=\d+)$`)
 
 func (p *player) pick(choices ...string) string { return choices[p.random.IntN(len(choices))] }
@@ -55,7 +57,7 @@ func (p *player) answer(prompt string) string {
 	case strings.Contains(prompt, "Write a plan"):
 		return "Change state.sh."
 	}
-	return "```sh\n# state.sh\n" + p.code() + "```\n"
+	return "```sh\n# state.sh\n" + p.code() + "```\n```sh\n# test.sh\n" + isHealthy + " && grep -q serial state.sh\n```\n"
 }
 
 func (p *player) reply(request modeltest.Request) modeltest.Reply {
@@ -85,7 +87,8 @@ var buildSeeds = flag.Uint64("build-seeds", 16, "how many builds to play with ra
 func TestBuildUnderRandomCommands(t *testing.T) {
 	dir := testkit.Repo(t, map[string]string{
 		"state.sh":  "health=good\n",
-		"pawl.yaml": "tests:\n  - run: grep -q health=good state.sh\n",
+		"test.sh":   isHealthy + "\n",
+		"pawl.yaml": "tests:\n  - run: sh test.sh\n",
 	})
 	home, endings := t.TempDir(), map[run.Status]int{}
 	for seed := range *buildSeeds {

@@ -21,7 +21,7 @@ func (g *judgement) account() string {
 		}
 	}
 	for _, o := range g.Obligations {
-		if o.Name != proof.FindingGone {
+		if o.Result != proof.Skipped {
 			fmt.Fprintf(&out, "- %s: %s, %s\n", o.Name, o.Result, text.Line(o.Detail))
 		}
 	}
@@ -46,6 +46,9 @@ func (g *judgement) account() string {
 		witnesses = append(witnesses, w.Function+": "+w.String())
 	}
 	list("Old functions now answer differently on these inputs. Check that the task asks for each:", witnesses...)
+	if witnesses == nil && g.Shortfall != "" {
+		fmt.Fprintf(&out, "\nThe engine could not show that old functions answer as they did: %s.\n", text.Clip(text.Line(g.Shortfall), maxListBytes))
+	}
 	return out.String()
 }
 

@@ -18,6 +18,8 @@ import (
 // what pawl cannot tell goes to a person.
 func (j *job) judgeBite(ctx context.Context, g *judgement, tree git.Tree, changes []git.Change, removed *removal) (err error) {
 	trial := &bite.Trial{Repo: j.Repo, Tree: tree, Changes: changes, IsTest: j.isTest, Keep: isAboutDependencies, Run: j.Prover.RunTests}
+	gist, _, _ := strings.Cut(j.settings.Brief.Task, "\n\n")
+	trial.Named = wordsOf(gist)
 	_, trial.Uncontained = j.Prover.Pool.Contained()
 	if trial.Before, trial.After, err = j.Prover.TestReports(ctx, j.settings.Snapshot.Tree, tree); err != nil {
 		return err
@@ -32,7 +34,7 @@ func (j *job) judgeBite(ctx context.Context, g *judgement, tree git.Tree, change
 		fault = j.untested(g, changes, removed)
 	case b.Unchecked != nil:
 		missed = slices.DeleteFunc(missed, func(b bite.Break) bool { return !slices.Contains(g.Bite.Unchecked, b.Function) })
-		fault.Detail, fault.Output = "the new tests call "+someOf(b.Unchecked)+", and still pass when the result is wrong", listBreaks(missed)
+		fault.Detail, fault.Output = "the new tests still pass when the result of "+someOf(b.Unchecked)+" is wrong", listBreaks(missed)
 		fault.Remedy = "have a test compare what is returned with the exact value that the task asks for"
 	case len(b.Biting) > 0 && len(b.Breaks) > 0:
 		g.add(biteObligation, fmt.Sprintf("%s failed without the change, and again when it was broken", someOf(b.Biting)))

@@ -105,9 +105,20 @@ func (j *job) judgeCode(ctx context.Context, r resolution) (*judgement, error) {
 	case answer.Refactor:
 		g.add(kindObligation, "a refactor, and "+string(g.Evidence), unshownRefactor(g)...)
 	default:
-		return g, j.judgeBite(ctx, g, r.Tree, changes, removed)
+		err = j.judgeBite(ctx, g, r.Tree, changes, removed)
+		g.excuseTests(j.isTest)
 	}
-	return g, nil
+	return g, err
+}
+
+// excuseTests leaves a feature's own tests out of the lines that no test ran: a passing test never
+// runs the line that reports its failure.
+func (g *judgement) excuseTests(isTest func(string) bool) {
+	listed := len(g.Untested)
+	g.Untested = slices.DeleteFunc(g.Untested, func(line proof.Line) bool { return isTest(line.Path) })
+	if g.Evidence == proof.Untested && listed > 0 && len(g.Untested) == 0 && g.Bite != nil && len(g.Bite.Biting) > 0 {
+		g.Evidence, g.ReadWhy = proof.Tested, "tests ran it, but it is meant to change behaviour"
+	}
 }
 
 func (j *job) prove(ctx context.Context, g *judgement, r resolution, removed *removal) error {
@@ -129,7 +140,7 @@ func (j *job) prove(ctx context.Context, g *judgement, r resolution, removed *re
 	g.Untested = slices.DeleteFunc(g.Untested, func(line proof.Line) bool { return slices.Contains(r.Files, line.Path) })
 	for _, o := range g.Obligations {
 		if len(o.Faults) > 0 {
-			g.add(o.Name, "a person agreed to the change of dependencies", forBuild(o.Faults, r.Files)...)
+			g.add(o.Name, "a person agreed to the change of dependencies", forBuild(o, r.Files)...)
 		}
 	}
 	if r.Dependencies != nil {
@@ -140,8 +151,11 @@ func (j *job) prove(ctx context.Context, g *judgement, r resolution, removed *re
 
 // forBuild drops the questions about files that a person has agreed to. From the other questions it
 // drops the remedy, which is for a fix: in a build, the change may be just what was asked for.
-func forBuild(faults []proof.Fault, agreed []string) (kept []proof.Fault) {
-	for _, fault := range faults {
+func forBuild(o proof.Obligation, agreed []string) (kept []proof.Fault) {
+	for _, fault := range o.Faults {
+		if o.Name == proof.NothingNew && fault.Remedy != "" {
+			fault.Remedy = "write the code so that the check does not report it"
+		}
 		if fault.Result == proof.NeedsReview {
 			if fault.Remedy = ""; slices.Contains(agreed, fault.Path) {
 				continue

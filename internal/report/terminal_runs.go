@@ -19,7 +19,11 @@ var statusTones = map[run.Status]Tone{
 func (t *Terminal) State(state run.State) {
 	t.Field("Cost", cost(state.Usage))
 	t.Field("Run", fmt.Sprintf("%s (%s) is %s", state.ID, state.Job, t.Paint(statusTones[state.Status], string(state.Status))))
-	t.Field("Error", text.Safe(state.LastError))
+	label := "Error"
+	if state.Status == run.Waiting {
+		label = "Reason" // It may only be a question.
+	}
+	t.Field(label, text.Safe(state.LastError))
 	t.Next(state.Next)
 }
 

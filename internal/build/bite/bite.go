@@ -23,7 +23,9 @@ type Trial struct {
 	IsTest        func(path string) bool
 	// Keep tells the files besides tests that stay when the change is taken away, such as manifests.
 	Keep func(path string) bool
-	Run  func(context.Context, git.Tree, testrun.Options) (*testrun.Report, error)
+	// Named are the words of the task. A function of such a name must have a test, whatever else has one.
+	Named map[string]bool
+	Run   func(context.Context, git.Tree, testrun.Options) (*testrun.Report, error)
 	// Uncontained says why broken code, which may do anything, cannot be run safely. None is run then.
 	Uncontained string
 }
@@ -65,7 +67,7 @@ type Result struct {
 	// whose own check fails without the change.
 	Biting []string `json:"biting_tests"`
 	Breaks []Break  `json:"breaks"`
-	// Unchecked names the functions that the new tests call, but whose results they do not look at.
+	// Unchecked names the functions that the new tests call or the task names, and whose results no test looks at.
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Unbroken says why no code was broken, if none was.
 	Unbroken string `json:"unbroken,omitempty"`
@@ -86,6 +88,7 @@ const (
 func (t *Trial) Judge(ctx context.Context) (*Result, error) {
 	r := &Result{New: []string{}, Biting: []string{}, Breaks: []Break{}}
 	change := read(t.Changes, t.IsTest)
+	change.named = t.Named
 	without, err := t.withoutChange(ctx)
 	if err != nil {
 		return nil, err
@@ -175,7 +178,7 @@ func (t *Trial) breakCode(ctx context.Context, r *Result, targets []*target) err
 	}
 	patience, runs := time.Minute+5*time.Since(started), 0
 	for _, target := range targets {
-		if len(r.Biting) > 0 && !target.called && time.Since(started) > timeForOptional {
+		if len(r.Biting) > 0 && !target.needed && time.Since(started) > timeForOptional {
 			break
 		}
 		for _, b := range target.breaks[:min(len(target.breaks), maxRunsEach, maxRuns-runs)] {
@@ -191,7 +194,7 @@ func (t *Trial) breakCode(ctx context.Context, r *Result, targets []*target) err
 				break
 			}
 		}
-		if target.called && target.ignored && !target.checked {
+		if target.needed && target.ignored && !target.checked {
 			r.Unchecked = append(r.Unchecked, target.name)
 		}
 	}

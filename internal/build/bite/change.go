@@ -16,8 +16,8 @@ type change struct {
 	files []*file
 	// editedTests and inlineTests name the test functions that changed, the latter in files of code.
 	editedTests, inlineTests map[string]bool
-	// called holds the names that the changed lines of tests call.
-	called map[string]bool
+	// called holds the names that the changed lines of tests call, and named those that the task has.
+	called, named map[string]bool
 }
 
 // A file is one that changed, and is no test.
@@ -83,8 +83,9 @@ func namesAny(test string, functions map[string]bool) bool {
 
 // A target is a function, or the rest of a file, with the ways to break it.
 type target struct {
-	name   string
-	called bool
+	name string
+	// needed says that the tests call it, or that the task names it.
+	needed bool
 	breaks []Break
 	// checked says that the tests depend on what it does, beyond which way a condition goes.
 	// ignored says that it returned a wrong result, and they passed.
@@ -97,10 +98,13 @@ func (t *target) learn(b Break) {
 }
 
 // targets lists what can be broken, first what the tests call. It leaves out lines that no test runs,
-// unless no others are there, and data where there is code.
+// unless no others are there or they are all of a function that the task names, and data where there is code.
 func (c *change) targets(coverage map[string]map[int]bool) []*target {
 	var code, unrun, data []Break
 	for _, f := range c.files {
+		if strings.HasSuffix(f.fresh.Path, ".pyi") || strings.HasSuffix(f.fresh.Path, ".d.ts") {
+			continue // Declarations of types never run.
+		}
 		if language := f.fresh.Language; language == source.Prose || language == source.Other {
 			data = append(data, f.textBreaks()...)
 			continue
@@ -113,6 +117,15 @@ func (c *change) targets(coverage map[string]map[int]bool) []*target {
 			}
 		}
 	}
+	runs := map[string]bool{}
+	for _, b := range code {
+		runs[b.Function] = true
+	}
+	for _, b := range unrun {
+		if !runs[b.Function] && c.named[b.shortName()] {
+			code = append(code, b)
+		}
+	}
 	switch {
 	case code != nil:
 		return c.group(code)
@@ -122,12 +135,15 @@ func (c *change) targets(coverage map[string]map[int]bool) []*target {
 	return c.group(data)
 }
 
+// shortName is the name of the broken function without its owner's.
+func (b Break) shortName() string { return b.Function[strings.LastIndex(b.Function, ".")+1:] }
+
 func (c *change) group(breaks []Break) (targets []*target) {
 	byName := map[[2]string]*target{}
 	for _, b := range breaks {
 		key := [2]string{b.Path, b.Function}
 		if byName[key] == nil {
-			byName[key] = &target{name: b.Function, called: c.called[b.Function[strings.LastIndex(b.Function, ".")+1:]]}
+			byName[key] = &target{name: b.Function, needed: c.called[b.shortName()] || c.named[b.shortName()]}
 			targets = append(targets, byName[key])
 		}
 		byName[key].breaks = append(byName[key].breaks, b)
@@ -136,7 +152,7 @@ func (c *change) group(breaks []Break) (targets []*target) {
 		t.breaks = interleave(t.breaks)
 	}
 	rank := map[bool]int{false: 1}
-	slices.SortStableFunc(targets, func(a, b *target) int { return rank[a.called] - rank[b.called] })
+	slices.SortStableFunc(targets, func(a, b *target) int { return rank[a.needed] - rank[b.needed] })
 	return targets
 }
 

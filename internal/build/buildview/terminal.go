@@ -54,6 +54,8 @@ func drawIteration(t *report.Terminal, i build.Iteration, isLatest bool) {
 		account = "accepted by a person where the proof wanted a review"
 	case i.Proof.Verdict != proof.Proved:
 		tone, account = report.Bad, string(i.Proof.Verdict)
+	case len(i.Proof.Untested) > 0 && i.Bite != nil && len(i.Bite.Biting) > 0:
+		account = "proved, with " + text.Count(len(i.Proof.Untested), "changed line") + " that no test is known to run"
 	}
 	if v := i.Verdict; v != nil && v.Pass {
 		account += "; the review passed it with " + text.Count(v.IssuesTotal, "issue")
@@ -85,7 +87,9 @@ func biting(b *bite.Result) string {
 	if len(b.Breaks) == 0 {
 		return "These tests fail without the change: " + tests
 	}
-	return fmt.Sprintf("The tests noticed %d of %s of the new code: %s", len(b.With(bite.Noticed)), text.Count(len(b.Breaks), "break"), tests)
+	// A break that crashes them shows nothing either way.
+	noticed, missed := len(b.With(bite.Noticed)), len(b.With(bite.Missed))
+	return fmt.Sprintf("The tests noticed %d of %s of the new code: %s", noticed, text.Count(noticed+missed, "break"), tests)
 }
 
 // awaited says what a person is to do before they approve.
