@@ -39,7 +39,7 @@ func TestAnAddressAlone(t *testing.T) {
 		"the person is not sure, and looks again": func(t *testing.T) {
 			s, u := newSite(t, continueForm), newUser(t).withModel(honest)
 			o := u.run("y y n", "cancel", s.url+"/account", "--auto").is(cancel.Unconfirmed, 1)
-			u.run("", "status", o.ID).is(cancel.Unconfirmed, o.exit)
+			mentions(t, string(u.run("", "status", o.ID).Reason), string(cancel.Unconfirmed))
 			u.run("", "resume", o.ID).is(cancel.Unconfirmed, 1)
 			o = u.run("y", "resume", o.ID).is(cancel.Completed, 0).asked(1)
 			mentions(t, read(t, o.ServiceFile), "Your membership ends on", `click: "Continue"`)

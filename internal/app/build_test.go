@@ -31,7 +31,7 @@ type player struct {
 	passed map[string]bool
 }
 
-const isHealthy = "grep -q health=good state.sh"
+const isHealthy = "set -e\ngrep -q health=good state.sh\n"
 
 var serialInPatch = regexp.MustCompile(`(?m)^\+(serial=\d+)$`)
 
@@ -57,7 +57,7 @@ func (p *player) answer(prompt string) string {
 	case strings.Contains(prompt, "Write a plan"):
 		return "Change state.sh."
 	}
-	return "```sh\n# state.sh\n" + p.code() + "```\n```sh\n# test.sh\n" + isHealthy + " && grep -q serial state.sh\n```\n"
+	return "```sh\n# state.sh\n" + p.code() + "```\n```sh\n# test.sh\n" + isHealthy + "grep -q serial state.sh\n```\n"
 }
 
 func (p *player) reply(request modeltest.Request) modeltest.Reply {
@@ -87,8 +87,8 @@ var buildSeeds = flag.Uint64("build-seeds", 16, "how many builds to play with ra
 func TestBuildUnderRandomCommands(t *testing.T) {
 	dir := testkit.Repo(t, map[string]string{
 		"state.sh":  "health=good\n",
-		"test.sh":   isHealthy + "\n",
-		"pawl.yaml": "tests:\n  - run: sh test.sh\n",
+		"test.sh":   isHealthy,
+		"pawl.yaml": "checks: []\ntests:\n  - run: sh test.sh\n",
 	})
 	home, endings := t.TempDir(), map[run.Status]int{}
 	for seed := range *buildSeeds {

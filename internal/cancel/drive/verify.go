@@ -70,8 +70,10 @@ func (s *Session) askIfChanged(ctx context.Context) error {
 		return nil
 	}
 	// A file has said what to expect. Other words count if they speak of an end, or once the person resumes to look.
+	// Only then, too, does a page count that the account's address did not lead to before.
 	change := s.Service.Change(now.Page)
-	if !s.Service.Unwritten() && !change.SpeaksOfEnd() && !s.move.Unconfirmed {
+	expected := s.Service.IsAccount(now.Page) && (s.Service.Unwritten() || change.SpeaksOfEnd())
+	if !expected && !s.move.Unconfirmed {
 		return nil
 	}
 	err := s.approve(ctx, question{
