@@ -62,3 +62,16 @@ func TestLintersRunAsTheProjectSaysThatItRunsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestALinterWithNoPresetIsNamed(t *testing.T) {
+	repo, err := git.Open(t.Context(), testkit.Repo(t, map[string]string{"Makefile": "lint:\n\tpython -m bandit -r a\n\tbandit -r b\n"}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	tree, _ := repo.Resolve(t.Context(), "HEAD")
+	files, _ := repo.Files(t.Context(), tree)
+	if got := strangersOf(files); len(got) != 1 || !strings.HasPrefix(got[0], "bandit, which Makefile names") {
+		t.Errorf("got %q", got)
+	}
+}

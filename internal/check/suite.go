@@ -48,6 +48,9 @@ func Load(files *git.Files, project *config.Project) (*Suite, error) {
 	if s.exemptions, s.notices, err = loadExemptions(project.Exempt, time.Now()); err != nil {
 		return nil, err
 	}
+	if project.Checks == nil {
+		s.notices = append(s.notices, strangersOf(files)...)
+	}
 	if s.kinds, err = loadKinds(project.Kinds); err != nil {
 		return nil, err
 	}
@@ -100,6 +103,9 @@ func (s *Suite) Listed() []string {
 func (s *Suite) Require() error {
 	if len(s.Listed()) > 0 {
 		return nil
+	}
+	if strangers := strangersOf(s.base); len(strangers) > 0 {
+		return failure.Usage("no check found: %s", strangers[0])
 	}
 	return failure.Usage("no check found: the project has no go.mod, Cargo.toml or shell script, and neither configures nor runs a linter that pawl knows").
 		Try("add your linter's config, or name the linter under `checks` in pawl.yaml; `pawl init` writes a start")

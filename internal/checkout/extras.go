@@ -70,6 +70,9 @@ func (p *Pool) extrasFor(s *slot) *extra {
 			root.put(dir, extra{linkTo: p.source(dir)})
 		}
 	}
+	if !p.remapped() {
+		p.relocatePackages(root, s)
+	}
 	for _, name := range p.untracked.files {
 		if target, err := os.Readlink(name); err == nil {
 			root.put(name, extra{linkTo: target})

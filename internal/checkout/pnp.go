@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,7 +86,7 @@ func (p plugAndPlay) read(root string, state []byte) {
 			location := all[locator].PackageLocation
 			for program, script := range programsOf(pnpPlace(root, location), locator[0]) {
 				if location != "" && filepath.Base(program) == program {
-					p.programs[filepath.Join(dir, pnpBin, program)] = filepath.Join(root, location, script)
+					p.programs[filepath.Join(dir, pnpBin, program)] = path.Join(jsonString(dependency[0]), script)
 				}
 			}
 		}
@@ -124,12 +125,44 @@ func programsOf(place, name string) (programs map[string]string) {
 	return programs
 }
 
-// addLaunchers gives each program a launcher, which finds it from its own place.
+// pnpLauncher is given a script as PACKAGE/PATH, and asks the map where that is.
+const pnpLauncher = `#!/bin/sh
+exec node "$(node -p 'require("pnpapi").resolveToUnqualified(process.argv[1], process.argv[2])' %s "$0")" "$@"
+`
+
 func (p plugAndPlay) addLaunchers(root *extra) {
 	for launcher, script := range p.programs {
-		rel, _ := filepath.Rel(filepath.Dir(launcher), script)
-		if quoted, err := syntax.Quote(rel, syntax.LangPOSIX); err == nil {
-			root.put(launcher, extra{content: fmt.Appendf(nil, "#!/bin/sh\nexec node \"${0%%/*}\"/%s \"$@\"\n", quoted), executable: true})
+		if quoted, err := syntax.Quote(script, syntax.LangPOSIX); err == nil {
+			root.put(launcher, extra{content: fmt.Appendf(nil, pnpLauncher, quoted), executable: true})
+		}
+	}
+}
+
+var pnpLocation = regexp.MustCompile(`"packageLocation": "([^"]+)/"`)
+
+// relocatePackages rewrites Yarn's maps for a checkout that is not at the project's own path. Links will not
+// do, since Yarn knows a package by its real path.
+func (p *Pool) relocatePackages(extras *extra, s *slot) {
+	for root := range p.pnp.roots {
+		relocate := func(entry string) string {
+			location := pnpLocation.FindStringSubmatch(entry)[1]
+			place := pnpPlace(root, location)
+			isLinked := slices.ContainsFunc(p.untracked.folders, func(dir string) bool { return disk.Within(dir, place) })
+			if !isLinked && disk.Within(p.repo.Top, place) {
+				return entry
+			}
+			moved, _ := filepath.Rel(s.mirror(root), place)
+			if virtual := pnpVirtual.FindStringSubmatch(location); virtual != nil {
+				moved, _ = filepath.Rel(filepath.Join(s.mirror(root), virtual[1]), place)
+				folder := strings.TrimSuffix(location, virtual[2]+"/"+virtual[3])
+				moved = fmt.Sprintf("%s%d/%s", folder, strings.Count(moved, "../"), strings.ReplaceAll(moved, "../", ""))
+			}
+			return strings.Replace(entry, location, moved, 1)
+		}
+		for _, name := range []string{filepath.Join(root, ".pnp.cjs"), filepath.Join(root, ".pnp.data.json")} {
+			if content, err := os.ReadFile(name); err == nil {
+				extras.put(name, extra{content: []byte(pnpLocation.ReplaceAllStringFunc(string(content), relocate))})
+			}
 		}
 	}
 }
