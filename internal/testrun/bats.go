@@ -3,6 +3,7 @@ package testrun
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,13 @@ var batsRunner = &runner{
 	start:   startBats,
 	cover:   coverBash,
 	apart:   true,
+	aside:   true,
 }
+
+// isOfBats tells the tests of bats and its libraries, of which projects keep copies.
+func isOfBats(name string) bool { return batsFolder.MatchString(name) }
+
+var batsFolder = regexp.MustCompile(`(^|/)(bats-(core|support|assert|file|mock)|bats/test)/`)
 
 func detectBats(files *git.Files) []string {
 	inScript := slices.ContainsFunc(readManifest(files, ".").steps("test", 0), program("bats").MatchString)
@@ -36,7 +43,7 @@ func startBats(a *attempt) (step, error) {
 	if own := a.written("{test,tests}/{,lib/,libs/}bats{,-core}/bin/bats"); len(own) > 0 {
 		bats = path.Join(a.checkout.Root, own[0])
 	}
-	for i, file := range a.testFiles("*.bats") {
+	for i, file := range slices.DeleteFunc(a.testFiles("*.bats"), isOfBats) {
 		command := proc.Command{Args: slices.Concat([]string{bats, "--tap"}, a.Args, []string{"./" + file})}
 		s := step{command, func(a *attempt, result proc.Result) { a.add(batsVerdicts(a, file, result)...) }}
 		if a.options.Coverage {

@@ -23,6 +23,7 @@ var ctestRunner = &runner{
 	detect:  detectCTest,
 	prepare: prepareCTest,
 	start:   startCTest,
+	aside:   true,
 }
 
 var (

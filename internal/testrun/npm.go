@@ -92,6 +92,9 @@ func (m manifest) steps(script string, depth int) []string {
 		// A coverage tool would rewrite the code or take over V8's counters.
 		step = coverageShell.ReplaceAllString(m.unlaunched(step), "$4")
 		called, args := m.called(step)
+		if len(called) > 1 {
+			called = slices.DeleteFunc(called, func(name string) bool { return name == script })
+		}
 		if len(called) == 0 || depth >= maxScriptDepth {
 			if !lintPrograms.MatchString(step) {
 				steps = append(steps, step)
@@ -131,6 +134,7 @@ func (m manifest) called(step string) (names []string, args string) {
 	case callsScripts.MatchString(step):
 		globs := strings.NewReplacer(`\*\*`, ".*", `\*`, "[^:]*")
 		for _, word := range callsIn(step)[0][1:] {
+			word, _, _ = strings.Cut(word, " ")
 			patterns = append(patterns, "^"+globs.Replace(regexp.QuoteMeta(word))+"$")
 		}
 	case call == nil || fansOut.MatchString(step):

@@ -58,14 +58,15 @@ var (
 )
 
 // needsOnlyUnittest reports whether a folder's tests use unittest, and nothing there speaks of pytest.
+// Django's tests need a runner of its own.
 func needsOnlyUnittest(files *git.Files, dir string) (uses bool) {
-	for _, name := range ownFiles(files, slices.Concat(unittestName, pythonSetUps, []string{"conftest.py", "*pytest.*"})...) {
+	for _, name := range ownFiles(files, slices.Concat(unittestName, pythonSetUps, []string{"conftest.py", "*pytest.*", "manage.py"})...) {
 		if !contains(dir, name) && !contains(path.Dir(name), dir) {
 			continue
 		}
 		content, _ := files.Read(name)
 		content = bytes.ReplaceAll(content, []byte("def test_suite("), nil)
-		if base := path.Base(name); base == "conftest.py" || strings.Contains(base, "pytest") ||
+		if base := path.Base(name); base == "conftest.py" || base == "manage.py" || strings.Contains(base, "pytest") ||
 			bytes.Contains(content, []byte("pytest")) || matchesAny(pythonTests, base) && pytestStyle.Match(content) {
 			return false
 		}

@@ -20,14 +20,14 @@ const installGems = "install Ruby, and run `bundle install` in the project"
 
 var (
 	rspecRunner = &runner{
-		name: "rspec", program: "ruby", install: installGems,
+		name: "rspec", aside: true, program: "ruby", install: installGems,
 		configs: strings.Fields(`.rspec .rspec-local .simplecov spec_helper.rb rails_helper.rb`),
 		detect:  detectRuby("spec", "*_spec.rb"),
 		start:   func(a *attempt) (step, error) { return startRuby(a, nil, a.testFilesInScope()) },
 	}
 	// minitestRunner serves test-unit too, whose tests are laid out and started alike.
 	minitestRunner = &runner{
-		name: "minitest", program: "ruby", install: installGems,
+		name: "minitest", aside: true, program: "ruby", install: installGems,
 		configs: strings.Fields(`.simplecov test_helper.rb`),
 		detect:  detectRuby("test", minitestFiles...),
 		start: func(a *attempt) (step, error) {

@@ -28,6 +28,8 @@ type runner struct {
 	cover func(*attempt)
 	// canSkip says that it leaves out the tests in attempt.skip.
 	canSkip bool
+	// aside says that, beside another runner, its tests are often a side suite that few developers can run.
+	aside bool
 	// apart says that its coverage holds nothing of the tests that failed.
 	apart bool
 }

@@ -36,7 +36,7 @@ type target struct {
 	prelude         prelude
 	// named are the files of the project that its commands name.
 	named []string
-	// incidental marks what was detected below the project's top. A tool missing there stops nothing else.
+	// incidental marks what was detected below the project's top, or as a side suite. A tool missing there stops nothing else.
 	incidental bool
 }
 
@@ -61,7 +61,7 @@ func Load(files *git.Files, project *config.Project) (*Suite, error) {
 			return nil, err
 		}
 		for _, t := range targets {
-			t.incidental = project.Tests == nil && t.Dir != "."
+			t.incidental = project.Tests == nil && (t.Dir != "." || t.runner.aside && len(entries) > 1)
 			if t.runner.prepare != nil {
 				t.runner.prepare(t, files, project)
 			}
