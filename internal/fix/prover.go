@@ -24,6 +24,7 @@ type Prover interface {
 	// Whether the checks and tests saw it.
 	Reappearing(ctx context.Context, tree git.Tree, diff *proof.Diff, before []finding.Finding) (map[string]bool, error)
 	Canary(ctx context.Context, base, tree git.Tree) (warning string, err error)
+	Unmeasured(ctx context.Context, tree git.Tree) (warnings []string, err error)
 
 	Sandbox() proof.Sandbox
 	TakeEffort() proof.Effort

@@ -18,6 +18,11 @@ func (j *Job) doubleCheck(ctx context.Context) error {
 		return err
 	}
 	if slices.ContainsFunc(j.ledger.Landings, func(l *landing) bool { return l.Evidence == proof.Untested }) {
+		unmeasured, err := j.Prover.Unmeasured(ctx, j.ledger.Tip)
+		if err != nil {
+			return err
+		}
+		j.ledger.Warnings = append(slices.DeleteFunc(j.ledger.Warnings, func(w string) bool { return slices.Contains(unmeasured, w) }), unmeasured...)
 		warning, err := j.Prover.Canary(ctx, j.Snapshot.Tree, j.ledger.Tip)
 		if err != nil {
 			return err

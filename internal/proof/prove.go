@@ -65,6 +65,11 @@ func (t *trial) judgeAll(ctx context.Context, baseline *Baseline) (Grade, error)
 	if grade.Evidence != Untested || t.tested == nil {
 		return grade, nil
 	}
+	unmeasured, err := t.Unmeasured(ctx, t.claim.Tree)
+	if err != nil {
+		return grade, err
+	}
+	t.warnings = append(t.warnings, unmeasured...)
 	warning, err := t.Canary(ctx, t.claim.Base, t.claim.Tree)
 	if warning != "" {
 		t.warnings = slices.Insert(t.warnings, 0, warning)
