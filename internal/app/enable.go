@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/fix"
 	"github.com/pawl/pawl/internal/fix/adopt"
-	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
 )
 
@@ -37,20 +37,21 @@ func (p *Project) marker() *adopt.Marker {
 	return &adopt.Marker{Prover: p.Prover, Plain: cmp.Or(p.plain, p.Prover)}
 }
 
-// unmark moves the project to its files without the marks that stand for work to do. If there were any, it returns the
-// tree that has them.
-func (p *Project) unmark(ctx context.Context) (marked git.Tree, err error) {
+// unmark moves the project, and a run's settings, to its files without the marks that stand for work to do.
+func (p *Project) unmark(ctx context.Context, s *fix.Settings) error {
 	stripped, err := p.marker().Strip(ctx, p.Snapshot.Tree, adopt.Reasons{})
 	if err != nil || stripped.Bare == stripped.Marked {
-		return "", err
+		return err
 	}
 	if p.Base, err = p.Repo.Files(ctx, stripped.Bare); err != nil {
-		return "", err
+		return err
 	}
 	p.Snapshot.Tree, p.Checks = stripped.Bare, p.Checks.On(p.Base)
 	p.Prover = p.proverWith(p.Checks)
 	p.Pool.Trust(stripped.Bare)
-	return stripped.Marked, nil
+	s.Snapshot, s.Marked = p.Snapshot, stripped.Marked
+	s.MarkedLines, err = p.marker().Lines(ctx, stripped)
+	return err
 }
 
 // proverWith returns a prover like the project's own, with other checks.

@@ -117,10 +117,12 @@ func (a *App) fixSettings(ctx context.Context, project *Project, options FixOpti
 	} else if err := project.Repo.CheckBranchName(ctx, "pawl/fix-run"); err != nil {
 		return s, err
 	}
-	if s.Marked, err = project.unmark(ctx); err != nil {
-		return s, err
+	// A saved report's edits fit the files as they are.
+	if options.From == "" {
+		if err := project.unmark(ctx, &s); err != nil {
+			return s, err
+		}
 	}
-	s.Snapshot = project.Snapshot
 	if s.Enabled, err = project.enable(ctx, s.Enable); err != nil {
 		return s, err
 	}

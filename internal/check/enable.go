@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ type Rule struct {
 	On       bool `json:"on,omitempty"`
 	// Scopes are the files for which its plugin is loaded, if not all.
 	Scopes []configedit.Scope `json:"scopes,omitempty"`
+	// Except names the source files that turn it off for all that they take in.
+	Except []string `json:"except,omitempty"`
 	// ByConfig and ByFlag say how pawl's own runs of the tool turn it on.
 	ByConfig bool `json:"by_config,omitempty"`
 	ByFlag   bool `json:"by_flag,omitempty"`
@@ -65,6 +68,11 @@ func (s *Suite) With(rules Rules) *Suite {
 	}
 	for _, c := range s.checks {
 		with.checks = append(with.checks, c.with(rules.of(c)))
+	}
+	for _, r := range rules {
+		for _, name := range r.Except {
+			with.notices = append(slices.Clip(with.notices), name+" turns "+r.Name+" off, so the rule finds nothing in the code that this takes in")
+		}
 	}
 	return with
 }
@@ -153,12 +161,37 @@ func (s *Suite) Resolve(ctx context.Context, pool *checkout.Pool, names []string
 	}
 	for _, all := range catalogs {
 		own := named.of(all.check)
+		for i := range own {
+			if own[i].Except, err = all.check.silencing(s.base, own[i].Name); err != nil {
+				return nil, err
+			}
+		}
 		if err := p.chooseMeans(ctx, all.check, own); err != nil {
 			return nil, err
 		}
 		rules = append(rules, own...)
 	}
 	return rules, ctx.Err()
+}
+
+// silencing returns the roots of the code that turn a rule off, which no config can overrule. It fails if all do.
+func (c *check) silencing(files *git.Files, rule string) (silent []string, err error) {
+	how := c.linter.Enable
+	if len(how.Roots) == 0 {
+		return nil, nil
+	}
+	roots := slices.DeleteFunc(c.sources(files), func(name string) bool { return !slices.Contains(how.Roots, path.Base(name)) })
+	for _, name := range roots {
+		content, _ := files.Read(name)
+		names := func(match []string) bool { return slices.Contains(memberID.FindAllString(match[1], -1), rule) }
+		if slices.ContainsFunc(how.Silences.FindAllStringSubmatch(text.Decode(content), -1), names) {
+			silent = append(silent, name)
+		}
+	}
+	if len(silent) > 0 && len(silent) == len(roots) {
+		return nil, failure.Usage("%s turns %s off for all its code", silent[0], rule).Try("take the rule out there, and run this again")
+	}
+	return silent, nil
 }
 
 func (c *check) canEnable() bool {

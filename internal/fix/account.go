@@ -28,6 +28,9 @@ func (j *Job) recordAccount() error {
 		result.Adoption = new(l.Adoption.Adoption)
 		result.Adoption.Judged = j.answers == 0
 	}
+	for i, e := range result.Findings {
+		result.Findings[i].Finding = j.shown(e.Finding)
+	}
 	result.Counts, result.Rules = count(result.Findings)
 	landed := l.landed()
 	result.Shapes, result.ReadFirst = l.readingList(landed)

@@ -49,6 +49,14 @@ type adoption struct {
 
 // finishBranch completes the first commits of a run: it puts the marks back, and for adopt adds the config and new marks.
 func (j *Job) finishBranch(ctx context.Context) error {
+	wasMarked, err := j.markedAtBase(ctx)
+	if err != nil {
+		j.ledger.forgetCommits()
+		return err
+	}
+	for _, e := range j.ledger.Entries {
+		e.Marked = wasMarked[e.ID]
+	}
 	objection, err := j.markCommits(ctx, 0)
 	if err == nil && objection == "" && j.Adopt {
 		objection, err = j.adopt(ctx)

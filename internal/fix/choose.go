@@ -18,7 +18,7 @@ func (s *Settings) choose(all []finding.Finding) (chosen []finding.Finding, warn
 	all = slices.DeleteFunc(slices.Clone(all), func(f finding.Finding) bool { return slices.Contains(s.Judges, f.Check) })
 	chosen = all
 	if len(s.Findings) > 0 {
-		if chosen, err = finding.Select(all, s.Findings); err != nil {
+		if chosen, err = s.selected(all); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -32,7 +32,7 @@ func (p *Plan) addExamples(settings *Settings, base *sources, offered map[string
 		} else if f.HasEdit {
 			edit.Edits = f.Fix.Edits
 		}
-		rule.Example = &Example{Finding: f.Finding}
+		rule.Example = &Example{Finding: settings.shown(f.Finding)}
 		if file := base.file(f.Path); f.Line > 0 && f.Line <= len(file.starts) {
 			ends := append(slices.Clip(file.starts), len(file.content))
 			rule.Example.Code = text.Clip(text.Line(text.Decode(file.content[ends[f.Line-1]:ends[f.Line]])), maxExampleBytes)

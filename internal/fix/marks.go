@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pawl/pawl/internal/check/mark"
+	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/fix/adopt"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/run"
@@ -26,6 +27,30 @@ func (s *Settings) ownSnapshot() git.Snapshot {
 		snapshot.Tree = s.Marked
 	}
 	return snapshot
+}
+
+// shown places a finding of the snapshot as in the user's own files.
+func (s *Settings) shown(f finding.Finding) finding.Finding {
+	if lines := s.MarkedLines[f.Path]; len(lines) > 0 && f.Line > 0 {
+		f.Line, _ = lines.Forward(f.Line)
+		if f.EndLine > 0 {
+			f.EndLine, _ = lines.Forward(f.EndLine)
+		}
+	}
+	return f
+}
+
+// selected returns the findings that the user has named, going by the lines of their own files.
+func (s *Settings) selected(all []finding.Finding) ([]finding.Finding, error) {
+	shown, byID := make([]finding.Finding, len(all)), map[string]finding.Finding{}
+	for i, f := range all {
+		shown[i], byID[f.ID] = s.shown(f), f
+	}
+	named, err := finding.Select(shown, s.Findings)
+	for i, f := range named {
+		named[i] = byID[f.ID]
+	}
+	return named, err
 }
 
 func (j *Job) reasons() adopt.Reasons {

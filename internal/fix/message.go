@@ -32,7 +32,7 @@ func (j *Job) describe(landings []*landing, tree git.Tree) (Commit, string) {
 			if by.Repeat {
 				evidence += ", a repeat"
 			}
-			fmt.Fprintf(&cleared, "  %s %s (%s, %s)\n", text.Line(e.Place()), text.Line(e.Rule), e.ID, evidence)
+			fmt.Fprintf(&cleared, "  %s %s (%s, %s)\n", text.Line(j.shown(e.Finding).Place()), text.Line(e.Rule), e.ID, evidence)
 		}
 	}
 	for _, l := range landings {

@@ -68,6 +68,9 @@ func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan
 	}
 	slices.SortStableFunc(plan.Rules, func(a, b PlannedRule) int { return b.Found - a.Found })
 	plan.addExamples(&settings, newSources(files), offered)
+	for i, f := range plan.Findings {
+		plan.Findings[i].Finding = settings.shown(f.Finding)
+	}
 	tasks, waves := estimateWaves(batches(forModel, codetools.NewOutline(files).ScopeOf))
 	plan.Estimate = Estimate{Effort: Effort{CheckRuns: 1 + rounds + waves}, Requests: tasks, CheckSeconds: time.Since(started).Seconds()}
 	plan.Estimate.InputTokens, plan.Estimate.OutputTokens = tasks*requestTokens, tasks*replyTokens

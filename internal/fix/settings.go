@@ -2,6 +2,7 @@ package fix
 
 import (
 	"github.com/pawl/pawl/internal/check"
+	"github.com/pawl/pawl/internal/check/mark"
 	"github.com/pawl/pawl/internal/config"
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
@@ -58,6 +59,8 @@ type Settings struct {
 	Config   config.Project `json:"config"`
 	// Marked is the tree of the user's files, if that has marks. The snapshot then has it without them.
 	Marked git.Tree `json:"marked,omitempty"`
+	// MarkedLines leads, for each such file, from its lines in the snapshot to the user's own.
+	MarkedLines map[string]mark.Lines `json:"marked_lines,omitempty"`
 	// Enabled are the rules that Enable names.
 	Enabled check.Rules `json:"enabled,omitempty"`
 	// Judges names the checks that judge patches, but whose findings are no backlog.

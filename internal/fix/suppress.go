@@ -161,7 +161,7 @@ func (j *Job) commitSuppressed(ctx context.Context, m marking, hidden []*entry) 
 	body := "A person has accepted that these findings are false or by design. The directives change no code.\n"
 	for _, e := range hidden {
 		rules = append(rules, text.Line(e.Rule))
-		body += fmt.Sprintf("\n  %s %s: %s", text.Line(e.Place()), text.Line(e.Rule), e.Suppressed)
+		body += fmt.Sprintf("\n  %s %s: %s", text.Line(j.shown(e.Finding).Place()), text.Line(e.Rule), e.Suppressed)
 		e.close(Skipped, "suppressed: "+e.Suppressed)
 	}
 	for _, c := range j.ledger.Cases {

@@ -28,6 +28,10 @@ type Enable struct {
 	Exact bool `json:"exact"`
 	// Settings are the places in a config that can turn a rule on, in the order in which the tool looks for files.
 	Settings []Setting `json:"settings"`
+	// Roots names the source files that can turn a rule off for all that they take in, with what Silences matches.
+	// Its first group lists the rules.
+	Roots    []string `json:"roots"`
+	Silences Pattern  `json:"silences"`
 	// Nested says that a config in a folder below takes the place of the one above.
 	Nested bool `json:"nested"`
 }

@@ -38,6 +38,16 @@ func (m *Marker) Hidden(ctx context.Context, stripped *Stripped) (map[string]boo
 	return hidden, err
 }
 
+// Lines leads, for each file with marks, from its lines without them to those with.
+func (m *Marker) Lines(ctx context.Context, stripped *Stripped) (map[string]mark.Lines, error) {
+	s, err := m.newSearch(ctx, stripped, stripped.Bare)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := m.Prover.Repo.Diff(ctx, stripped.Bare, stripped.Marked)
+	return s.trace(changes), err
+}
+
 // trace follows lines back from the files with marks.
 func (s *search) trace(changes []git.Change) map[string]mark.Lines {
 	lines := map[string]mark.Lines{}

@@ -26,6 +26,8 @@ enable:
   underscores: true
   flags: [-W, "{rule}"]
   passed: true
+  roots: [lib.rs, main.rs]
+  silences: '(?m)^#!\[allow\(([^\]]*)\)\]'
   settings:
     - files: [Cargo.toml]
       format: cargo
