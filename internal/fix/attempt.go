@@ -40,6 +40,7 @@ func (j *judge) attempt(ctx context.Context, indexes []int) (*attempt, error) {
 		}
 		patches[n], a.claim.Patches = p, append(a.claim.Patches, claimed)
 	}
+	a.claim.MayRetry = !j.approved && !slices.ContainsFunc(patches, func(p *patch) bool { return p.By != Model })
 	merged, _ := compose(j.base, patches...) // Admitted patches fit.
 	return a, j.open(ctx, a, merged)
 }

@@ -40,6 +40,11 @@ func (j *judge) objection(a *attempt, stage int, faults proof.Faults) *search.Ob
 			}
 		case len(a.patches) == 1 && fault.Result != proof.Unknown:
 			placed.Suspects, placed.Nearness = a.patches, search.Certain
+		case fault.Test != "" && fault.Result == proof.Fail:
+			// Where a test reaches several patches, halving is the better guess.
+			if reached := j.reachedBy(fault.Test, a.patches); len(reached) == 1 {
+				placed.Suspects = reached
+			}
 		case fault.Path != "":
 			placed.Suspects = places.nearest(cameFrom(a.diff, fault.Path, fault.Line), maxNear)
 			// What a guard finds is about the file's own change, wherever it points.
@@ -63,6 +68,9 @@ func (j *judge) contentIn(a *attempt, path string) []byte {
 func symptomOf(fault proof.Fault, lines [][]byte) string {
 	if fault.Witness != nil {
 		return fault.Path + "\x00" + fault.Witness.Function
+	}
+	if fault.Test != "" {
+		return fault.Test
 	}
 	symptom := fault.Path + "\x00" + finding.Normalize(fault.Detail)
 	if fault.Line > 0 && fault.Line <= len(lines) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pawl/pawl/internal/finding"
+	"github.com/pawl/pawl/internal/fix/reach"
 	"github.com/pawl/pawl/internal/fix/search"
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/run"
@@ -23,6 +24,8 @@ type judge struct {
 	stayed map[string]proof.Fault
 	// last is the latest attempt at the whole proof.
 	last *attempt
+	// index is of the base, and is made when a test first fails.
+	index *reach.Index
 }
 
 // The stages of the proof, in the order that they are asked.

@@ -38,7 +38,7 @@ func (t *tally) allowance() int {
 	if t.repeats > firstAllowance {
 		return firstAllowance
 	}
-	return firstAllowance + allowanceGrowth*t.hits
+	return firstAllowance + allowanceGrowth*t.hits*t.hits
 }
 
 func (t *tally) hopeless() bool { return t.misses >= leastMisses && t.misses > missesPerHit*t.hits }

@@ -15,6 +15,8 @@ const (
 	hopeless = 8
 	// convincing is that number for a test that has passed every time without the patch.
 	convincing = 5
+	// likely, at once in 125, stands in for that where a wrong refusal costs only a model's next try.
+	likely = 3
 	// confirming is that number for a test that an earlier patch was shown to break.
 	confirming = 2
 )
@@ -90,7 +92,8 @@ type hearing struct {
 }
 
 // hear reruns the tests that got worse on a tree, until each is shown to be broken by it or flaky.
-func (m *memory) hear(again rerun, base, tree git.Tree, before *testrun.Report, worse []string) (hearing, error) {
+// Enough is convincing or likely.
+func (m *memory) hear(again rerun, base, tree git.Tree, before *testrun.Report, worse []string, enough int) (hearing, error) {
 	var h hearing
 	suspects := make([]*suspect, len(worse))
 	for i, name := range worse {
@@ -99,7 +102,7 @@ func (m *memory) hear(again rerun, base, tree git.Tree, before *testrun.Report, 
 	alone := true
 	for runs := 1; ; runs++ {
 		suspects = slices.DeleteFunc(suspects, func(s *suspect) bool { return m.acquits(s, &h) })
-		if slices.ContainsFunc(suspects, func(s *suspect) bool { return m.convicts(s, alone) }) {
+		if slices.ContainsFunc(suspects, func(s *suspect) bool { return m.convicts(s, alone, enough) }) {
 			h.broken = namesOf(slices.DeleteFunc(suspects, func(s *suspect) bool { return s.passes > 0 }))
 			m.brokenTests.add(h.broken...)
 			return h, nil
@@ -176,7 +179,7 @@ func (m *memory) acquits(s *suspect, h *hearing) bool {
 }
 
 // convicts asks more of a test that is flaky, or that passed alone.
-func (m *memory) convicts(s *suspect, failsAlone bool) bool {
+func (m *memory) convicts(s *suspect, failsAlone bool, enough int) bool {
 	switch {
 	case s.passes > 0:
 		return false
@@ -185,7 +188,7 @@ func (m *memory) convicts(s *suspect, failsAlone bool) bool {
 	case s.added || m.brokenTests.has(s.name):
 		return s.fails >= confirming
 	}
-	return s.fails >= convincing
+	return s.fails >= enough
 }
 
 func namesOf(suspects []*suspect) []string {

@@ -29,7 +29,7 @@ func passes(t *testing.T, again rerun, tree git.Tree) bool {
 		t.Fatal(err)
 	}
 	after, _ := again(tree, nil)
-	h, err := m.hear(again, "base", tree, before, worseTests(before, after))
+	h, err := m.hear(again, "base", tree, before, worseTests(before, after), convincing)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -151,7 +151,11 @@ func worseTests(before, after *testrun.Report) (worse []string) {
 }
 
 func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, tree git.Tree, qualifier string) error {
-	heard, err := t.hear(t.rerunner(ctx), t.claim.Base, tree, before, worseTests(before, after))
+	enough := convincing
+	if t.claim.MayRetry {
+		enough = likely
+	}
+	heard, err := t.hear(t.rerunner(ctx), t.claim.Base, tree, before, worseTests(before, after), enough)
 	if err != nil {
 		return err
 	}

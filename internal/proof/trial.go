@@ -19,6 +19,8 @@ type Claim struct {
 	Policy     Policy
 	// Patches are the parts of the change, each of which gets its own grade. With none, it is one part.
 	Patches []Patch
+	// MayRetry says that a refusal only sends a patch back to a model, so that fewer reruns of a test justify one.
+	MayRetry bool
 	// Retires, if set, tells the tests that are meant to go. A person may accept that they no longer run.
 	Retires func(test string) bool
 }
