@@ -10,6 +10,7 @@ import (
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/providers/manual"
 	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/source"
 )
 
 const (
@@ -23,6 +24,9 @@ const (
 	// Findings of different rules this close together often have one cause.
 	nearbyLines = 1
 )
+
+// manyPlaces are the rules whose fix rewrites every place that has the string that they quote.
+var manyPlaces = source.Words("goconst sonarjs/no-duplicate-string WPS226")
 
 // A tally is how a rule's tasks have ended.
 type tally struct {
@@ -100,11 +104,15 @@ func (w *waves) plan() {
 		scopeOf = func(finding.Finding) codetools.Scope { return codetools.Scope{} }
 	}
 	busy, underWay, claimed := map[string]bool{}, map[string]int{}, claims{}
+	quoted := map[string]bool{}
 	take := func(t *task) {
 		underWay[t.rule]++
 		for n, f := range t.targets {
 			busy[t.findings[n]] = true
 			claimed.add(f, scopeOf(f))
+			if w.byFunction && manyPlaces[f.Rule] {
+				quoted[f.Message] = true
+			}
 		}
 	}
 	for _, t := range w.tasks {
@@ -128,7 +136,7 @@ func (w *waves) plan() {
 		}
 		t := &task{outline: outline}
 		for _, i := range b.members {
-			if !claimed.crowd(findings[i], scopeOf(findings[i])) {
+			if f := findings[i]; !claimed.crowd(f, scopeOf(f)) && !quoted[f.Message] {
 				t.findings = append(t.findings, waiting[i].ID)
 			}
 		}

@@ -188,6 +188,9 @@ func calledAs(function *source.Statement) string {
 	if class := function.Parent; class != nil && class.Kind == source.Type && constructors[function.Name] {
 		return class.Name
 	}
+	if strings.HasPrefix(function.Name, "__") && strings.HasSuffix(function.Name, "__") {
+		return "" // The language calls it, and no line names it.
+	}
 	return function.Name
 }
 
@@ -200,12 +203,44 @@ func (o *Outline) callers(near []string, function *source.Statement) (parts [][]
 		if !bytes.Contains(o.content(other), []byte(name)) {
 			continue
 		}
-		for _, t := range o.file(other).Tokens {
+		tokens := o.file(other).Tokens
+		// Where a plain function is known by its bare name, one after a dot is another.
+		bare := function.Owner() == "" && (function.File.Language == source.Python && other == function.File.Path ||
+			function.File.Language == source.Go && path.Dir(other) == path.Dir(function.File.Path) && !source.IsTest(other))
+		for i, t := range tokens {
 			inside := other == function.File.Path && function.Line <= t.Line && t.Line <= function.End
-			if t.Kind == source.Name && t.Text == name && !inside {
+			if t.Kind == source.Name && t.Text == name && !inside && (!bare || !tokens.At(i-1).Is(".")) {
 				if parts = append(parts, span(other, t.Line, t.Line)); len(parts) == maxCallers {
 					return parts
 				}
+			}
+		}
+	}
+	return parts
+}
+
+// quoted returns the string on a finding's line that its message quotes, or "". Such a finding, as one that
+// a string is written too often, is about every place that has it.
+func (o *Outline) quoted(f finding.Finding) string {
+	for _, t := range o.file(f.Path).TokensOn(f.Line) {
+		for _, mark := range []string{"`", `"`, "'"} {
+			if t.Kind == source.String && t.Text != "" && strings.Contains(f.Message, mark+t.Text+mark) {
+				return t.Text
+			}
+		}
+	}
+	return ""
+}
+
+// linesWith returns the first few lines that hold a string.
+func (o *Outline) linesWith(near []string, quoted string) (parts [][]line) {
+	for _, other := range near {
+		if quoted == "" || !bytes.Contains(o.content(other), []byte(quoted)) {
+			continue
+		}
+		for _, t := range o.file(other).Tokens {
+			if t.Kind == source.String && t.Text == quoted && len(parts) < maxCallers {
+				parts = append(parts, span(other, t.Line, t.Line))
 			}
 		}
 	}

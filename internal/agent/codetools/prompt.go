@@ -69,6 +69,7 @@ func FixPrompt(outline *Outline, findings []finding.Finding, extras Extras) stri
 	if len(extras.OtherRules) > 0 {
 		task += "\n\nAlso on: " + agent.Fit(text.Line(strings.Join(extras.OtherRules, ", ")), rulesBytes)
 	}
+	task += outline.oldestVersion(name)
 	guidance, last := Guidance(outline.files, name), nextStep(findings)
 	if _, err := readDocument(outline.files, name); err != nil {
 		return guidance + task + fmt.Sprintf("\n\nThe code cannot be shown: %v", err) + last
@@ -84,6 +85,15 @@ func FixPrompt(outline *Outline, findings []finding.Finding, extras Extras) stri
 	code.addNearest(code.room, nearest)
 	// What is the same for many tasks comes first, where a provider can cache it.
 	return guidance + shownExamples + task + code.String() + last
+}
+
+// CodeNow shows the code of some findings again, to a model whose edits to it were undone.
+func CodeNow(outline *Outline, findings []finding.Finding) string {
+	name := findings[0].Path
+	code := &selection{outline: outline, room: taskBytes, shown: map[string]map[int]bool{name: {}}, order: []string{name}}
+	code.addFindings(findings)
+	code.addNearest(taskBytes, outline.linesByDistance(findings))
+	return code.String()
 }
 
 // addFindings shows the findings' own lines, and whole the functions that they are about. Beside a
@@ -130,6 +140,9 @@ func (e *selection) addRelated(findings []finding.Finding, limit int) (note stri
 		}
 		note, e.room = note+said, e.room-agent.WireSize(said)
 	}
+	for _, f := range findings {
+		e.add(limit, e.outline.linesWith(near, e.outline.quoted(f))...)
+	}
 	e.add(limit, e.outline.declarations(near, e.outline.namesAt(findings))...)
 	return note
 }
@@ -148,7 +161,7 @@ func nextStep(findings []finding.Finding) string {
 func location(f finding.Finding) string { return fmt.Sprintf("%s:%d", f.Path, max(f.Line, 1)) }
 
 // linesByDistance returns the lines worth showing around findings, those nearest to one first. The
-// head of a function counts as near.
+// head of a function counts as near, and so does its end.
 func (o *Outline) linesByDistance(findings []finding.Finding) []line {
 	name := findings[0].Path
 	count, distances := o.lineCount(name), map[int]int{}
@@ -163,7 +176,7 @@ func (o *Outline) linesByDistance(findings []finding.Finding) []line {
 		}
 		for n := max(min(first, at-contextLines), 1); n <= min(max(last, at+contextLines, f.EndLine), count); n++ {
 			distance := max(n-at, at-n)
-			if n == head || at <= n && n <= f.EndLine {
+			if n == head || n == scope.Last || at <= n && n <= f.EndLine {
 				distance = min(distance, contextLines)
 			}
 			if known, ok := distances[n]; !ok || distance < known {

@@ -134,3 +134,16 @@ func TestRequestsStayWithinTheirBounds(t *testing.T) {
 		t.Error("want at most 6,000 and 32,000")
 	}
 }
+
+func TestAFirstMessageSavesASearch(t *testing.T) {
+	outline := NewOutline(filesOf(t, tree{
+		"go.mod":   "module a\n\ngo 1.16\n",
+		"pkg/a.go": "package a\n\nfunc Itoa() {\n\tuse(\"KiB\")\n" + strings.Repeat("\tstep(1, 2, 3)\n", 300) + "\treturn }\n",
+		"pkg/b.go": "package a\n\nvar unit = \"KiB\"\n\nvar n = strconv.Itoa(1)\n\nvar f = Itoa\n",
+	}))
+	repeated := []finding.Finding{{Rule: "goconst", Path: "pkg/a.go", Line: 4, Message: "string `KiB` has 2 occurrences"}}
+	holds(t, FixPrompt(outline, repeated, Extras{}), "go.mod says: go 1.16", `3|var unit = "KiB"`, "305|\treturn }")
+	whole := FixPrompt(outline, at("pkg/a.go", 3), Extras{})
+	holds(t, whole, "7|var f = Itoa")
+	lacks(t, whole, "strconv")
+}

@@ -117,3 +117,16 @@ func TestRebase(t *testing.T) {
 	d.has("new", "mine\n")
 	d.ok("read_file", args{"path": "collides"}, "1|theirs")
 }
+
+func TestLinesAddedWhereAnotherChangeStartsAreMerged(t *testing.T) {
+	for _, c := range [][3]string{
+		{"a\nours\nb\n", "a\ntheirs\nb\n", "a\ntheirs\nours\nb\n"},
+		{"a\nours\nb\n", "a\nB\n", "a\nours\nB\n"},
+		{"a\nB\n", "a\ntheirs\nb\n", "a\ntheirs\nB\n"},
+		{"a\nB\n", "a\nbee\n", ""},
+	} {
+		if got, _ := merge([]byte("a\nb\n"), []byte(c[0]), []byte(c[1])); string(got) != c[2] {
+			t.Errorf("%q: got %q", c, got)
+		}
+	}
+}
