@@ -36,6 +36,9 @@ func (w *waves) setAside(t *task) {
 		return // The patch must be for something.
 	}
 	t.findings, t.targets = findings, targets
+	if !slices.ContainsFunc(targets, func(f finding.Finding) bool { return f.Rule == t.rule }) {
+		t.rule = targets[0].Rule
+	}
 	for _, c := range cases {
 		w.ledger.escalate(c)
 	}

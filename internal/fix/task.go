@@ -118,19 +118,24 @@ func (j *Job) aim(t *task, tip *git.Files) bool {
 // wake moves a task's edits to the tip, and tells the model what it must mend. A task with nothing to
 // mend stays parked, and costs no request.
 func (t *task) wake(evidence string, linesMoved bool) {
-	if dropped := t.session.Rebase(t.base); len(dropped) > 0 {
+	dropped := t.session.Rebase(t.base)
+	if len(dropped) > 0 {
 		evidence += fmt.Sprintf("\nAnother fix changed the same lines of %s, so your edits there were undone.", strings.Join(dropped, ", "))
 	} else if evidence == "" && len(t.session.Edits()) > 0 {
 		return
 	}
-	if linesMoved {
-		evidence += "\nOther fixes have moved lines, so read again before you edit by line number. Still to fix:"
+	code := ""
+	if slices.Contains(dropped, t.targets[0].Path) {
+		evidence += "\nStill to fix:"
 		for _, f := range t.targets {
-			evidence += " " + f.Place()
+			evidence += fmt.Sprintf(" %s [%s]", f.Place(), f.Rule)
 		}
+		code = codetools.CodeNow(codetools.NewOutline(t.base), t.targets)
+	} else if linesMoved {
+		evidence += "\nOther fixes have moved lines, so read again before you edit by line number."
 	}
 	t.parked, t.ending = false, agent.Ending{}
-	t.conversation.Refuse(t.session.Refusal(evidence))
+	t.conversation.Refuse(t.session.Refusal(evidence) + code)
 }
 
 // caseOfTask describes a task that ended with no patch to prove, or nil if a limit stopped it before

@@ -128,6 +128,9 @@ func (w *waves) closeEnded() {
 func (w *waves) miss(t *task) {
 	if t.held != nil {
 		w.overBudget = w.overBudget || t.ending.Reason == agent.OverBudget
+		if said := t.session.Ending(); t.ending.Reason == agent.Stopped && said.Reason != "" {
+			t.held.Reason += " (the model said: " + text.Clip(said.Reason, maxSummaryBytes) + ")"
+		}
 		w.ledger.escalate(t.held)
 		w.tally(t.rule).hits++
 		return
