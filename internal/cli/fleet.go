@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -55,6 +56,7 @@ func (s *session) fleetRunCommand() *cobra.Command {
 		plan       fleet.Plan
 		worker     fleet.Worker
 		configFile string
+		adopt      []string
 		detach     bool
 	)
 	command := &cobra.Command{
@@ -64,7 +66,7 @@ func (s *session) fleetRunCommand() *cobra.Command {
 
 With TEMPORAL_ADDRESS, the campaign goes to that cluster and its workers. Without it,
 pawl starts a Temporal server and a worker here, and stops both afterwards.`,
-		Example: "  pawl fleet run repos.txt --rule errcheck --push",
+		Example: "  pawl fleet run repos.txt --rule errcheck --push\n  pawl fleet run repos.txt --adopt errorlint --pr",
 		Args:    cobra.ExactArgs(1),
 	}
 	flags := command.Flags()
@@ -74,6 +76,7 @@ pawl starts a Temporal server and a worker here, and stops both afterwards.`,
 	flags.Lookup("sandbox").Usage += " (default: as each worker says, and here require)"
 	flags.Lookup("budget").Usage = "spend at most this many `USD` on the whole campaign, or none (default 5)"
 	flags.Lookup("branch").Usage = "the `NAME` of each new branch (default pawl/fix-CAMPAIGN, or with --pr pawl/fix)"
+	flags.StringSliceVar(&adopt, "adopt", nil, "do what pawl adopt does with this `RULE`, in every repository")
 	flags.StringVar(&configFile, "config", "", "use this pawl.yaml `FILE` in every repository")
 	flags.StringVar(&plan.Setup, "setup", "", "install each clone's dependencies with this `COMMAND`, which its worker must allow")
 	flags.BoolVar(&plan.Push, "push", false, "push each branch to its repository")
@@ -93,6 +96,10 @@ pawl starts a Temporal server and a worker here, and stops both afterwards.`,
 		if err != nil {
 			return err
 		}
+		if options.Adopt = flags.Changed("adopt"); options.Adopt && len(adopt) == 0 {
+			return failure.Usage("--adopt names no rule").Try("give its id, as in --adopt eqeqeq")
+		}
+		options.Enable = append(adopt, options.Enable...)
 		plan.Fix, plan.SkipValidation = options.Options, options.SkipValidation
 		plan.Fix.Model, plan.Fix.Budget = cmp.Or(options.Model, s.app.User.Model), cmp.Or(options.Budget, float64(s.app.User.Budget))
 		if plan.Fix.Budget == 0 {
@@ -122,7 +129,8 @@ func campaignExit(status *fleet.Status, strict bool) int {
 	switch {
 	case done == 0 && len(status.Repos) > 0, counts.AllFailed():
 		return failure.ExitUsage
-	case strict && (counts.Fixed < counts.Found || done < len(status.Repos)):
+	case slices.ContainsFunc(status.Repos, func(repo fleet.Repo) bool { return repo.ByHand > 0 }),
+		strict && (counts.Fixed < counts.Found || done < len(status.Repos)):
 		return failure.ExitNo
 	}
 	return 0

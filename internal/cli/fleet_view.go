@@ -135,5 +135,10 @@ func whereabouts(repo fleet.Repo) string {
 	if repo.Dir != "" {
 		parts = append(parts, fmt.Sprintf("run %s in %s:%s", repo.Run, repo.Worker, repo.Dir))
 	}
+	if repo.ByHand > 0 {
+		parts = append(parts, "not fully adopted: pawl status on that run says what is left to do by hand")
+	} else if repo.Marked > 0 {
+		parts = append(parts, text.Count(repo.Marked, "finding")+" marked")
+	}
 	return strings.Join(slices.DeleteFunc(append(parts, repo.Error, repo.Note), func(part string) bool { return part == "" }), "; ")
 }

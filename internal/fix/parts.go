@@ -91,6 +91,9 @@ func (j *Job) cutParts(ctx context.Context, earlier []storedPart) (cut partition
 	if groups, cut.Warnings, err = s.joinDependent(ctx, groups); err != nil {
 		return cut, err
 	}
+	if j.Adopt && len(groups) > 0 {
+		cut.Warnings = append(cut.Warnings, "the parts hold the fixes alone; once they are merged, run pawl adopt again to turn the rules on")
+	}
 	suffixes := map[string]bool{}
 	for _, g := range groups {
 		part := storedPart{Tree: s.trees[g.name()], Part: Part{Name: g.name(), Branch: j.branch() + suffixOf(g.names[0], suffixes)}}
@@ -118,7 +121,7 @@ func (s *splitter) joinDependent(ctx context.Context, groups []group) (_ []group
 		case why == "":
 			continue
 		case len(groups) == 1:
-			return nil, []string{"the run has no parts, as its fixes hold only with the rest of the branch: " + why}, nil
+			return nil, []string{"the run has no parts, as its fixes do not hold without the rest of the branch: " + why}, nil
 		}
 		failed := groups[i]
 		allBut := func(spare []group) group {

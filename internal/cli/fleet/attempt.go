@@ -192,7 +192,7 @@ func (a *attempt) cleanUp(failed error) {
 		}
 	}
 	a.update(func(o *Outcome) {
-		if o.Branch != nil && !o.Pushed || failed == nil && o.Counts.Escalated > 0 {
+		if o.Branch != nil && !o.Pushed || failed == nil && o.Counts.Escalated+o.ByHand > 0 {
 			return
 		}
 		if err := os.RemoveAll(a.dir); err == nil {
@@ -234,6 +234,9 @@ func (a *attempt) sofar() Outcome {
 
 func (o *Outcome) take(result *fix.Result, dir string) {
 	o.Branch, o.Counts, o.Run, o.Dir = result.Branch, result.Counts, result.ID, dir
+	if a := result.Adoption; a != nil {
+		o.Marked, o.ByHand = a.Marked, len(a.ByHand)+len(a.Unmarked)
+	}
 	o.Rules = result.Rules[:min(len(result.Rules), maxListed)]
 	for _, e := range result.Escalations[:min(len(result.Escalations), maxListed)] {
 		o.Escalations = append(o.Escalations, Cause{Cause: e.Cause, Rule: e.Rule, Obligation: e.Obligation, Findings: len(e.Findings), Repos: 1})

@@ -67,6 +67,9 @@ type Outcome struct {
 	Counts      fix.Counts       `json:"counts"`
 	Rules       []fix.RuleCounts `json:"rules,omitempty"`
 	Escalations []Cause          `json:"escalations,omitempty"`
+	// Marked counts the findings that an adoption hid, and ByHand the configs and findings that it left to a person.
+	Marked int `json:"marked,omitempty"`
+	ByHand int `json:"by_hand,omitempty"`
 	// CostUSD counts every attempt, and is nil if a price is unknown.
 	CostUSD *float64 `json:"cost_usd"`
 	// BudgetUsed is CostUSD, with the tokens that have no price counted as the default budget counts them.
