@@ -60,6 +60,10 @@ func mutantsOf(files *git.Files, paths []string) (mutants []mutant) {
 }
 
 func mutantsIn(s *source.Statement) (mutants []mutant) {
+	// With a broken import nothing loads, which is as if it did not compile.
+	if s.Kind == source.Import || s.Tokens.Has("require") {
+		return nil
+	}
 	home := s.File.Path
 	for around := s; around != nil; around = around.Parent {
 		if around.Kind == source.Function {
@@ -70,9 +74,7 @@ func mutantsIn(s *source.Statement) (mutants []mutant) {
 		was := s.File.Text[token.Offset:token.End]
 		for _, text := range otherTokens(token, was) {
 			edit := textdiff.Edit{Path: s.File.Path, Start: token.Offset, End: token.End, Text: text}
-			if s.Kind != source.Import {
-				mutants = append(mutants, mutant{Edit: edit, Line: token.Line, Was: was, Home: home})
-			}
+			mutants = append(mutants, mutant{Edit: edit, Line: token.Line, Was: was, Home: home})
 		}
 	}
 	return mutants
