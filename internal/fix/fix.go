@@ -219,7 +219,11 @@ func (j *Job) takeBaseline(ctx context.Context) error {
 func (j *Job) Started() bool { return j.Run.Has(kindResult, "") }
 
 func (j *Job) enter(phase, title string, total int) {
-	j.Observer.Emit(run.Event{Type: run.PhaseEntered, Run: j.Run.ID, Phase: phase, Message: title, Total: total})
+	event := run.Event{Type: run.PhaseEntered, Run: j.Run.ID, Phase: phase, Message: title, Total: total}
+	if phase == "linter" || phase == "proof" {
+		event.Estimate = j.Prover.Estimate()
+	}
+	j.Observer.Emit(event)
 }
 
 // keep saves a tree or commit that the journal names from git's collector.

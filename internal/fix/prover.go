@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"time"
 
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/finding"
@@ -28,6 +29,7 @@ type Prover interface {
 
 	Sandbox() proof.Sandbox
 	TakeEffort() proof.Effort
+	Estimate() time.Duration
 }
 
 // An Adviser helps to make a patch. What it says is never evidence. The methods are those of *proof.Prover.

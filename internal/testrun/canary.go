@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pawl/pawl/internal/source"
 )
@@ -36,7 +37,8 @@ func Canary(path string, content []byte) []byte {
 	if language == source.Other {
 		broken, ok = canariesByExtension[filepath.Ext(path)]
 	}
-	if !ok {
+	// Files of types alone never run.
+	if !ok || filepath.Ext(path) == ".pyi" || strings.Contains(filepath.Base(path), ".d.") {
 		return nil
 	}
 	if interpreter, _, _ := bytes.Cut(content, []byte("\n")); bytes.HasPrefix(interpreter, []byte("#!/")) {
