@@ -9,6 +9,7 @@ import (
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/fix/search"
 	"github.com/pawl/pawl/internal/proof"
+	"github.com/pawl/pawl/internal/proof/shape"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
 )
@@ -81,7 +82,7 @@ func symptomOf(fault proof.Fault, lines [][]byte) string {
 }
 
 // Likelihood is least for patches that change only comments and layout. It is most for those in a file
-// that the objection names, and those that the linter calls unsafe.
+// that the objection names, those that change a string or a number, and those that the linter calls unsafe.
 func (j *judge) Likelihood(patches []int, objection *search.Objection) map[int]int {
 	var said strings.Builder
 	for _, fault := range objection.Faults {
@@ -96,11 +97,15 @@ func (j *judge) Likelihood(patches []int, objection *search.Objection) map[int]i
 		harmless = j.sameTokens(patches)
 	}
 	likelihood := make(map[int]int, len(patches))
+	shapes := shape.Reader{Content: func(path string) []byte { return j.base.file(path).content }}
 	for _, i := range patches {
 		if harmless[i] {
 			continue
 		}
 		if likelihood[i] = 1; slices.ContainsFunc(j.patches[i].Edits, func(e textdiff.Edit) bool { return named[e.Path] }) {
+			likelihood[i]++
+		}
+		if shapes.Of(j.patches[i].Rule, j.patches[i].Edits).Literal {
 			likelihood[i]++
 		}
 		if j.patches[i].By == Linter && !j.isSafe(j.patches[i]) {
