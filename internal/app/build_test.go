@@ -88,7 +88,7 @@ func TestBuildUnderRandomCommands(t *testing.T) {
 	dir := testkit.Repo(t, map[string]string{
 		"state.sh":  "health=good\n",
 		"test.sh":   isHealthy,
-		"pawl.yaml": "checks: []\ntests:\n  - run: sh test.sh\n",
+		"pawl.yaml": "checks: [{use: shellcheck, off: true}]\ntests:\n  - run: sh test.sh\n",
 	})
 	home, endings := t.TempDir(), map[run.Status]int{}
 	for seed := range *buildSeeds {
@@ -127,6 +127,9 @@ func playBuild(t *testing.T, a *App, p *player) *build.Result {
 		}
 		r = view.(*build.Result)
 		t.Logf("%s: %s at %s: %s", command, r.Status, r.Position, r.LastError)
+		if n := len(r.Iterations); n > 0 && r.Iterations[n-1].Proof != nil {
+			t.Log(r.Iterations[n-1].Proof.Faults().Reason())
+		}
 		if before.Status.Ended() {
 			if afterEnd++; !r.Updated.Equal(before.Updated) {
 				t.Fatalf("%s moved a run that had ended", command)

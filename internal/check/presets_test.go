@@ -65,11 +65,11 @@ func TestEachPresetFindsAndFixesWithItsRealTool(t *testing.T) {
 		variants, _ := filepath.Glob(filepath.Join("testdata", "presets", linter.Name+"+*.txtar"))
 		for _, file := range append(variants, linter.Name) {
 			name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+			f := readFixture(t, name)
+			if f.Heavy && !heavyTools {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
-				f := readFixture(t, name)
-				if f.Heavy && !heavyTools {
-					t.Skip("this tool is slow, and runs under the build tag full")
-				}
 				if f.Fetch == nil {
 					f.Need = append(f.Need, linter.Command[0])
 				}
