@@ -88,7 +88,7 @@ func TestBuildUnderRandomCommands(t *testing.T) {
 	dir := testkit.Repo(t, map[string]string{
 		"state.sh":  "health=good\n",
 		"test.sh":   isHealthy,
-		"pawl.yaml": "checks: [{use: shellcheck, off: true}]\ntests:\n  - run: sh test.sh\n",
+		"pawl.yaml": "checks: []\ntests:\n  - run: sh test.sh\n",
 	})
 	home, endings := t.TempDir(), map[run.Status]int{}
 	for seed := range *buildSeeds {

@@ -11,8 +11,8 @@ const FileName = "pawl.yaml"
 
 // Project is what a repository may say about itself. It cannot pick a model, spend money or loosen the sandbox.
 type Project struct {
-	Checks  []Check           `json:"checks,omitempty" jsonschema:"The linters to run. If given, only type checkers are detected."`
-	Tests   []Test            `json:"tests,omitempty" jsonschema:"The test suites to run. If given, none is detected."`
+	Checks  []Check           `json:"checks,omitzero" jsonschema:"The linters to run. If given, only type checkers are detected."`
+	Tests   []Test            `json:"tests,omitzero" jsonschema:"The test suites to run. If given, none is detected."`
 	Rules   []Rule            `json:"rules,omitempty" jsonschema:"House rules, checked beside the linters."`
 	Exempt  []Exemption       `json:"exempt,omitempty" jsonschema:"Findings that are accepted, each with a reason."`
 	Kinds   map[string]string `json:"kinds,omitempty" jsonschema:"The kind of each rule: change if its fix must change what the code does, or else keep."`

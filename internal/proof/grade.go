@@ -81,10 +81,17 @@ func (t *trial) grade(e *exhibit, outcomes []compare.Outcome) Grade {
 
 // unrunLines lists what no passing test ran of a patch. Where nothing of it ran, that is all its code.
 func (t *trial) unrunLines(e *exhibit) (lines []Line, ran bool) {
-	ran = slices.ContainsFunc(e.pieces, func(p *piece) bool { return p.ran })
-	named := slices.ContainsFunc(e.pieces, func(p *piece) bool { return len(p.unrun) > 0 })
+	// A test that comes with a change is its evidence, and has lines that run only if it fails.
+	pieces := slices.DeleteFunc(slices.Clone(e.pieces), func(p *piece) bool {
+		return p.OldStart == p.OldEnd && t.isTest(t.diff.Changes[p.Change].Path)
+	})
+	if len(pieces) == 0 {
+		pieces = e.pieces
+	}
+	ran = slices.ContainsFunc(pieces, func(p *piece) bool { return p.ran })
+	named := slices.ContainsFunc(pieces, func(p *piece) bool { return len(p.unrun) > 0 })
 	lines = []Line{}
-	for _, p := range e.pieces {
+	for _, p := range pieces {
 		unrun := p.unrun
 		if !ran && !named {
 			unrun = p.code[1]
