@@ -32,7 +32,7 @@ func gradeMutants(ctx context.Context, project *app.Project, paths []string) (de
 				switch m := wave[i]; {
 				case m.Fate != killed:
 					alive.add(m.String(), grade)
-				case size > smallWave && len(grade.Witnesses) == 0 && grade.Evidence.Below(proof.Compared):
+				case size > smallWave && !*compileOnly && len(grade.Witnesses) == 0 && grade.Evidence.Below(proof.Compared):
 					again = append(again, m)
 				default:
 					dead.add(m.String(), grade)
@@ -67,8 +67,7 @@ func label(ctx context.Context, project *app.Project, paths []string) (chosen []
 		if err := json.Unmarshal(saved, &mutants); err != nil {
 			return nil, err
 		}
-	}
-	if fate, err := fateOf(ctx, project, nil); err != nil || fate != surviving {
+	} else if fate, err := fateOf(ctx, project, nil); err != nil || fate != surviving {
 		return nil, errors.Join(err, errors.New("the project's tests must all pass as it stands"))
 	}
 	wanted := map[fate]int{killed: *wantKilled, surviving: *wantSurviving}

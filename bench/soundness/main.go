@@ -32,6 +32,7 @@ var (
 	patience      = flag.Duration("patience", time.Minute, "how long the tests may take before a mutant is set aside")
 	labels        = flag.String("labels", "", "a file that keeps the mutants and their fates from one run to the next")
 	pairs         = flag.Bool("pairs", false, "grade the files that differ from HEAD, in place of mutants")
+	compileOnly   = flag.Bool("compile-only", false, "with -labels from an earlier run: ask only whether each is equivalent, which is quick")
 	verbose       = flag.Bool("v", false, "print what became of each mutant")
 )
 
@@ -54,7 +55,11 @@ func measure(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	project, err := user.OpenProject(ctx, app.ProjectOptions{Sandbox: "require", Base: "HEAD"})
+	options := app.ProjectOptions{Sandbox: "require", Base: "HEAD"}
+	if *compileOnly {
+		options.Sandbox = "off" // Then pawl runs no code side by side, and no new mutant can be labelled.
+	}
+	project, err := user.OpenProject(ctx, options)
 	if err != nil {
 		return err
 	}
