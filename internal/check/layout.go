@@ -98,8 +98,9 @@ func likeOriginal(original, content []byte) []byte {
 	}
 	newLines, done := textdiff.Lines(content), 0
 	for _, h := range textdiff.Compare(lines, newLines) {
-		added, ok := strings.Join(newLines[h.NewStart:h.NewEnd], ""), true
+		added := strings.Join(newLines[h.NewStart:h.NewEnd], "")
 		if !isUTF8 {
+			var ok bool
 			if added, ok = textdiff.KeepBytes(strings.Join(lines[h.OldStart:h.OldEnd], ""), added); !ok {
 				return original
 			}

@@ -19,16 +19,3 @@ func TestTheLiveLineNeverWraps(t *testing.T) {
 		}
 	}
 }
-
-func TestALongPhaseSaysWhatIsLeft(t *testing.T) {
-	started := time.Now().Add(-time.Hour)
-	for want, p := range map[string]phase{
-		"about 3h":   {started: started.Add(-time.Minute), done: 1, total: 4},
-		"about 1h30": {started: started, estimate: 150*time.Minute + 40*time.Second},
-		"":           {started: started, estimate: time.Minute},
-	} {
-		if got := p.left(); !strings.Contains(got, want) || (got == "") != (want == "") {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}

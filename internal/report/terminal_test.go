@@ -121,7 +121,9 @@ func TestProgressInAPipeIsALog(t *testing.T) {
 		p.Observe(run.Event{Level: run.Warning, Component: "model", Message: hostile})
 		inert(t, out.String())
 		got := regexp.MustCompile(`(?m)^\[\d\d:\d\d:\d\d\] `).ReplaceAllString(out.String(), "")
-		if want := "[INFO] [fix] Fixing\n[INFO] [fix] Fixing: 10 of 25\n[INFO] [fix] Fixing: 20 of 25\n[WARNING] [model] <script>"; !strings.HasPrefix(got, want) {
+		const want = "[INFO] [fix] Fixing\n[INFO] [fix] Fixing: 10 of 25, about 15s left\n" +
+			"[INFO] [fix] Fixing: 20 of 25, about 5s left\n[WARNING] [model] <script>"
+		if !strings.HasPrefix(got, want) {
 			t.Errorf("got:\n%s", got)
 		}
 	})

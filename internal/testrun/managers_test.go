@@ -29,10 +29,10 @@ func TestYarnPlugAndPlay(t *testing.T) {
 	t.Setenv("YARN_GLOBAL_FOLDER", t.TempDir())
 	dir := installed(t, files{
 		".gitignore": ".pnp.*\n.yarn\n", "yarn.lock": "",
-		".yarnrc.yml":  "enableImmutableInstalls: false\nnpmRegistryServer: https://registry.npmjs.org\n",
+		".yarnrc.yml": "enableImmutableInstalls: false\nnpmRegistryServer: https://registry.npmjs.org\n",
 		"package.json": `{"scripts": {"test": "yarn semver 1.2.3 && node --test"},
 			"devDependencies": {"semver": "7.6.0", "debug": "4.3.4"}}`,
-		"a.test.js":    "require('node:test')('loads', () => { require('debug'); });",
+		"a.test.js": "require('node:test')('loads', () => { require('debug'); });",
 	}, "yarn", "install")
 	for _, sandbox := range []string{"auto", "off"} {
 		wantTests(t, openProject(t, dir, sandbox).run(nil, Options{}), outcomes{"a.test.js > loads": Passed})

@@ -87,12 +87,12 @@ func readLine(line string, forms []*Form, notes []string) (rest string, marks []
 func (f *Form) take(line, note string) (rest string, rules []string) {
 	own := f.pattern(f.Text, note)
 	expression := `^\s*` + own + `\s*$`
-	switch {
-	case f.Place == Count:
+	switch f.Place {
+	case Count:
 		return line, nil
-	case f.Place == End:
+	case End:
 		expression = `(?:^| {1,2})` + own + `$`
-	case f.Place == First:
+	case First:
 		expression = `(?:\S\s+)` + own + `(?:$| {1,2}(?:#|//|/\*))`
 	}
 	if match := compiled(expression).FindStringSubmatch(line); match != nil {

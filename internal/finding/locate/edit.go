@@ -36,8 +36,9 @@ func (p *Project) fix(d parse.Diagnostic, dir string) (*finding.Fix, error) {
 		if d.Fix.Clamped && len(edits) > 1 && (end == 0 || start == len(file.content)) {
 			return nil, errors.New("it reaches into another file, which the report does not name")
 		}
-		replacement, kept := file.withLineEnds(start, end, written.Text), true
+		replacement := file.withLineEnds(start, end, written.Text)
 		if !file.utf8 {
+			var kept bool
 			if replacement, kept = textdiff.KeepBytes(string(file.content[start:end]), replacement); !kept {
 				return nil, errors.New("the file is not in UTF-8, and the edit would change its letters")
 			}

@@ -94,7 +94,7 @@ func (h *hooker) isConstant(n ast.Node) bool {
 	case *ast.ArrayType:
 		return true
 	case ast.Expr:
-		return h.info.Types[n].Value != nil
+		return h.info.Types[n].Value != nil && h.paths[n] == ""
 	}
 	return false
 }

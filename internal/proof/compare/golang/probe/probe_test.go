@@ -15,7 +15,7 @@ import (
 type sampler struct {
 	name   string
 	count  int8
-	ratio  float64
+	Ratio  float64
 	data   []byte
 	when   time.Time
 	lock   sync.Mutex
@@ -24,8 +24,8 @@ type sampler struct {
 	extra  any
 	out    io.Writer
 	err    error
-	visit  func(string) error
-	pair   [2]uint
+	Visit  func(string) error
+	Pair   [2]uint
 }
 
 var samplerType = reflect.TypeFor[*sampler]()

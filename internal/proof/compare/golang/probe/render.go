@@ -165,9 +165,10 @@ func (p *printer) composite(n *node) {
 		}
 	}
 	p.each(kids, func(kid *node) {
-		if n.Kind == structure {
+		switch n.Kind {
+		case structure:
 			p.WriteString(kid.Name + ": ")
-		} else if n.Kind == table {
+		case table:
 			p.value(kid.Kids[0])
 			p.WriteString(": ")
 			kid = kid.Kids[1]

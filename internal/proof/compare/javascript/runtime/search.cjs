@@ -16,6 +16,8 @@ const OVERTIME = 3;
 /** After so many tries that give no new input, there are none. */
 const MAX_IDLE = 150;
 const MAX_BOUNDARIES = 16;
+/** Sites are numbered in the order of the source, so those within this distance of a changed one stand near it. */
+const NEAR = 12;
 const MAX_INPUT = 12_000;
 
 /** @param {Input} input */
@@ -29,7 +31,7 @@ const classOf = (operand) => (typeof operand === 'number' ? Math.sign(operand) :
 class Search {
   /** @type {Set<string>} */
   tried = new Set();
-  /** @type {Set<number | string>} each site, once and more, by sure inputs and doubtful ones; and the classes that met at changed ones */
+  /** @type {Set<number | string>} each site, once and more, by sure inputs and doubtful ones; and the classes that met near a change */
   features = new Set();
   /** @type {Seed[]} */
   seeds = [];
@@ -74,7 +76,7 @@ class Search {
     }
     for (const [site, a, b] of kind === 0 ? outcome.operands : []) {
       const meeting = `${site} ${classOf(a)} ${classOf(b)}`;
-      if (!this.needs.has(site) || this.features.has(meeting)) continue;
+      if (this.features.has(meeting) || ![...this.needs].some((need) => Math.abs(need - site) <= NEAR)) continue;
       this.features.add(meeting);
       this.urgent.push(...this.variants.boundaries(input, [[site, a, b]]).slice(0, MAX_BOUNDARIES));
     }
