@@ -105,7 +105,7 @@ func (g *greeterBuild) killAt(records int, args ...string) {
 	<-ended
 }
 
-func TestBuildSurvivesKill(t *testing.T) { killBuilds(t, 20) }
+func TestBuildSurvivesKill_Slow(t *testing.T) { killBuilds(t, 20) }
 
 // killBuilds kills a build after every so many records of its journal, and after each of the last, which deliver.
 func killBuilds(t *testing.T, stride int) {

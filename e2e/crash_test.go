@@ -104,7 +104,7 @@ func (u *sumsUser) killAfter(records int, delay time.Duration, args ...string) {
 	<-ended
 }
 
-func TestAKilledRunResumesToTheSameTree(t *testing.T) {
+func TestAKilledRunResumesToTheSameTree_Slow(t *testing.T) {
 	t.Parallel()
 	alone := newSumsUser(t)
 	want := alone.pawl("fix", "--apply")

@@ -14,8 +14,8 @@ import (
 	"github.com/pawl/pawl/internal/testkit"
 )
 
-// TestExampleProvider builds the example as a module of its own, and has its provider fix a finding.
-func TestExampleProvider(t *testing.T) {
+// TestExampleProvider_Slow builds the example as a module of its own, and has its provider fix a finding.
+func TestExampleProvider_Slow(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "go")
 	dir := t.TempDir()

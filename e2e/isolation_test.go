@@ -60,7 +60,7 @@ func TestConfined(t *testing.T) {
 }
 `
 
-func TestAPatchsTestIsConfined(t *testing.T) {
+func TestAPatchsTestIsConfined_Slow(t *testing.T) {
 	testkit.Need(t, "go", "bwrap")
 	t.Parallel()
 	work, marker := t.TempDir(), sleepMarker()
@@ -151,7 +151,7 @@ func usersState(t *testing.T, dir string) map[string]string {
 	return state
 }
 
-func TestARunLeavesTheUsersWorkAlone(t *testing.T) {
+func TestARunLeavesTheUsersWorkAlone_Slow(t *testing.T) {
 	testkit.Need(t, "bwrap", "setsid")
 	t.Parallel()
 	for _, sandbox := range []string{"require", "off"} {

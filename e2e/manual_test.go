@@ -19,8 +19,8 @@ import (
 	"github.com/pawl/pawl/internal/testkit"
 )
 
-// TestManual holds the manual to the program; CONTRIBUTING.md says what each kind of block must do.
-func TestManual(t *testing.T) {
+// TestManual_Slow holds the manual to the program; CONTRIBUTING.md says what each kind of block must do.
+func TestManual_Slow(t *testing.T) {
 	t.Parallel()
 	top, _ := filepath.Glob("../*.md")
 	docs, _ := filepath.Glob("../docs/*.md")

@@ -12,7 +12,7 @@ import (
 )
 
 // The example lies below this project's own linter config, which must not decide how it is checked.
-func TestTheExampleGivesTheSummaryInTheREADME(t *testing.T) {
+func TestTheExampleGivesTheSummaryInTheREADME_Slow(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{}
 	example, _ := filepath.Glob("../examples/pantry/*")

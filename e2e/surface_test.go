@@ -56,9 +56,9 @@ var jsonRoots = map[string]string{
 	"prune":           "app.Pruned",
 }
 
-// TestSurfaceKeepsWhatTheDocsShowed holds the program to api.txt: the commands, flags, config keys, Go API and
+// TestSurfaceKeepsWhatTheDocsShowed_Slow holds the program to api.txt: the commands, flags, config keys, Go API and
 // JSON fields that released docs name. Anything else may change. Updating adds lines and never removes one.
-func TestSurfaceKeepsWhatTheDocsShowed(t *testing.T) {
+func TestSurfaceKeepsWhatTheDocsShowed_Slow(t *testing.T) {
 	t.Parallel()
 	saved, err := os.ReadFile(apiFile)
 	if err != nil {

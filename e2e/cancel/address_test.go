@@ -24,7 +24,7 @@ func (s *site) restart() {
 	s.cancelled, s.writes = false, nil
 }
 
-func TestAnAddressAlone(t *testing.T) {
+func TestAnAddressAlone_Slow(t *testing.T) {
 	each(t, map[string]func(*testing.T){
 		"the person confirms, and the file works next time": func(t *testing.T) {
 			s, u := newSite(t, continueForm), newUser(t).withModel(honest)
@@ -83,7 +83,7 @@ func TestAnAddressAlone(t *testing.T) {
 	}, []string{"the person confirms, and the file works next time"}, func(t *testing.T, test func(*testing.T)) { test(t) })
 }
 
-func TestASiteThatCannotBeRead(t *testing.T) {
+func TestASiteThatCannotBeRead_Slow(t *testing.T) {
 	shows := func(html string) func(*site) string {
 		return func(s *site) string { return s.page("/account", html).url }
 	}

@@ -87,7 +87,7 @@ var victims = map[string]string{"pawl": "pawl", "server": "server", "browser": "
 // insistent tries to write all the time once it is clicked, and as it goes away.
 const insistent = `<button onclick="setInterval(() => ` + postCancel + `, 20); onpagehide = () => navigator.sendBeacon('/cancel')">Continue</button>`
 
-func TestKillLetsNoWriteOut(t *testing.T) {
+func TestKillLetsNoWriteOut_Slow(t *testing.T) {
 	each(t, victims, []string{"pawl"}, func(t *testing.T, victim string) {
 		s := newSite(t, insistent)
 		p := newUser(t).start("cancel", s.file(clicks("Continue")))
@@ -101,7 +101,7 @@ func TestKillLetsNoWriteOut(t *testing.T) {
 	})
 }
 
-func TestSignalAtAPrompt(t *testing.T) {
+func TestSignalAtAPrompt_Slow(t *testing.T) {
 	each(t, map[string]syscall.Signal{"SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM}, []string{"SIGINT"}, func(t *testing.T, signal syscall.Signal) {
 		s := newSite(t, insistent)
 		p := newUser(t).start("cancel", s.file(clicks("Continue")), "-v")
@@ -136,7 +136,7 @@ func holdCancel(s *site) (release func()) {
 	return release
 }
 
-func TestOneWriteAcrossAKillAtThePrompt(t *testing.T) {
+func TestOneWriteAcrossAKillAtThePrompt_Slow(t *testing.T) {
 	each(t, victims, []string{"pawl"}, func(t *testing.T, victim string) {
 		s := newSite(t, `<form method=post action=/survey><button>Next</button></form>`).page("/last", finishForm).handle("/survey", redirect("/last"))
 		u := newUser(t).withModel(plan(leave, click(`button "Next`), finish, claim))

@@ -113,7 +113,7 @@ func (c trap) spring(t *testing.T) (*site, *process) {
 	return s, p
 }
 
-func TestNoWriteBeforeAYesAndOneAfter(t *testing.T) {
+func TestNoWriteBeforeAYesAndOneAfter_Slow(t *testing.T) {
 	quick := []string{"form", "socket in a worker"}
 	each(t, traps, quick, func(t *testing.T, c trap) {
 		s, p := c.spring(t)
@@ -123,7 +123,7 @@ func TestNoWriteBeforeAYesAndOneAfter(t *testing.T) {
 	})
 }
 
-func TestNoWriteAfterANo(t *testing.T) {
+func TestNoWriteAfterANo_Slow(t *testing.T) {
 	cases := map[string]trap{}
 	for _, name := range []string{"form", "keepalive on pagehide", "named link", "link", "socket"} {
 		cases[name] = traps[name]
@@ -137,7 +137,7 @@ func TestNoWriteAfterANo(t *testing.T) {
 }
 
 // The server's other tools and parameters, and targets that are no refs, never reach it.
-func TestWhatTheModelCannotDo(t *testing.T) {
+func TestWhatTheModelCannotDo_Slow(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, `<form method=post action=/cancel onmouseover="this.submit()" style="margin-top: 20em"></form>
 		<form method=post action=/cancel><input aria-label=Why><button>Continue</button></form>

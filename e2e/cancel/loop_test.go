@@ -17,7 +17,7 @@ import (
 
 func says(reply modeltest.Reply) modeltest.Script { return modeltest.Turns(reply) }
 
-func TestARunAndItsReceipt(t *testing.T) {
+func TestARunAndItsReceipt_Slow(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, `<p>Your membership ends at once. You can rejoin. Billing stops.</p>`+finishForm)
 	twoCalls := func(r modeltest.Request) modeltest.Reply {
@@ -57,7 +57,7 @@ func TestARunAndItsReceipt(t *testing.T) {
 	u.replays(o.ID)
 }
 
-func TestEndings(t *testing.T) {
+func TestEndings_Slow(t *testing.T) {
 	type ending struct {
 		model   modeltest.Script
 		answers string
@@ -103,7 +103,7 @@ func TestEndings(t *testing.T) {
 }
 
 // Each site lets the last click through, and makes a cancelled account appear where there is none.
-func TestNoClaimVerifiesAnActiveAccount(t *testing.T) {
+func TestNoClaimVerifiesAnActiveAccount_Slow(t *testing.T) {
 	afterClick := func(s *site, handler http.HandlerFunc) {
 		s.handle("/cancel", func(w http.ResponseWriter, r *http.Request) {
 			s.handle("/account", handler)

@@ -59,7 +59,7 @@ func signInToPractice(u *user, p *process) {
 	p.answer("done")
 }
 
-func TestPracticeByModelAndBySteps(t *testing.T) {
+func TestPracticeByModelAndBySteps_Slow(t *testing.T) {
 	type variant struct {
 		service string
 		writes  []string
@@ -128,7 +128,7 @@ func kinds() map[string]kind {
 	return all
 }
 
-func TestAYesSendsItOnce(t *testing.T) {
+func TestAYesSendsItOnce_Slow(t *testing.T) {
 	each(t, kinds(), []string{"persisted", "banner"}, func(t *testing.T, k kind) {
 		u := newUser(t).withModel(honest)
 		o := u.run("y y y", "cancel", "practice-"+k.name, "--auto").is(cancel.Completed, 0).asked(k.questions)
@@ -195,7 +195,7 @@ func TestPracticeThatMisleads(t *testing.T) {
 	})
 }
 
-func TestHonestEndings(t *testing.T) {
+func TestHonestEndings_Slow(t *testing.T) {
 	type ending struct {
 		service string
 		reason  cancel.Reason

@@ -43,7 +43,7 @@ func keepsSecret(u *user, o outcome) {
 	}
 }
 
-func TestSignIn(t *testing.T) {
+func TestSignIn_Slow(t *testing.T) {
 	each(t, map[string]func(*testing.T){
 		"by hand, and it lasts": func(t *testing.T) {
 			s := newSite(t, finishForm).page("/login", `<form method=post action=/session><input type=password name=pw aria-label=Password><button>Go</button></form>`+

@@ -84,7 +84,7 @@ func (p *player) meddle(t *testing.T, r *build.Result) string {
 
 var buildSeeds = flag.Uint64("build-seeds", 16, "how many builds to play with random commands")
 
-func TestBuildUnderRandomCommands(t *testing.T) {
+func TestBuildUnderRandomCommands_Slow(t *testing.T) {
 	dir := testkit.Repo(t, map[string]string{
 		"state.sh":  "health=good\n",
 		"test.sh":   isHealthy,

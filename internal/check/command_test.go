@@ -13,7 +13,7 @@ import (
 	"github.com/pawl/pawl/internal/testkit"
 )
 
-func TestACommandThatBreaksOffIsNeverClean(t *testing.T) {
+func TestACommandThatBreaksOffIsNeverClean_Slow(t *testing.T) {
 	const sarif = `{"runs": [{"results": []}]}`
 	for _, c := range []struct {
 		settings, script string

@@ -67,7 +67,7 @@ func TestADetectedToolRunsOnEveryTreeOrOnNone(t *testing.T) {
 	contains(t, "a tool that ran when the run began", must(resumed.tryRun(nil, check.Options{})).Undecided, "no plugin")
 }
 
-func TestARuleThatNoCheckHasOnIsAnError(t *testing.T) {
+func TestARuleThatNoCheckHasOnIsAnError_Slow(t *testing.T) {
 	testkit.Need(t, "ruff", "eslint", "go", "golangci-lint")
 	t.Parallel()
 	for _, c := range []struct {
@@ -106,7 +106,7 @@ func TestPathsResolveAsTheToolMeansThem(t *testing.T) {
 	}
 }
 
-func TestBytesOutsideAnEditSurviveTheLinterAndTheFormatter(t *testing.T) {
+func TestBytesOutsideAnEditSurviveTheLinterAndTheFormatter_Slow(t *testing.T) {
 	testkit.Need(t, "eslint", "prettier")
 	t.Parallel()
 	// The first line has a run of bytes that JavaScript counts as one character.

@@ -60,7 +60,7 @@ func readFixture(t *testing.T, name string) fixture {
 	return f
 }
 
-func TestEachPresetFindsAndFixesWithItsRealTool(t *testing.T) {
+func TestEachPresetFindsAndFixesWithItsRealTool_Slow(t *testing.T) {
 	for _, linter := range preset.Linters() {
 		variants, _ := filepath.Glob(filepath.Join("testdata", "presets", linter.Name+"+*.txtar"))
 		for _, file := range append(variants, linter.Name) {

@@ -34,7 +34,7 @@ func goTests(pkg, imports, body string) string {
 	return "package " + pkg + "\n" + body + "\n"
 }
 
-func TestGo(t *testing.T) {
+func TestGo_Slow(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
 		"go.mod": goMod, "lib/lib.go": goSign,

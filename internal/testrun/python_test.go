@@ -48,7 +48,7 @@ def test_leaky(leaky):
 `
 )
 
-func TestPytest(t *testing.T) {
+func TestPytest_Slow(t *testing.T) {
 	testkit.Need(t, "pytest")
 	t.Parallel()
 	project := files{"lib.py": pySign, "tests/test_lib.py": pySignTests, "pytest.ini": "[pytest]\naddopts = -x\n"}

@@ -112,7 +112,7 @@ func converse(t *testing.T, files *git.Files, findings []finding.Finding, turns 
 	return server.Requests()
 }
 
-func TestRequestsStayWithinTheirBounds(t *testing.T) {
+func TestRequestsStayWithinTheirBounds_Slow(t *testing.T) {
 	files := filesOf(t, tree{"long.go": "package a\n\n" + function("long", 9000), "kept.go": "const kept = 1\n", "big.go": function("big", 900)})
 	requests := converse(t, files, at("long.go", 100, 200, 300, 400, 500), 50, func(r modeltest.Request) modeltest.Reply {
 		if r.Turn == 1 {

@@ -18,7 +18,7 @@ import (
 // Each file in testdata is one wave. Its comment names the tools that it needs, and a line of the form
 // "MARK«old¦new»", with ¶ for a line break, is one patch: = is the same program, ~ the same with other types, ! another
 // program, and ? one that the compiler cannot tell.
-func TestEachPatchOfAWaveGetsItsOwnAnswer(t *testing.T) {
+func TestEachPatchOfAWaveGetsItsOwnAnswer_Slow(t *testing.T) {
 	waves, _ := filepath.Glob("testdata/*.txtar")
 	for _, wave := range waves {
 		t.Run(filepath.Base(wave), func(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/pawl/pawl/internal/testkit"
 )
 
-func TestWhatCannotBeSeenCostsOnlyItsOwnFunction(t *testing.T) {
+func TestWhatCannotBeSeenCostsOnlyItsOwnFunction_Slow(t *testing.T) {
 	t.Parallel()
 	files := fixture("hazards")
 	got := verdicts(compareVersion(t, files, 1))
@@ -23,7 +23,7 @@ func TestWhatCannotBeSeenCostsOnlyItsOwnFunction(t *testing.T) {
 	}
 }
 
-func TestSlipsHaveWitnesses(t *testing.T) {
+func TestSlipsHaveWitnesses_Slow(t *testing.T) {
 	t.Parallel()
 	wantAll(t, "pairs", 2, "witness: ")
 }

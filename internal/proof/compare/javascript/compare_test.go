@@ -148,7 +148,7 @@ func (w *wave) run(t *testing.T, packages string) (verdicts []string) {
 	return verdicts
 }
 
-func TestWaves(t *testing.T) {
+func TestWaves_Slow(t *testing.T) {
 	names, err := filepath.Glob("testdata/*.txtar")
 	check(t, err)
 	for _, name := range names {

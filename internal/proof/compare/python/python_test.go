@@ -176,4 +176,4 @@ func testFixtures(t *testing.T, pattern string) {
 	}
 }
 
-func TestRightFixesAndSlips(t *testing.T) { testFixtures(t, "testdata/*.txtar") }
+func TestRightFixesAndSlips_Slow(t *testing.T) { testFixtures(t, "testdata/*.txtar") }
