@@ -140,8 +140,7 @@ func (s *search) judgeHidden(hidden map[string]bool) (faults []fault) {
 // judgeCode objects to the files in which more than marks has changed. Their tokens must be the same. Where a
 // comment's place can decide whether it is one, as in JSX and beside docstrings, the compiler must agree.
 func (s *search) judgeCode(ctx context.Context, tree git.Tree, changes []git.Change) (faults []fault, err error) {
-	const changed = "a directive there changes the program"
-	job := equiv.Job{Trees: [2]*git.Files{s.bare}, Pool: s.Prover.Pool}
+	job := equiv.Job{Trees: [2]*git.Files{s.bare}, Pool: s.Prover.Pool, LowerJSX: true}
 	if job.Trees[1], err = s.Prover.Repo.Files(ctx, tree); err != nil {
 		return nil, err
 	}
@@ -156,7 +155,7 @@ func (s *search) judgeCode(ctx context.Context, tree git.Tree, changes []git.Cha
 		file := source.Parse(c.Path, c.After)
 		rest, _ := mark.Read(file, formsFor(s.markables, s.bare, c.Path), func(int) []string { return s.notes })
 		if !source.SameTokens(c.Path, c.Before, []byte(rest)) {
-			faults = append(faults, fault{path: c.Path, line: s.firstChange(c.Path, rest), what: changed})
+			faults = append(faults, fault{path: c.Path, line: s.firstChange(c.Path, rest), what: changesProgram})
 		} else if placed[c.Path] && (file.Language == source.JavaScript || file.Language == source.Python) {
 			var pieces []equiv.Piece
 			for _, hunk := range textdiff.Hunks(c.Before, c.After) {
@@ -165,10 +164,41 @@ func (s *search) judgeCode(ctx context.Context, tree git.Tree, changes []git.Cha
 			job.Changes, job.Pieces = append(job.Changes, c), append(job.Pieces, pieces)
 		}
 	}
-	answers, err := equiv.Judge(ctx, job)
+	compiled, err := judgeCompiled(ctx, job)
+	return append(faults, compiled...), err
+}
+
+const changesProgram = "a directive there changes the program"
+
+// judgeCompiled takes a job with one patch for each file. Where a file differs it asks again about each piece, so that
+// one wrong mark does not move all the others.
+func judgeCompiled(ctx context.Context, job equiv.Job) (faults []fault, err error) {
+	differs := func(a equiv.Answer) bool { return !a.Same && a.Unknown == "" }
+	whole, err := equiv.Judge(ctx, job)
+	if err != nil || !slices.ContainsFunc(whole, differs) {
+		return nil, err
+	}
+	each := equiv.Job{Trees: job.Trees, Pool: job.Pool, LowerJSX: job.LowerJSX}
+	for i, answer := range whole {
+		if !differs(answer) {
+			continue
+		}
+		for _, piece := range job.Pieces[i] {
+			each.Pieces = append(each.Pieces, []equiv.Piece{{Change: len(each.Changes), Hunk: piece.Hunk}})
+		}
+		each.Changes = append(each.Changes, job.Changes[i])
+	}
+	answers, err := equiv.Judge(ctx, each)
+	blamed := map[int]bool{}
 	for i, answer := range answers {
-		if !answer.Same && answer.Unknown == "" {
-			faults = append(faults, fault{path: job.Changes[i].Path, what: changed})
+		if piece := each.Pieces[i][0]; differs(answer) {
+			blamed[piece.Change] = true
+			faults = append(faults, fault{path: each.Changes[piece.Change].Path, line: piece.OldStart + 1, what: changesProgram})
+		}
+	}
+	for i, change := range each.Changes {
+		if !blamed[i] {
+			faults = append(faults, fault{path: change.Path, what: changesProgram})
 		}
 	}
 	return faults, err

@@ -43,6 +43,8 @@ type Job struct {
 	// Pieces holds each patch's share of the changes. A piece may belong to several patches.
 	Pieces [][]Piece
 	Pool   *checkout.Pool
+	// LowerJSX compares JSX as the calls that it becomes, where a comment in braces is no child. Else it is text.
+	LowerJSX bool
 }
 
 // A Piece is some changed lines of the file at Job.Changes[Change].

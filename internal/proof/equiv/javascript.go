@@ -24,6 +24,7 @@ var javaScriptCompiler = fileCompiler{
 	accepts: func(name string, _ []byte) bool { return loaders[path.Ext(name)] != api.LoaderNone },
 	compile: func(ctx context.Context, job *Job, texts []sourceText) ([]program, error) {
 		settings := typeScriptSettings(job.Trees[textdiff.Old])
+		settings.lowersJSX = job.LowerJSX
 		return compileEach(ctx, texts, settings.compile)
 	},
 	excerpts: javaScriptStatements,
@@ -56,7 +57,11 @@ func javaScriptStatements(f *file) func(start, end int) excerpt {
 }
 
 // tsSettings are those options, in any tsconfig of the project, under which types leave more code behind.
-type tsSettings struct{ keepsImports, emitsTypes bool }
+type tsSettings struct {
+	keepsImports, emitsTypes bool
+	// lowersJSX is Job.LowerJSX.
+	lowersJSX bool
+}
 
 var (
 	keepsImports = regexp.MustCompile(`"(verbatimModuleSyntax|preserveValueImports|erasableSyntaxOnly)"\s*:\s*true`)
@@ -95,10 +100,14 @@ func (s tsSettings) compile(text sourceText) program {
 	simplified := alone
 	simplified.MinifySyntax, simplified.MinifyWhitespace = true, true
 	script := api.Transform(content, simplified)
+	jsx := api.JSXPreserve
+	if s.lowersJSX {
+		jsx = api.JSXTransform
+	}
 	bundle := api.Build(api.BuildOptions{
 		Stdin: &api.StdinOptions{Contents: content, Loader: loader}, Plugins: []api.Plugin{leaveImports}, TsconfigRaw: tsconfig,
 		Bundle: true, Platform: api.PlatformNeutral, TreeShaking: api.TreeShakingFalse, IgnoreAnnotations: true,
-		MinifySyntax: true, MinifyWhitespace: true, KeepNames: true, JSX: api.JSXPreserve, LegalComments: api.LegalCommentsNone,
+		MinifySyntax: true, MinifyWhitespace: true, KeepNames: true, JSX: jsx, LegalComments: api.LegalCommentsNone,
 	})
 	if failures := slices.Concat(script.Errors, bundle.Errors); len(failures) > 0 {
 		return program{Error: "esbuild says " + failures[0].Text}
