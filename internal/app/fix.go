@@ -118,10 +118,13 @@ func (a *App) fixSettings(ctx context.Context, project *Project, options FixOpti
 		return s, err
 	}
 	// A saved report's edits fit the files as they are.
-	if options.From == "" {
+	if options.From == "" || s.Adopt {
 		if err := project.unmark(ctx, &s); err != nil {
 			return s, err
 		}
+	}
+	if options.From != "" && s.Marked != "" {
+		return s, failure.Usage("adopt cannot take a saved report of files that have marks already").Try("leave out --from")
 	}
 	if s.Enabled, err = project.enable(ctx, s.Enable); err != nil {
 		return s, err

@@ -54,7 +54,7 @@ func (s *Settings) selected(all []finding.Finding) ([]finding.Finding, error) {
 }
 
 func (j *Job) reasons() adopt.Reasons {
-	reasons := adopt.Reasons{Base: j.ownSnapshot().Tree}
+	reasons := adopt.Reasons{Base: j.ownSnapshot().Tree, Only: j.Report != nil && !j.Adopt}
 	for _, e := range j.ledger.Entries {
 		if e.Suppressed != "" && !slices.Contains(reasons.Notes, e.Suppressed) {
 			reasons.Notes = append(reasons.Notes, e.Suppressed)

@@ -63,6 +63,7 @@ func (m *Marker) Mark(ctx context.Context, previous *Stripped, bare git.Tree, no
 	if err != nil {
 		return nil, err
 	}
+	s.notes = nil // A mark that the tree still has is part of its code.
 	report, err := m.Prover.Check(ctx, bare)
 	if err != nil {
 		return nil, err

@@ -28,6 +28,8 @@ type Marker struct {
 type Reasons struct {
 	Base  git.Tree
 	Notes []string
+	// Only leaves in the marks that stand for work to do, for a run that works with them in place.
+	Only bool
 }
 
 // A Stripped is a tree and the marks that were taken out of it.
@@ -89,7 +91,7 @@ func (m *Marker) Strip(ctx context.Context, tree git.Tree, reasons Reasons) (*St
 	s, edits := &Stripped{Marked: tree, Bare: tree, marks: map[string][]mark.Mark{}, counts: map[string]counts{}}, git.Edits{}
 	for _, name := range files.Paths() {
 		if forms := formsFor(markables, files, name); len(forms) > 0 && files.Size(name) <= source.MaxBytes {
-			if bare, marks := stripFile(base, files, name, forms, reasons.Notes); len(marks) > 0 {
+			if bare, marks := stripFile(base, files, name, forms, reasons); len(marks) > 0 {
 				edits[name], s.marks[name] = bare, marks
 			}
 		}
@@ -107,7 +109,7 @@ func (m *Marker) Strip(ctx context.Context, tree git.Tree, reasons Reasons) (*St
 	for _, markable := range markables {
 		var held counts
 		name := countsFile(markable)
-		if content, err := files.Read(name); err == nil && json.Unmarshal(text.UTF8(content), &held) == nil && len(held) > 0 {
+		if content, err := files.Read(name); err == nil && !reasons.Only && json.Unmarshal(text.UTF8(content), &held) == nil && len(held) > 0 {
 			s.counts[name], tidy[name] = held, nil
 		}
 	}
@@ -117,9 +119,13 @@ func (m *Marker) Strip(ctx context.Context, tree git.Tree, reasons Reasons) (*St
 	return s, err
 }
 
-func stripFile(base, files *git.Files, name string, forms []*mark.Form, reasons []string) (bare []byte, marks []mark.Mark) {
+func stripFile(base, files *git.Files, name string, forms []*mark.Form, reasons Reasons) (bare []byte, marks []mark.Mark) {
 	content, _ := files.Read(name)
-	all := append([]string{mark.ToFix}, reasons...)
+	anywhere := []string{mark.ToFix}
+	if reasons.Only {
+		anywhere = nil
+	}
+	all := slices.Concat(anywhere, reasons.Notes)
 	if !slices.ContainsFunc(all, func(note string) bool { return bytes.Contains(content, []byte(note)) }) {
 		return content, nil
 	}
@@ -127,7 +133,7 @@ func stripFile(base, files *git.Files, name string, forms []*mark.Form, reasons 
 	since := textdiff.NewLineMap(content, before)
 	notes := func(line int) []string {
 		if _, _, isOld := since.Forward(line); isOld {
-			return all[:1]
+			return anywhere
 		}
 		return all
 	}
