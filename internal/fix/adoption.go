@@ -65,6 +65,9 @@ func (j *Job) finishBranch(ctx context.Context) error {
 		err = failure.Usage("the branch does not hold with its marks and config: %s", objection).
 			Try("mend that and start a new run, or get the fixes alone with pawl fix --enable")
 	}
+	if err != nil {
+		j.ledger.Adoption = nil // With no branch, nothing is adopted.
+	}
 	if l := j.ledger; err != nil || len(l.Commits) == 0 {
 		l.forgetCommits()
 	}
