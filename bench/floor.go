@@ -82,6 +82,9 @@ func (b *bench) repository(ctx context.Context, repo string, own tools) error {
 		if f.Read != nil && !*f.Read {
 			unread++
 		}
+		for _, w := range f.Witnesses {
+			fmt.Printf("  %s at %s:%d is %s, with a witness: %.300s\n", f.Rule, f.Path, f.Line, f.Outcome, w)
+		}
 	}
 	fmt.Printf("  %d of %d fixes need no reading; %d shapes to read\n", unread, result.Counts.Fixed, toRead)
 	b.target(filepath.Base(repo)+" over its floor", ratio, 3)
