@@ -34,6 +34,8 @@ func checkDiscard(e *edit, s *statement) {
 	case !e.answersFinding(s):
 	case e.brings(s, throwsAway.matches), s.File.Language == source.Go && e.blanksAnew(s):
 		e.object(review(substance, "%s throws a value away, which silences the check and changes nothing", handleIt), s.Line, quote(s))
+	case e.shouldChange(e.was(s)) && assignsItself(s) && assignsItself(e.was(s)):
+		e.object(review(substance, "%s still leaves the value as it was", "assign what was meant"), s.Line, quote(s))
 	case e.isTarget(e.was(s)) && e.brings(s, dropsType.matches):
 		e.object(review(substance, "%s tells the type checker to look away", "give the value its true type"), s.Line, quote(s))
 	}

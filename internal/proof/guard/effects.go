@@ -17,7 +17,7 @@ var (
 // doesSomething tells a statement that has an effect from one that only fills a place.
 func doesSomething(s *statement) bool {
 	ts := s.Tokens
-	target, value := s.Assignment()
+	target, _ := s.Assignment()
 	switch {
 	case s.File.Language == source.Other:
 		return true
@@ -30,7 +30,7 @@ func doesSomething(s *statement) bool {
 	case target != nil && !slices.ContainsFunc(target, isNamed):
 		return false
 	case target != nil:
-		return slices.ContainsFunc(value.Split("||", "??", "or"), func(choice source.Tokens) bool { return choice.Key() != target.Key() }) || len(value) == 0
+		return !assignsItself(s)
 	case s.File.Language == source.Rust && !ts.At(len(ts)-1).Is(";") && s.Next() == nil && len(ts) > 0 && !ts[0].In(noOperation):
 		return true // the value of its block
 	}
@@ -42,6 +42,18 @@ func doesSomething(s *statement) bool {
 		}
 	}
 	return slices.ContainsFunc(s.Children, doesSomething)
+}
+
+// assignsItself tells x = x, also as a choice of the same or with nothing added.
+func assignsItself(s *statement) bool {
+	target, value := s.Assignment()
+	isNothing := func(term source.Tokens) bool {
+		return len(term) == 1 && (term[0].Kind == source.String && term[0].Text == "" || term[0].Kind == source.Number && term[0].Text == "0")
+	}
+	return len(value) > 0 && !slices.ContainsFunc(value.Split("||", "??", "or"), func(choice source.Tokens) bool {
+		terms := slices.DeleteFunc(choice.Split("+"), isNothing)
+		return len(terms) != 1 || terms[0].Key() != target.Key()
+	})
 }
 
 var errorClass = lazy(`^[A-Z]\w*(Error|Exception)$`)
