@@ -22,11 +22,11 @@ const isOperand = (value) => (typeof value === 'string' && value.length < 200) |
 const isOrdered = (value) => typeof value !== 'object' || value instanceof Date;
 
 /**
- * Whether == takes a text for a number that nobody writes so, as it does " 7" or "7e0".
+ * Whether == takes a text for a number that nobody writes so, as it does " 7", "7e0" or "".
  * @param {unknown} number
  * @param {unknown} text
  */
-const isMisspelt = (number, text) => typeof number === 'number' && typeof text === 'string' && text !== '' && text !== String(number);
+const isMisspelt = (number, text) => typeof number === 'number' && typeof text === 'string' && text !== String(number);
 
 /** Thrown into code that has had all its turns. */
 const ENDLESS = Object.freeze(new RangeError('it does not end'));
