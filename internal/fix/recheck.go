@@ -17,7 +17,7 @@ func (j *Job) doubleCheck(ctx context.Context) error {
 	if _, err := j.takeBackFlaky(ctx, 0); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(j.ledger.Landings, func(l *landing) bool { return l.Evidence == proof.Untested }) {
+	if slices.ContainsFunc(j.ledger.Landings, func(l *landing) bool { return l.Evidence == proof.Untested || len(l.Untested) > 0 }) {
 		unmeasured, err := j.Prover.Unmeasured(ctx, j.ledger.Tip)
 		if err != nil {
 			return err

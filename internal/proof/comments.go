@@ -3,6 +3,7 @@ package proof
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pawl/pawl/internal/source"
@@ -15,6 +16,8 @@ type remark struct {
 	forTools bool
 	// sentence means that it is plainly written for people.
 	sentence bool
+	// subject is the code that a directive stands by. Beside other code, it says something else.
+	subject string
 }
 
 var (
@@ -39,10 +42,32 @@ func remarksOf(file *source.File) []remark {
 		if i > 0 && !c.Trailing && !remarks[i-1].Trailing && remarks[i-1].End == c.Line-1 {
 			r.forTools, r.sentence = r.forTools || remarks[i-1].forTools, r.sentence || remarks[i-1].sentence
 		}
+		if r.forTools {
+			r.subject = subjectOf(file, c)
+		}
 		remarks[i] = r
 	}
 	return remarks
 }
+
+// subjectOf spells the code on a comment's line, or else on the next line that has some.
+func subjectOf(file *source.File, c source.Comment) string {
+	next := sort.Search(len(file.Tokens), func(i int) bool { return file.Tokens[i].Line >= c.Line })
+	if next == len(file.Tokens) {
+		return ""
+	}
+	at := sort.Search(len(file.Tokens), func(i int) bool { return file.Tokens[i].Offset > c.Offset })
+	var words []string
+	for _, token := range file.Tokens[max(at-maxSubject, next):min(at+maxSubject, len(file.Tokens))] {
+		if token.Line == file.Tokens[next].Line {
+			words = append(words, token.Text)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// maxSubject is how many tokens on each side of a comment count, on a line that may have thousands.
+const maxSubject = 8
 
 // standsInCode reports whether code follows a comment on its line, as it does a hint for a bundler.
 func standsInCode(file *source.File, c source.Comment) bool {
@@ -58,7 +83,7 @@ func changedRemarks(pieces []*piece) (changed [2][]remark) {
 		for i, p := range pieces {
 			for _, r := range p.comments[side] {
 				if n := len(all[side]); n == 0 || all[side][n-1].Offset != r.Offset || pieces[max(i-1, 0)].Change != p.Change {
-					all[side], texts[side] = append(all[side], r), append(texts[side], r.Text)
+					all[side], texts[side] = append(all[side], r), append(texts[side], r.Text+r.subject)
 				}
 			}
 		}
@@ -69,7 +94,7 @@ func changedRemarks(pieces []*piece) (changed [2][]remark) {
 			kept[text]++
 		}
 		for _, r := range remarks {
-			if kept[r.Text]--; kept[r.Text] < 0 {
+			if kept[r.Text+r.subject]--; kept[r.Text+r.subject] < 0 {
 				changed[side] = append(changed[side], r)
 			}
 		}

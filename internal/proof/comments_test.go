@@ -21,6 +21,8 @@ func TestWhichCommentsMustBeRead(t *testing.T) {
 		{"a.go", "// +kubebuilder:object:root=true", "// +kubebuilder:object:root=true.", tool},
 		{"a.go", "// Output:\n// one", "// Output:\n// one.", tool},
 		{"a.js", "f(/* keep this name here */ x)", "f(/* Keep this name here */ x)", tool},
+		{"a.go", "//go:embed a\nvar a T\n//go:embed b\nvar b T", "//go:embed b\nvar a T\n//go:embed a\nvar b T", tool},
+		{"a.js", "import(/* skip: true */ a);\nimport(b);", "import(a);\nimport(/* skip: true */ b);", tool},
 		{"a.py", `"""sum : sum PLUS term"""`, `"""Sum : sum PLUS term"""`, reworded},
 	} {
 		p := &piece{}

@@ -62,7 +62,7 @@ func (t *trial) judgeAll(ctx context.Context, baseline *Baseline) (Grade, error)
 	if len(t.faults) > 0 && !grade.NeedsReading() {
 		grade.Read, grade.ReadWhy = new(true), t.faults.Reason()
 	}
-	if grade.Evidence != Untested || t.tested == nil {
+	if grade.Evidence != Untested && len(grade.Untested) == 0 || t.tested == nil {
 		return grade, nil
 	}
 	unmeasured, err := t.Unmeasured(ctx, t.claim.Tree)

@@ -26,10 +26,15 @@ func installed(t *testing.T, content files, command ...string) string {
 }
 
 func TestYarnPlugAndPlay(t *testing.T) {
+	testkit.Need(t, "npm")
+	registry, err := exec.Command("npm", "config", "get", "registry").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Setenv("YARN_GLOBAL_FOLDER", t.TempDir())
 	dir := installed(t, files{
 		".gitignore": ".pnp.*\n.yarn\n", "yarn.lock": "",
-		".yarnrc.yml": "enableImmutableInstalls: false\nnpmRegistryServer: https://registry.npmjs.org\n",
+		".yarnrc.yml": "enableImmutableInstalls: false\nnpmRegistryServer: " + string(registry),
 		"package.json": `{"scripts": {"test": "yarn semver 1.2.3 && node --test"},
 			"devDependencies": {"semver": "7.6.0", "debug": "4.3.4"}}`,
 		"a.test.js": "require('node:test')('loads', () => { require('debug'); });",

@@ -112,11 +112,38 @@ func (s tsSettings) compile(text sourceText) program {
 	if failures := slices.Concat(script.Errors, bundle.Errors); len(failures) > 0 {
 		return program{Error: "esbuild says " + failures[0].Text}
 	}
-	compiled := program{Code: digest(string(bundle.OutputFiles[0].Contents), strings.Join(lostInBundles.FindAllString(string(script.Code), -1), ""))}
+	lost := slices.Concat(lostInBundles.FindAllString(string(script.Code), -1), unbundledNames(text, jsxTag.Match(script.Code)))
+	compiled := program{Code: digest(string(bundle.OutputFiles[0].Contents), digest(lost...))}
 	if typed {
 		compiled.Erased = erased(text.Path, content, string(api.Transform(content, alone).Code))
 	}
 	return compiled
+}
+
+var (
+	jsxTag = regexp.MustCompile(`</|/>`)
+	// jsxFactories are what JSX may call without naming it.
+	jsxFactories = source.Words("React Preact preact h m jsx createElement Fragment")
+)
+
+// unbundledNames lists those of the top level whose declaration matters, though a bundle does not show it.
+func unbundledNames(text sourceText, hasJSX bool) (names []string) {
+	for _, s := range source.Parse(text.Path, text.Content).Statements {
+		if s.Kind == source.Import && hasJSX {
+			names = append(names, slices.DeleteFunc(s.Binds(), func(name string) bool { return !jsxFactories[name] })...)
+		}
+		keyword := s.Tokens.Index("var")
+		if s.Parent != nil || keyword < 0 {
+			continue
+		}
+		for _, declarator := range s.Tokens[keyword+1:].Split(",") {
+			for i := 0; i < len(declarator) && !declarator[i].Is("="); i++ {
+				names = append(names, declarator[i].Text)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // erased stands for the tokens of a typed source that its plain form lacks.

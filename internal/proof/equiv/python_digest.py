@@ -10,6 +10,7 @@ import ast
 import base64
 import hashlib
 import json
+import re
 import sys
 import warnings
 from types import CodeType
@@ -36,10 +37,12 @@ def describe_code(code: CodeType, *, with_names: bool) -> object:
     """Spell all of a code object that decides what it does."""
     parameters = code.co_argcount + code.co_kwonlyargcount
     parameters += bool(code.co_flags & VARARGS) + bool(code.co_flags & VARKEYWORDS)
+    # A helper elsewhere may look a variable up by a name in a string, as a template or a query does.
+    words = {word for constant in code.co_consts if isinstance(constant, str) for word in re.findall(r"\w+", constant)}
     return [
         getattr(code, "co_qualname", code.co_name),
         [code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags],
-        code.co_varnames if with_names else code.co_varnames[:parameters],
+        [name if with_names or i < parameters or name in words else "" for i, name in enumerate(code.co_varnames)],
         [code.co_names, code.co_cellvars, code.co_freevars],
         code.co_code.hex(),
         getattr(code, "co_exceptiontable", b"").hex(),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -202,15 +203,17 @@ func (r *rehearsal) addLines(job *compare.Job, s *script) bool {
 	before := len(r.plan.Functions)
 	for side, reading := range s.sides {
 		needs, scenes, unseen := map[int][]compare.Site{}, map[int]*scene{}, map[int]bool{}
-		for token, at := range reading.places {
-			word, line := reading.Tokens[token].Text, reading.Line(reading.Tokens[token].Start)
-			site := at.value
+		for _, token := range slices.Sorted(maps.Keys(reading.places)) {
+			at := reading.places[token]
+			word, site := reading.Tokens[token].Text, at.value
 			if slices.Contains(framing, word) {
 				site = cmp.Or(site, at.reach)
 			}
-			unseen[line] = unseen[line] || site == 0 || slices.Contains(deciding, word)
-			needs[line] = append(needs[line], compare.Site{ID: site, What: fmt.Sprint("line ", line)})
-			scenes[line] = at.scene.sharedWith(scenes[line])
+			for line := reading.Line(reading.Tokens[token].Start); line <= reading.Line(reading.Tokens[token].End-1); line++ {
+				unseen[line] = unseen[line] || site == 0 || slices.Contains(deciding, word)
+				needs[line] = append(needs[line], compare.Site{ID: site, What: fmt.Sprint("line ", line)})
+				scenes[line] = at.scene.sharedWith(scenes[line])
+			}
 		}
 		for line := 1; line <= reading.Line(len(reading.Text)); line++ {
 			region := compare.Region{Stretch: textdiff.Stretch{Side: textdiff.Side(side), Path: s.path, First: line, Last: line}}
