@@ -37,6 +37,8 @@ class Account {
   /** @param {string} aspect @param {string} text */
   observe(aspect, text) {
     const local = this.local(text);
+    // A function that is taken for a text shows its source, which differs whatever the change.
+    this.broke ||= text.includes('__pawl.');
     this.seen.push({ aspect, text: local.length > MAX_TEXT ? `${local.slice(0, MAX_TEXT)}… (${hash(local)})` : local });
   }
 
