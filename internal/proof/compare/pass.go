@@ -51,6 +51,16 @@ func (p *Pass) Write(name string, content []byte) error {
 	return errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, content, 0o644))
 }
 
+// WriteInLogs puts a file into Logs. It follows no link that probed code may have left there.
+func (p *Pass) WriteInLogs(name string, content []byte) error {
+	root, err := os.OpenRoot(p.Checkout.Scratch)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	return root.WriteFile(filepath.Join(filepath.Base(p.Logs), name), content, 0o700)
+}
+
 // Env is what a probed process needs in its environment.
 func (p *Pass) Env() []string {
 	if p.Whole {

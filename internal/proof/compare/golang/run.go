@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -60,7 +59,7 @@ func (r *runner) run(ctx context.Context, pass *compare.Pass) error {
 			}
 		}
 	}
-	return writeInLogs(pass, "go-plan.log", notes)
+	return pass.WriteInLogs("go-plan.log", notes)
 }
 
 func (r *runner) isDue(t *target, pass *compare.Pass) bool {
@@ -83,16 +82,6 @@ func (b *builder) blindness(t *target, err error) string {
 		}
 	}
 	return ""
-}
-
-// writeInLogs follows no link that probed code may have left there.
-func writeInLogs(pass *compare.Pass, name string, content []byte) error {
-	root, err := os.OpenRoot(pass.Checkout.Scratch)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	return root.WriteFile(filepath.Join(filepath.Base(pass.Logs), name), content, 0o700)
 }
 
 func (r *runner) runPackage(ctx context.Context, b *builder, k *pkg, targets []*target, name string) error {
@@ -165,7 +154,7 @@ func testedImporters(files *git.Files, k *pkg) (paths []string) {
 
 func (r *runner) provide(ctx context.Context, b *builder, k *pkg, binary string) error {
 	if kept := r.binaries[k]; kept != nil {
-		return writeInLogs(b.pass, filepath.Base(binary), kept)
+		return b.pass.WriteInLogs(filepath.Base(binary), kept)
 	}
 	if err := b.build(ctx, k, binary); err != nil {
 		return err
@@ -187,9 +176,9 @@ func (r *runner) writeSpec(pass *compare.Pass, k *pkg, targets []*target) (spec 
 			}
 		}
 		if spec.Functions = append(spec.Functions, &function); !spec.Explore {
-			err = errors.Join(err, writeInLogs(pass, probe.StepsFile(t.id), r.steps[t.id]))
+			err = errors.Join(err, pass.WriteInLogs(probe.StepsFile(t.id), r.steps[t.id]))
 		}
 	}
 	content, _ := json.Marshal(spec)
-	return spec, errors.Join(err, writeInLogs(pass, probe.SpecFile, content))
+	return spec, errors.Join(err, pass.WriteInLogs(probe.SpecFile, content))
 }

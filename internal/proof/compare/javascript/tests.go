@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -108,11 +107,7 @@ func (r *rehearsal) writeLog(pass *compare.Pass, values map[int][]string) error 
 			log = append(append(log, line...), '\n')
 		}
 	}
-	root, err := os.OpenRoot(pass.Logs)
-	if err != nil {
-		return err
-	}
-	return errors.Join(root.WriteFile("tests.log", log, 0o600), root.Close())
+	return pass.WriteInLogs("tests.log", log)
 }
 
 // A scene is one test or group of tests, or a whole file, with the sites of all the values in it.
