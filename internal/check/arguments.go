@@ -67,6 +67,13 @@ func usesOf(files *git.Files, linter *preset.Linter, dir string, commands []decl
 		if !ok || command.Dir != dir {
 			continue
 		}
+		if command.InCI && len(uses) > 0 && !uses[0].InCI {
+			break // What developers run has the say.
+		}
+		if command.InCI && len(linter.Passed) > 0 {
+			// A build tool's own arguments are about the job's toolchain and features.
+			args = args[slices.Index(append(slices.Clone(args), "--"), "--"):]
+		}
 		u := use{Command: command, program: program}
 		if u.args, ok = usable(files, linter, dir, args); !ok || command.Inexact {
 			u.args, u.Inexact = nil, true

@@ -22,6 +22,10 @@ func TestLintersRunAsTheProjectSaysThatItRunsThem(t *testing.T) {
 	type files = map[string]string
 	scripts := func(all string) files { return files{"package.json": `{"scripts": {` + all + `}}`} }
 	hooks := func(all string) files { return files{".pre-commit-config.yaml": "repos: [{hooks: [" + all + "]}]"} }
+	steps := func(all string) files {
+		return files{".github/workflows/ci.yml": "jobs: {lint: {steps: [" + all + "]}}"}
+	}
+	with := func(project files, name, content string) files { project[name] = content; return project }
 	for _, c := range []struct {
 		project files
 		want    string
@@ -38,6 +42,15 @@ func TestLintersRunAsTheProjectSaysThatItRunsThem(t *testing.T) {
 		{files{"Makefile": "lint:\n\t./lint.sh", "lint.sh": "cd \"$(dirname \"$0\")\"\npylint -j 2 src/*.py \"$@\""}, "pylint src/a.py"},
 		{hooks("{id: ruff, args: [--fix, --select, F]}, {id: ruff-format}"), "ruff --select F"},
 		{hooks("{id: mypy, args: [], exclude: '(?x) ^( docs/ | tests/ )'}"), "mypy < src/a.py"},
+		{files{"noxfile.py": "def lint(session):\n    session.run(\n        'ruff', \"check\",  # it's quick\n        'src', *session.posargs, silent=True)\n    session.run('mypy', *PATHS)"}, "mypy; ruff src"},
+		{files{"pyproject.toml": "[tool.hatch.envs.a.scripts]\nlint = ['ruff check {args:src}']\n[tool.pdm.scripts]\ntypes = {cmd = 'mypy tests'}"}, "mypy tests; ruff src"},
+		{files{"justfile": "set quiet := true\nlint *args:\n  @uv run ruff check src\n  mypy {{args}}"}, "mypy; ruff src"},
+		{files{"go.mod": "", "Makefile": "lint:\n\tgo run honnef.co/go/tools/cmd/staticcheck@latest ./..."}, "go-fix; go-vet; staticcheck ./..."},
+		{with(steps("{run: ./lint}"), "lint", "#!/bin/sh\nexport ALL='src tests'\nBIN=venv/bin/\n${BIN}mypy $ALL"), "mypy src tests"},
+		{steps("{uses: astral-sh/ruff-action@v3, with: {args: check src}}, {run: \"mypy -p '${{ matrix.a }}'\"}, {run: flake8, working-directory: docs}"), "mypy; ruff src"},
+		{with(steps("{run: cargo clippy --benches --features src -- -Dclippy::pedantic}"), "Cargo.toml", ""), "clippy -- -Dclippy::pedantic"},
+		{with(steps("{run: ruff check tests}"), "Makefile", "fix:\n\truff check src"), "ruff src"},
+		{files{"gradlew": "#!/bin/sh\n# shellcheck disable=SC2034\n"}, ""},
 		{files{"bin/tool": "#!/bin/bash\n"}, "shellcheck < bin/tool"},
 		{files{"a.sh": "", "ruff.toml": ""}, "ruff"},
 		{files{"a.sh": "# shellcheck disable=SC2086", "ruff.toml": ""}, "ruff; shellcheck < a.sh"},

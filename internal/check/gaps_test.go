@@ -67,6 +67,44 @@ func TestADetectedToolRunsOnEveryTreeOrOnNone(t *testing.T) {
 	contains(t, "a tool that ran when the run began", must(resumed.tryRun(nil, check.Options{})).Undecided, "no plugin")
 }
 
+func TestANestedModuleWithoutItsDependenciesStopsOnlyItself(t *testing.T) {
+	testkit.Need(t, "go")
+	t.Parallel()
+	dir := testkit.Repo(t, files{
+		"go.mod": goModule, "a.go": "package a\n\nfunc F(n int) { n = n }\n", "pawl.yaml": "checks: [{use: go-fix, off: true}]",
+		"demo/go.mod": "module demo\n\ngo 1.24\n\nrequire example.com/absent v1.0.0\n",
+		"demo/a.go":   "package demo\n\nimport _ \"example.com/absent\"\n",
+		"demo/go.sum": "example.com/absent v1.0.0 " + noSum + "\nexample.com/absent v1.0.0/go.mod " + noSum + "\n",
+	})
+	p := must(tryOpen(t, dir, "auto"))
+	if sandboxed, why := p.pool.Sandboxed(); !sandboxed {
+		t.Skip(why)
+	}
+	report := p.run(nil)
+	same(t, "findings", selectors(report.Findings), []string{"assign@a.go:3"})
+	contains(t, "the warnings", fmt.Sprint(report.Dropped), "go-vet in demo did not run", "go mod download")
+
+	resumed := must(tryOpen(t, dir, "auto"))
+	resumed.suite.Hold(report.Ran)
+	same(t, "what runs after a resume", resumed.run(files{"a.go": "package a\n"}).Ran, report.Ran)
+}
+
+const noSum = "h1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
+
+func TestAFlagThatAnOlderVersionRefusesIsSpared(t *testing.T) {
+	standIn(t, "eslint", `case "$*" in *unmatched*) echo "Invalid option '--error-on-unmatched-pattern'" >&2; exit 1; esac
+echo '[{"filePath": "a.js", "messages": [{"ruleId": "semi", "line": 1}]}]' > "${2#*=}"`)
+	p := must(tryOpen(t, testkit.Repo(t, files{".eslintrc": "", "a.js": "a\n"}), "off"))
+	same(t, "findings", selectors(p.run(nil).Findings), []string{"semi@a.js:1"})
+}
+
+func TestFlake8IsKeptOutOfTheVirtualenv(t *testing.T) {
+	standIn(t, "flake8", `echo "b.py:1:1: X1 $*"`)
+	project := files{"Makefile": "lint:\n\tflake8 .", "a/c/d.py": "", "a/e.py": "", "b.py": "\n", "docs/f.md": ""}
+	p := must(tryOpen(t, testkit.Repo(t, project), "off"))
+	same(t, "its arguments", p.run(nil).Findings[0].Message, "--format=default ./a ./b.py")
+}
+
 func TestARuleThatNoCheckHasOnIsAnError_Slow(t *testing.T) {
 	testkit.Need(t, "ruff", "eslint", "go", "golangci-lint")
 	t.Parallel()

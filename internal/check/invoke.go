@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -138,7 +139,7 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 		return nil, err
 	}
 	p.disturbed = p.disturbed || c.linter.Writes || c.linter.Reports != ""
-	result, err := p.checkout.Run(ctx, command.Command)
+	result, err := p.runSparing(ctx, c, command.Command)
 	if err != nil || p.stopped(c, result) {
 		return nil, err
 	}
@@ -178,6 +179,19 @@ func (p *pass) invoke(ctx context.Context, c *check, extra, targets []string) (*
 		return report, nil
 	}
 	return nil, nil
+}
+
+// runSparing runs a tool, and once more without the spare flags that it complains of.
+func (p *pass) runSparing(ctx context.Context, c *check, command proc.Command) (proc.Result, error) {
+	result, err := p.checkout.Run(ctx, command)
+	refused := func(flag string) bool {
+		return slices.Contains(c.linter.Spare, flag) && bytes.Contains(result.Stderr, []byte(strings.TrimPrefix(flag, "--no-")))
+	}
+	if err != nil || result.ExitCode == 0 || !slices.ContainsFunc(command.Args, refused) {
+		return result, err
+	}
+	command.Args = slices.DeleteFunc(slices.Clone(command.Args), refused)
+	return p.checkout.Run(ctx, command)
 }
 
 // takeReports returns, one after another, the reports that a tool wrote among the files, and removes them.

@@ -69,6 +69,12 @@ func (c *check) batches(files *git.Files, sources, paths []string) [][]string {
 		return [][]string{nil}
 	case len(paths) > 0 && c.linter.Scope != "" && !named(c.dir):
 		sources = slices.DeleteFunc(slices.Clone(sources), func(name string) bool { return !named(name) })
+	case c.namesTops():
+		sources = slices.Clone(sources)
+		for i, name := range sources {
+			top, _, _ := strings.Cut(strings.TrimPrefix(name, c.dir+"/"), "/")
+			sources[i] = path.Join(c.dir, top)
+		}
 	case !c.namesFiles():
 		return [][]string{c.linter.Targets}
 	}
@@ -99,6 +105,10 @@ func (c *check) reads(files *git.Files, name string) bool {
 	return slices.ContainsFunc(c.targets, func(target string) bool {
 		return matchesAny([]string{path.Join(c.dir, strings.TrimSuffix(target, "..."))}, name)
 	})
+}
+
+func (c *check) namesTops() bool {
+	return slices.Contains(c.linter.Targets, "{tops}") && !c.namesFiles()
 }
 
 // namesFiles reports whether the tool is handed each file by name.

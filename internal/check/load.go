@@ -37,6 +37,8 @@ type check struct {
 	env     []string
 	// optional is set for a detected tool that need not stop the others, and guessed if the project has not even chosen it.
 	optional, guessed bool
+	// nested is set for a tool that was detected below the project's top, where dependencies are often not installed.
+	nested bool
 	// judgeOnly is set for a type checker that pawl.yaml leaves out.
 	judgeOnly bool
 	// enabled are on beside the rules of its config.
@@ -70,7 +72,7 @@ func loadChecks(files *git.Files, project *config.Project) ([]*check, error) {
 		}
 		for _, dir := range found.Dirs {
 			if !slices.ContainsFunc(named, func(c *check) bool { return c.is(linter) && c.dir == dir }) {
-				c := check{timeout: defaultTimeout, optional: found.optional, guessed: found.guessed, judgeOnly: listed}
+				c := check{timeout: defaultTimeout, optional: found.optional, guessed: found.guessed, nested: dir != ".", judgeOnly: listed}
 				if slices.ContainsFunc(named, func(c *check) bool { return c.name == linter.Name }) {
 					c.name = linter.Name + " (detected)"
 				}
@@ -87,6 +89,9 @@ func (c *check) is(linter *preset.Linter) bool {
 
 func (c check) using(files *git.Files, linter *preset.Linter, dir string) *check {
 	linter, c.targets = linter.In(files, dir, c.args), targetsIn(files, dir, c.args)
+	if slices.Contains(linter.Targets, "{tops}") && slices.Equal(c.targets, []string{"."}) {
+		c.args, c.targets = withoutTargets(c.args, c.targets), nil
+	}
 	c.name, c.dir, c.linter = cmp.Or(c.name, linter.Name), dir, linter
 	c.reading = parse.Options{Format: linter.Format, Pattern: linter.Pattern.Regexp}
 	return &c

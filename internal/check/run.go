@@ -128,8 +128,9 @@ func (p *pass) runChecks(ctx context.Context) error {
 		}
 		p.suite.standing.worked(c)
 		p.add(own)
-		p.Ran, ran = append(p.Ran, c.name), append(ran, c)
+		ran = append(ran, c)
 	}
+	p.Ran = p.suite.namesOf(ran)
 	return p.excuse(failed, ran)
 }
 

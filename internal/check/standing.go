@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,12 +51,30 @@ func (s *standing) settle(c *check, why string) {
 // Hold binds the suite to the checks that ran when a run began: those must run, and other optional ones do not.
 func (s *Suite) Hold(ran []string) {
 	for _, c := range s.checks {
-		if c.optional && !slices.Contains(ran, c.name) {
+		if (c.optional || c.nested) && !slices.Contains(ran, c.name) && !slices.Contains(ran, c.fullName()) {
 			s.standing.settle(c, "it could not run when the run began")
 		} else {
 			s.standing.worked(c)
 		}
 	}
+}
+
+// namesOf names the checks that ran, in full where another of the same name did not.
+func (s *Suite) namesOf(ran []*check) []string {
+	var names []string
+	for _, c := range ran {
+		leftOut := func(other *check) bool { return other.name == c.name && !slices.Contains(ran, other) }
+		if slices.ContainsFunc(s.checks, leftOut) {
+			names = append(names, c.fullName())
+		} else {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+func (c *check) fullName() string {
+	return strings.Join(slices.Concat([]string{c.name}, c.args, []string{"in", relativeTo(".", c.dir)}), " ")
 }
 
 // A setback is a check that gave no usable answer.
@@ -67,10 +86,12 @@ type setback struct {
 
 // mayExcuse reports whether a check failed in a way that no patch is to blame for, and need not stop the others.
 func (p *pass) mayExcuse(s setback) bool {
-	if !s.check.optional || p.suite.standing.hasWorked(s.check) {
+	c := s.check
+	if !c.optional && !c.nested || p.suite.standing.hasWorked(c) {
 		return false
 	}
-	failed := len(s.report.Broken) > 0 || s.report.Undecided != "" && !p.cutShort
+	excusable := func(problem finding.Problem) bool { return c.optional || checkout.DownloadHint(problem.Message) != "" }
+	failed := slices.ContainsFunc(s.report.Broken, excusable) || s.report.Undecided != "" && !p.cutShort
 	return s.missing || failed && p.checkout.Files.Tree() == p.suite.base.Tree()
 }
 
@@ -101,7 +122,7 @@ func (p *pass) excuse(failed []setback, ran []*check) error {
 		case s.missing:
 			why = "it is not installed, or too old; " + c.linter.Install
 		case len(s.report.Broken) > 0:
-			why = "it stops at " + s.report.Broken[0].String()
+			why = cmp.Or(checkout.DownloadHint(fmt.Sprint(s.report.Broken)), "it stops at "+s.report.Broken[0].String())
 		}
 		why = text.Clip(text.Line(why), 600)
 		p.suite.standing.settle(c, why)

@@ -1,5 +1,5 @@
-// Package declared reads the commands that a project says it runs: package scripts, tox, Makefiles, pre-commit hooks and
-// Maven plugins. It runs none of them.
+// Package declared reads the commands that a project says it runs: package scripts, task runners, Maven plugins,
+// pre-commit hooks and GitHub workflows. It runs none of them.
 package declared
 
 import (
@@ -22,6 +22,8 @@ type Command struct {
 	Words, Env []string
 	// Inexact is set if some argument is known only when it runs.
 	Inexact bool
+	// InCI is set for a workflow's command, which may rest on what its job has set up.
+	InCI bool
 	// Hook is set for a pre-commit hook that is handed files.
 	Hook *Hook
 }
@@ -43,15 +45,20 @@ func (h *Hook) Takes(name string) bool {
 
 // readers are in the order of their say: a script names its paths, where a hook takes whatever is committed.
 var readers = []struct {
+	// names may be globs, but for their folder.
 	names []string
 	read  func(r *reader, content string)
 }{
 	{[]string{"package.json"}, (*reader).packageScripts},
 	{[]string{"tox.ini", "setup.cfg"}, (*reader).toxINI},
 	{[]string{"tox.toml", "pyproject.toml"}, (*reader).toxTOML},
+	{[]string{"pyproject.toml"}, (*reader).pyprojectTasks},
+	{[]string{"noxfile.py"}, (*reader).noxfile},
 	{[]string{"GNUmakefile", "Makefile", "makefile"}, (*reader).makefile},
+	{[]string{"[jJ]ustfile", ".justfile"}, (*reader).justfile},
 	{[]string{"pom.xml"}, (*reader).mavenPlugins},
 	{[]string{".pre-commit-config.yaml"}, (*reader).preCommit},
+	{[]string{".github/workflows/*.yml", ".github/workflows/*.yaml"}, (*reader).workflow},
 }
 
 const maxFileBytes = 1 << 20
@@ -59,9 +66,10 @@ const maxFileBytes = 1 << 20
 // Read returns the commands that the files in a folder declare, the most telling first. What it cannot read it passes over.
 func Read(files *git.Files, dir string) []Command {
 	var all []Command
+	listed := map[string][]string{}
 	for _, kind := range readers {
-		for _, base := range kind.names {
-			r := &reader{files: files, file: path.Join(dir, base), dir: dir, followed: map[string]bool{}}
+		for _, name := range matching(files, dir, kind.names) {
+			r := &reader{files: files, file: name, dir: dir, followed: map[string]bool{}, listed: listed}
 			if content := r.content(r.file); content != "" {
 				kind.read(r, content)
 				all = append(all, r.commands...)
@@ -71,6 +79,18 @@ func Read(files *git.Files, dir string) []Command {
 	return all
 }
 
+func matching(files *git.Files, dir string, globs []string) (names []string) {
+	for _, glob := range globs {
+		folder := path.Join(dir, path.Dir(glob))
+		for _, name := range files.List(folder) {
+			if matched, _ := path.Match(path.Base(glob), name); matched {
+				names = append(names, path.Join(folder, name))
+			}
+		}
+	}
+	return names
+}
+
 // A reader collects the commands of one file.
 type reader struct {
 	files           *git.Files
@@ -78,6 +98,8 @@ type reader struct {
 	commands        []Command
 	// tasks are the names that a package manager would take for scripts, and followed the shell scripts already read.
 	tasks, followed map[string]bool
+	// listed holds the entries below each folder in which a glob was met.
+	listed map[string][]string
 }
 
 func (r *reader) content(name string) string {

@@ -31,9 +31,9 @@ var (
 	iniKey     = regexp.MustCompile(`^(\w+)\s*=(.*)`)
 	// toxPrefix is a condition on the environment's name, or the dash that lets a command fail.
 	toxPrefix  = regexp.MustCompile(`^\s*([\w,!{}-]+:\s+)?(-\s*)?`)
-	toxPosargs = regexp.MustCompile(`\{posargs(?::([^{}]*))?\}|\[\]`)
+	toxPosargs = regexp.MustCompile(`\{(?:pos)?args(?::([^{}]*))?\}|\[\]`)
 	toxRoot    = regexp.MustCompile(`\{(toxinidir|tox_root)\}`)
-	toxOther   = regexp.MustCompile(`\{[^{}]*\}`)
+	toxOther   = regexp.MustCompile(`\$?\{[^{}]*\}`)
 )
 
 func (r *reader) toxINI(content string) {
@@ -45,7 +45,7 @@ func (r *reader) toxINI(content string) {
 			key, line = entry[1], entry[2]
 		}
 		if key == "commands" && strings.HasPrefix(r.task, "testenv") {
-			r.script(substituteTox(toxPrefix.ReplaceAllString(line, ""), "$$UNKNOWN"), r.dir)
+			r.script(substituteTox(toxPrefix.ReplaceAllString(line, ""), "$"+unknownVariable), r.dir)
 		}
 	}
 }
@@ -130,7 +130,7 @@ func expandMake(written string, variables map[string]string, budget *int) string
 		case reference == "$$":
 			return "$"
 		case !known || *budget < 0:
-			return "${UNKNOWN}"
+			return unknownVariable
 		}
 		return expandMake(value, variables, budget)
 	})

@@ -12,11 +12,14 @@ import (
 	"github.com/pawl/pawl/internal/source"
 )
 
-// unknown stands for a part of a word that is known only when the command runs.
-const unknown = "\x00"
+const (
+	// unknown stands for a part of a word that is known only when the command runs, and unknownVariable for one in a script.
+	unknown         = "\x00"
+	unknownVariable = "${UNKNOWN}"
+)
 
 var (
-	launcher = regexp.MustCompile(`^(npx|pnpx|bunx|npm|pnpm|yarn|bun|uv|uvx|poetry|pdm|pipenv|hatch|bundle|env|cross-env|time|xargs|` +
+	launcher = regexp.MustCompile(`^(npx|pnpx|bunx|npm|pnpm|yarn|bun|uv|uvx|pipx|poetry|pdm|pipenv|hatch|bundle|env|cross-env|time|xargs|` +
 		`python[\d.]*|(ba)?sh|run|exec|dlx|tool|--|-m|-y|-s|--(yes|silent|no|no-install|frozen|locked|no-sync|dev|all-extras|all-groups))$`)
 	launcherOption = regexp.MustCompile(`^--(group|only-group|extra|with|python|from|package)(=.*)?$`)
 	assignment     = regexp.MustCompile(`^\w+=`)
@@ -30,6 +33,7 @@ func (r *reader) script(script, dir string) {
 		return
 	}
 	var outer []string
+	known := variables{}
 	syntax.Walk(parsed, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case nil:
@@ -41,8 +45,13 @@ func (r *reader) script(script, dir string) {
 		case *syntax.Subshell, *syntax.CmdSubst:
 			outer = append(outer, dir) // A cd within it ends with it.
 			return true
+		case *syntax.DeclClause:
+			known.assign(node.Args)
 		case *syntax.CallExpr:
-			dir = r.call(node, dir)
+			if len(node.Args) == 0 {
+				known.assign(node.Assigns)
+			}
+			dir = r.call(node, dir, known)
 		}
 		outer = append(outer, "")
 		return true
@@ -50,15 +59,15 @@ func (r *reader) script(script, dir string) {
 }
 
 // call reads one simple command, and returns the folder that the next runs in.
-func (r *reader) call(call *syntax.CallExpr, dir string) string {
+func (r *reader) call(call *syntax.CallExpr, dir string, known variables) string {
 	var words []string
 	for _, assign := range call.Assigns {
 		if assign.Value != nil {
-			words = append(words, assign.Name.Value+"="+literal(assign.Value.Parts))
+			words = append(words, assign.Name.Value+"="+known.literal(assign.Value.Parts))
 		}
 	}
 	for _, word := range call.Args {
-		words = append(words, r.expand(word, dir)...)
+		words = append(words, r.expand(word, dir, known)...)
 	}
 	if len(words) == 2 && words[0] == "cd" {
 		if strings.Contains(words[1], unknown) {
@@ -79,7 +88,8 @@ func (r *reader) add(c Command) {
 		switch {
 		case assignment.MatchString(word):
 			c.Env = append(c.Env, word)
-		case launcherOption.MatchString(word) && !strings.Contains(word, "=") && len(c.Words) > 1:
+		case len(c.Words) > 1 && launcherOption.MatchString(word) && !strings.Contains(word, "="),
+			len(c.Words) > 1 && word == "go" && (c.Words[1] == "run" || c.Words[1] == "tool"):
 			c.Words = c.Words[1:]
 		case launcher.MatchString(path.Base(word)), launcherOption.MatchString(word), word == unknown:
 			launched, c.Inexact = true, c.Inexact || word == "xargs"
@@ -107,7 +117,7 @@ func (r *reader) follow(name, dir string) bool {
 }
 
 // expand returns what the shell makes of a word: nothing for the caller's own arguments, and files for a bare glob.
-func (r *reader) expand(word *syntax.Word, dir string) []string {
+func (r *reader) expand(word *syntax.Word, dir string, known variables) []string {
 	if written := word.Lit(); strings.ContainsAny(written, "*?") && !strings.HasPrefix(written, "-") {
 		var matches []string
 		for _, name := range r.entries(dir) {
@@ -119,15 +129,19 @@ func (r *reader) expand(word *syntax.Word, dir string) []string {
 			return matches
 		}
 	}
-	if value := literal(word.Parts); value != "" {
-		return []string{value}
+	value := known.literal(word.Parts)
+	if _, bare := word.Parts[0].(*syntax.ParamExp); bare || value == "" {
+		return strings.Fields(value)
 	}
-	return nil
+	return []string{value}
 }
 
 // entries lists the files and folders below dir, as named from it.
 func (r *reader) entries(dir string) []string {
-	var names []string
+	names, listed := r.listed[dir]
+	if listed {
+		return names
+	}
 	for _, name := range r.files.Paths() {
 		if dir != "." {
 			var below bool
@@ -140,25 +154,54 @@ func (r *reader) entries(dir string) []string {
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	r.listed[dir] = slices.Compact(names)
+	return r.listed[dir]
 }
 
 var escaped = regexp.MustCompile(`\\(.)`)
 
-func literal(parts []syntax.WordPart) string {
+// variables hold what a script has last given to each name.
+type variables map[string]string
+
+func (v variables) assign(assigns []*syntax.Assign) {
+	for _, assign := range assigns {
+		if assign.Name == nil || assign.Naked {
+			continue
+		}
+		value := ""
+		if assign.Value != nil {
+			value = v.literal(assign.Value.Parts)
+		}
+		if assign.Append || assign.Array != nil || len(value) > maxRecipe {
+			value = unknown
+		}
+		v[assign.Name.Value] = value
+	}
+}
+
+func (v variables) value(of *syntax.ParamExp) string {
+	if of.Param == nil {
+		return unknown
+	}
+	plain := of.Exp == nil && of.Repl == nil && of.Slice == nil && !of.Length && !of.Excl
+	if value, set := v[of.Param.Value]; set && plain || of.Param.Value == "@" {
+		return value
+	}
+	return unknown
+}
+
+func (v variables) literal(parts []syntax.WordPart) string {
 	var word strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			word.WriteString(escaped.ReplaceAllString(part.Value, "$1"))
 		case *syntax.SglQuoted:
-			word.WriteString(part.Value)
+			word.WriteString(strings.ReplaceAll(part.Value, unknownVariable, unknown))
 		case *syntax.DblQuoted:
-			word.WriteString(literal(part.Parts))
+			word.WriteString(v.literal(part.Parts))
 		case *syntax.ParamExp:
-			if part.Param == nil || part.Param.Value != "@" {
-				word.WriteString(unknown)
-			}
+			word.WriteString(v.value(part))
 		default:
 			word.WriteString(unknown)
 		}

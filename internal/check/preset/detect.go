@@ -196,8 +196,11 @@ func (m Marker) isAt(files *git.Files, name string) bool {
 
 // IsForeign reports whether a file is a dependency's or a fixture, and so not the project's own code.
 func IsForeign(name string) bool {
-	return source.IsTestData(name) || vendored.Has(name)
+	return source.IsTestData(name) || vendored.Has(name) || slices.Contains(copiedScripts, path.Base(name))
 }
+
+// copiedScripts are put into a project by its build tools.
+var copiedScripts = strings.Fields(`gradlew mvnw config.guess config.sub depcomp install-sh ltmain.sh`)
 
 func isHidden(dir string) bool {
 	return strings.Contains("/"+dir, "/.") || strings.Contains("/"+dir, "/_")

@@ -60,6 +60,8 @@ type Linter struct {
 	// Command and Env may hold {cache}, a folder that is kept, and {report}, a file to read in place of stdout.
 	Command []string `json:"command"`
 	Env     []string `json:"env"`
+	// Spare holds flags of Command that older versions refuse, and that pawl can do without.
+	Spare []string `json:"spare"`
 	// Programs take the same arguments as Command's. One is used if the project names it, or if that is missing.
 	Programs []string `json:"programs"`
 	// Fix rewrites files to clear findings, for a tool whose report has no edits. UnsafeFix also makes the doubtful changes.
@@ -72,7 +74,8 @@ type Linter struct {
 	Prepare []Step `json:"prepare"`
 	// Defaults are arguments that the user's own may replace.
 	Defaults []Default `json:"defaults"`
-	// Targets end the command, unless the user's arguments name some. {sources} is every source file.
+	// Targets end the command, unless the user's arguments name some. {sources} is every source file, and {tops}
+	// the folder's entries that hold one, for a tool that would else walk into what git ignores.
 	Targets []string `json:"targets"`
 	// OwnTargets holds the signs that the tool's config names what to read, so that Targets are left out.
 	OwnTargets []Marker `json:"own_targets"`

@@ -6,6 +6,7 @@ runs: [cargo clippy]
 drops: ^--allow-
 sources: {extensions: [.rs]}
 command: [cargo, clippy, --message-format=json, --keep-going]
+spare: [--keep-going]
 env: ["CARGO_TARGET_DIR={cache}", "CLIPPY_DISABLE_DOCS_LINKS=1"]
 defaults:
   - {args: [--workspace], unless: '^(-p|--package|--workspace|--all$)'}

@@ -10,6 +10,7 @@ other_use: ^--(inspect-config|suppress|prune-suppressions|stdin)
 sources: {extensions: [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte]}
 # No --cache: it misses what a change to one file does to the findings of another.
 command: [eslint, --format=json, "--output-file={report}", --no-error-on-unmatched-pattern]
+spare: [--no-error-on-unmatched-pattern]
 env: [ESLINT_USE_FLAT_CONFIG]
 defaults:
   - {args: [--pass-on-unpruned-suppressions], if: eslint-suppressions.json}

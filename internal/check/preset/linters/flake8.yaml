@@ -9,7 +9,8 @@ optional: true
 config: [.flake8]
 sources: {extensions: [.py]}
 command: [flake8, --format=default]
-targets: [.]
+# Not ".", which has the virtualenv, nor each file, which would get past `exclude`.
+targets: ["{tops}"]
 found: [1]
 format: lines
 pattern: '^(?P<path>.+?):(?P<line>\d+):(?P<column>\d+): (?P<rule>[A-Z]+\d+):? (?P<message>.*)$'
@@ -19,6 +20,6 @@ seen: sources
 directives: ['(?i)noqa\b']
 reveal: [--disable-noqa]
 rules: {form: '(?i)^[A-Z]{1,5}\d{1,4}$'}
-formatters: [black, ruff-format]
+formatters: [isort, black, ruff-format]
 marks:
   - {place: end, text: "# noqa: {rules} - {note}", separator: ", ", joins: '(?i)#\s*noqa:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*'}

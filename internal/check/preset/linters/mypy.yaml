@@ -20,5 +20,5 @@ format: mypy
 broken: ^syntax$
 failed: INTERNAL ERROR
 directives: ['type\s*:\s*ignore', 'mypy\s*:']
-formatters: [black, ruff-format]
+formatters: [isort, black, ruff-format]
 rules: {form: '^[a-z][a-z-]*$'}

@@ -27,4 +27,4 @@ rules:
   command: [pylint, --list-msgs-enabled]
   list: '(?s)Enabled messages:(.*?)(?:Disabled messages|\z)'
   each: '(?m)^ +([a-z\d-]+) \('
-formatters: [black, ruff-format]
+formatters: [isort, black, ruff-format]

@@ -16,4 +16,4 @@ format: pyright
 each_file: true
 directives: ['type\s*:\s*ignore', 'pyright\s*:']
 rules: {form: '(?i)^report\w+$'}
-formatters: [black, ruff-format]
+formatters: [isort, black, ruff-format]

@@ -23,7 +23,7 @@ list: [--show-files]
 directives: ['(?i)noqa\b', 'ruff\s*:\s*(disable|ignore|file-ignore)']
 reveal: [--ignore-noqa]
 explain: [ruff, rule, "{rule}"]
-formatters: [ruff-imports, black, ruff-format]
+formatters: [ruff-imports, isort, black, ruff-format]
 rules:
   command: [ruff, check, --no-cache, --show-settings, "{file}"]
   list: '(?s)linter\.rules\.enabled = \[(.*?)\]'
