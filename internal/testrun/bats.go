@@ -29,7 +29,7 @@ func isOfBats(name string) bool { return batsFolder.MatchString(name) }
 var batsFolder = regexp.MustCompile(`(^|/)(bats-(core|support|assert|file|mock)|bats/test)/`)
 
 func detectBats(files *git.Files) []string {
-	inScript := slices.ContainsFunc(readManifest(files, ".").steps("test", 0), program("bats").MatchString)
+	inScript := slices.ContainsFunc(readManifest(files, ".").testSteps(), program("bats").MatchString)
 	if inScript || len(ownFiles(files, "*.bats")) == 0 {
 		return nil
 	}

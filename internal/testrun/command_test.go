@@ -28,6 +28,14 @@ func TestCommand(t *testing.T) {
 	wantBroken(t, p.run(files{"t.sh": "renamed_function"}, Options{}), "", 0, "renamed_function")
 }
 
+func TestMakeTest(t *testing.T) {
+	testkit.Need(t, "make")
+	t.Parallel()
+	p := newProject(t, files{"Makefile": "test:\n\t@sh a.sh\n", "a.sh": "echo ok - a"})
+	wantTests(t, p.run(nil, Options{}), outcomes{"a": Passed})
+	wantTests(t, p.run(files{"a.sh": "exit 1"}, Options{}), outcomes{"make": Failed})
+}
+
 func TestCommandWithReports(t *testing.T) {
 	t.Parallel()
 	const (

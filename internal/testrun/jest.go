@@ -36,7 +36,8 @@ func startedAs(script string) func(*target, *git.Files, *config.Project) {
 
 // jestOverridden are the flags of a script that pawl sets itself. Given twice, they would be lists.
 var jestOverridden = regexp.MustCompile(` --((no-)?coverage|collect-?[cC]overage|watch(All)?|ci|run|json|bail|updateSnapshot|update)(=\S+|\b)( |$)| -u( |$)` +
-	`| --(outputFile|coverageReporters|coverageDirectory|coverage\.(reporter|provider|enabled|reportsDirectory)|reporter)([= ]\S+)?( |$)`)
+	`| --(outputFile|coverageReporters|coverageDirectory|coverageThreshold|coverage\.(reporter|provider|enabled|reportsDirectory)|reporter)` +
+	`([= ]("(\\.|[^"\\])*"|'[^']*'|\S)+)?( |$)`)
 
 func jestScript(a *attempt) string {
 	script := a.script

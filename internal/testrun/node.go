@@ -41,7 +41,7 @@ func program(name string) *regexp.Regexp {
 
 func prepareNode(t *target, files *git.Files, _ *config.Project) {
 	m := readManifest(files, t.Dir)
-	steps := m.steps("test", 0)
+	steps := m.testSteps()
 	if len(steps) == 0 {
 		steps = []string{"node --test"}
 	}

@@ -35,14 +35,14 @@ var fansOut = regexp.MustCompile(`--workspaces?\b|\s-ws\b|\b(lerna|turbo|nx) |ya
 func detectNode(files *git.Files) []string {
 	tested := slices.DeleteFunc(foldersWith(files, "package.json"), func(dir string) bool {
 		m := readManifest(files, dir)
-		return strings.Contains(m.Scripts["test"], "no test specified") || len(m.steps("test", 0)) == 0
+		return len(m.testSteps()) == 0
 	})
 	var dirs, roots []string
 	for _, dir := range tested {
 		m := readManifest(files, dir)
 		hasMembers := slices.ContainsFunc(tested, func(other string) bool { return other != dir && contains(dir, other) })
 		switch {
-		case nearest(roots, dir) != "" || hasMembers && fansOut.MatchString(strings.Join(m.steps("test", 0), "\n")):
+		case nearest(roots, dir) != "" || hasMembers && fansOut.MatchString(strings.Join(m.testSteps(), "\n")):
 			continue
 		case m.Workspaces != nil || files.Mode(path.Join(dir, "pnpm-workspace.yaml")) != 0:
 			roots = append(roots, dir)
@@ -56,7 +56,7 @@ func detectNode(files *git.Files) []string {
 func preludeOf(files *git.Files, dir string) prelude {
 	for dir != "." {
 		dir = path.Dir(dir)
-		steps := readManifest(files, dir).steps("test", 0)
+		steps := readManifest(files, dir).testSteps()
 		for i, step := range slices.Backward(steps) {
 			if fansOut.MatchString(step) && (i == 0 || strings.Contains(step, "test")) {
 				before := slices.DeleteFunc(steps[:i], func(step string) bool { return strings.Contains(step, "test") })
@@ -73,14 +73,24 @@ var (
 	callsScripts = regexp.MustCompile(`^(npm-run-all2?|run-s|run-p) `)
 	// What lints or needs the network is no test: a backlog of findings would keep the real ones from running.
 	lintScripts  = regexp.MustCompile(`(?i)lint|audit|prettier|^(check[:-])?(format|fmt|style)\b`)
-	lintPrograms = regexp.MustCompile(`^(eslint|xo|(semi|ts-)?standard|jshint|tslint|oxlint|oxfmt|stylelint|markdownlint\S*|biome|prettier|` +
-		`dprint|cspell|knip|eclint|aud|npm\S* audit|(tsc|tsgo|vue-tsc)( .*)? --noEmit)( |$)`)
+	lintPrograms = program(`([\w-]*lint[\w-]*|\w+ lint|xo|(semi|ts-|neo)?standard|jshint|jscs|gts check|oxfmt|biome|prettier|` +
+		`dprint|cspell|knip|size-limit|attw|aud|npm\S* audit|(tsc|tsgo|vue-tsc)( .*)? --noEmit)`)
 	launcher      = regexp.MustCompile(`^(npx( --no-install| --no| -y| --yes)?|(pnpm|yarn) exec) `)
 	coverageShell = regexp.MustCompile(`^(nyc|c8)( --[\w-]+=\S+| --all| --100| --check-coverage| (-r|--reporter) \S+)* (node|tape|mocha|ava|uvu|jasmine|npm)\b`)
 )
 
 // maxScriptDepth stops scripts that call each other in a circle.
 const maxScriptDepth = 8
+
+// testSteps returns the steps of the script that tests the package.
+func (m manifest) testSteps() []string {
+	for _, script := range []string{"test", "test:unit", "unit", "tests"} {
+		if steps := m.steps(script, 0); len(steps) > 0 && !strings.Contains(m.Scripts[script], "no test specified") {
+			return steps
+		}
+	}
+	return nil
+}
 
 // steps returns the commands that `npm run` would run, without those that only lint.
 func (m manifest) steps(script string, depth int) []string {
@@ -153,7 +163,11 @@ func (m manifest) called(step string) (names []string, args string) {
 	return names, args
 }
 
-// splitAnd cuts a script at each && that joins simple commands. Any other script stays whole, in a subshell.
+// prettifiesTAP matches the programs that make a test's report pleasant, and lose its names.
+var prettifiesTAP = regexp.MustCompile(`^(tap-[\w-]+|faucet|tnyan)( |$)`)
+
+// splitAnd cuts a script at each &&. A part that is no simple command goes into a subshell, as does a whole script that
+// has several statements or changes its folder.
 func splitAnd(script string) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err == nil && len(file.Stmts) == 0 {
@@ -163,21 +177,30 @@ func splitAnd(script string) []string {
 	if err != nil || len(file.Stmts) > 1 {
 		return whole
 	}
+	written := func(node syntax.Node) string { return script[node.Pos().Offset():node.End().Offset()] }
 	var steps []string
 	for pending := []*syntax.Stmt{file.Stmts[0]}; len(pending) > 0; {
 		statement := pending[0]
 		pending = pending[1:]
 		both, _ := statement.Cmd.(*syntax.BinaryCmd)
 		call, _ := statement.Cmd.(*syntax.CallExpr)
+		_, exports := statement.Cmd.(*syntax.DeclClause)
+		_, subshell := statement.Cmd.(*syntax.Subshell)
 		switch {
-		case statement.Negated || statement.Background || len(statement.Redirs) > 0:
+		case statement.Negated || statement.Background || call != nil && len(call.Args) > 0 && call.Args[0].Lit() == "cd":
 			return whole
+		case subshell:
+			steps = append(steps, written(statement))
+		case len(statement.Redirs) > 0:
+			steps = append(steps, "("+written(statement)+"\n)")
 		case both != nil && both.Op == syntax.AndStmt:
 			pending = append([]*syntax.Stmt{both.X, both.Y}, pending...)
-		case call != nil && (len(call.Args) == 0 || call.Args[0].Lit() != "cd"):
-			steps = append(steps, script[call.Pos().Offset():call.End().Offset()])
+		case both != nil && both.Op == syntax.Pipe && prettifiesTAP.MatchString(written(both.Y)):
+			pending = append([]*syntax.Stmt{both.X}, pending...)
+		case call != nil || exports:
+			steps = append(steps, written(statement.Cmd))
 		default:
-			return whole
+			steps = append(steps, "("+written(statement)+"\n)")
 		}
 	}
 	return steps

@@ -30,6 +30,8 @@ type runner struct {
 	canSkip bool
 	// aside says that, beside another runner, its tests are often a side suite that few developers can run.
 	aside bool
+	// lastResort says that it is detected only where no runner before it is.
+	lastResort bool
 	// apart says that its coverage holds nothing of the tests that failed.
 	apart bool
 }
@@ -55,7 +57,7 @@ func once(command func(*attempt) (proc.Command, error), read func(*attempt, proc
 // runners are those that `use` can name.
 var runners = []*runner{
 	goRunner, pytestRunner, unittestRunner, nodeRunner, jestRunner, vitestRunner, cargoRunner, mavenRunner,
-	batsRunner, ctestRunner, rspecRunner, minitestRunner,
+	batsRunner, ctestRunner, rspecRunner, minitestRunner, makeRunner,
 }
 
 // sampleFolders hold projects whose tests are not this project's.

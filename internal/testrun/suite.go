@@ -77,7 +77,7 @@ func Load(files *git.Files, project *config.Project) (*Suite, error) {
 func Detect(files *git.Files) []config.Test {
 	var entries []config.Test
 	for _, r := range runners {
-		if r.detect != nil && len(r.detect(files)) > 0 {
+		if r.detect != nil && (!r.lastResort || entries == nil) && len(r.detect(files)) > 0 {
 			entries = append(entries, config.Test{Use: r.name})
 		}
 	}

@@ -34,6 +34,10 @@ func TestDetection(t *testing.T) {
 		"unittest alone":        {files{"tests.py": "import unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass"}, []string{"unittest"}},
 		"unittest under pytest": {files{"test_a.py": "import unittest\n  def test_a(self): pass", "tox.ini": "deps = pytest"}, []string{"pytest"}},
 		"Ruby and shell":        {files{"spec/a_spec.rb": "", "x/test/test_a.rb": "", "test/a.bats": ""}, []string{"bats", "rspec", "minitest in x"}},
+		"unit tests alone":      {files{"package.json": `{"scripts": {"test": "standard", "test:unit": "jest"}}`}, []string{"node"}},
+		"a Makefile alone":      {files{"Makefile": "test: a\r\n\t./a\r\na: a.c test\r\nlint:\r\n"}, []string{"make"}},
+		"make that lints":       {files{"Makefile": "test: all\n\t./a\nall:\n\tshellcheck a"}, nil},
+		"make and a runner":     {files{"Makefile": "test:\n\tcargo test", "Cargo.toml": ""}, []string{"cargo"}},
 		"CMake with no tests":   {files{"CMakeLists.txt": "project(a)"}, nil},
 		"a root that tests its workspace": {
 			files{"package.json": `{"workspaces": ["p/*"], "scripts": {"test": "vitest"}}`, "p/a/package.json": jest}, []string{"node"},
@@ -102,6 +106,9 @@ func TestStepsOfAPackageScript(t *testing.T) {
 		"npm run unit --workspaces":                          {"npm run unit --workspaces"},
 		"cd sub && jest":                                     {"(cd sub && jest\n)"},
 		"jest | tee log":                                     {"(jest | tee log\n)"},
+		"standard && tape t/*.js | tap-spec":                 {"tape t/*.js"},
+		"export A=1 && node_modules/.bin/eslint . && a >b":   {"export A=1", "(a >b\n)"},
+		"next lint && publint && (a || b) && jest":           {"(a || b)", "jest"},
 		"npm run loop":                                       {"npm run loop"},
 		"":                                                   nil,
 	} {
