@@ -43,12 +43,19 @@ type Form struct {
 	Separator string `json:"separator"`
 	// Joins matches a directive that is there already, up to its last rule, for a tool that reads only one on a line.
 	Joins string `json:"joins"`
+	// Then is a comment that follows a directive at the end of a line, such as one that keeps a formatter away.
+	Then string `json:"then"`
 	// Extensions are those of the files that it is for, if not all.
 	Extensions []string `json:"extensions"`
 }
 
 // Trails reports whether the directive follows code on its line.
 func (f *Form) Trails() bool { return f.Place == End || f.Place == First }
+
+// joined is the comment that follows a directive whose list has taken in a mark's rules.
+func (f *Form) joined() string {
+	return f.Text[:len(f.Text)-len(strings.TrimLeft(f.Text, "#/"))] + " {rules} - {note}"
+}
 
 // A Mark hides a rule. Line is the one that it ends or stands above, in the file without marks.
 type Mark struct {
@@ -59,15 +66,13 @@ type Mark struct {
 
 const (
 	maxNoteBytes = 200
-	// joined follows a directive whose list has taken in a mark's rules.
-	joined = "# {rules} - {note}"
 	// stopper is a command that does nothing. ShellCheck takes a directive above the first command for the whole file.
 	stopper = ": # pawl: keeps the next directive to one command"
 )
 
 var (
 	// A tool may start to read a directive of its own at any #, and each of the others ends or starts a comment.
-	commentMark = regexp.MustCompile(`#+(\D|$)|\*+/|/\*+|--+!?>|<!--|\\+$`)
+	commentMark = regexp.MustCompile(`#+(\D|$)|\*+/|/\*+|--+!?>|<!--|(?i:</(?:script|style))|\\+$`)
 	toFixWords  = regexp.MustCompile(`(?i)pawl:`)
 )
 
@@ -91,6 +96,8 @@ func (d directive) spell(form string) string {
 	return strings.NewReplacer("{rules}", strings.Join(d.rules, d.Form.Separator), "{note}", d.Note).Replace(form)
 }
 
+// directivesOf returns each line's directives in the order to write them. That for work to do is last, so that it can
+// be taken away from those that stay.
 func directivesOf(marks []Mark) map[int][]*directive {
 	byLine := map[int][]*directive{}
 	for _, m := range marks {
@@ -98,36 +105,46 @@ func directivesOf(marks []Mark) map[int][]*directive {
 			return d.Form.Text == m.Form.Text && d.Form.Trails() == m.Form.Trails() && d.Note == m.Note
 		})
 		if i < 0 {
-			byLine[m.Line] = append(byLine[m.Line], &directive{m, []string{m.Rule}})
-		} else if d := byLine[m.Line][i]; !slices.Contains(d.rules, m.Rule) {
-			d.rules = append(d.rules, m.Rule)
-			slices.Sort(d.rules)
+			i, byLine[m.Line] = len(byLine[m.Line]), append(byLine[m.Line], &directive{Mark: m})
 		}
+		d := byLine[m.Line][i]
+		d.rules = slices.Compact(slices.Sorted(slices.Values(append(d.rules, m.Rule))))
+		if m.Form.Then != "" {
+			d.Form = m.Form
+		}
+	}
+	rank := map[string]int{ToFix: 1}
+	for _, directives := range byLine {
+		slices.SortStableFunc(directives, func(a, b *directive) int {
+			return cmp.Or(rank[a.Note]-rank[b.Note], cmp.Compare(a.Form.Place, b.Form.Place))
+		})
 	}
 	return byLine
 }
 
 // Write returns a file's text with marks.
 func Write(file *source.File, marks []Mark) string {
-	byLine, lines := directivesOf(marks), strings.Split(file.Text, "\n")
-	for n, directives := range byLine {
-		if n > len(lines) {
-			continue
-		}
-		line, above := lines[n-1], ""
-		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		if file.Language == source.Shell && len(file.Statements) > 0 && n <= file.Statements[0].Line {
-			above = indent + stopper + "\n"
-		}
-		slices.SortStableFunc(directives, func(a, b *directive) int { return cmp.Compare(a.Form.Place, b.Form.Place) })
-		for _, d := range directives {
-			if d.Form.Trails() {
-				line = d.trail(file, line)
-			} else {
-				above += indent + d.spell(d.Form.Text) + "\n"
+	byLine, step := directivesOf(marks), indentStep(file)
+	var lines []string
+	var braced []*source.Statement // Those that the line is in, the outermost first.
+	for i, line := range strings.Split(file.Text, "\n") {
+		n := i + 1
+		above, line := place(file, n, line, byLine[n])
+		if len(above) > 0 {
+			indent := strings.Repeat(step, len(braced)) + indentOf(line)
+			if s := bracedAt(file, n); s != nil {
+				above, braced = append(above, "{"), append(braced, s)
 			}
+			lines = appendIndented(lines, indent, above...)
 		}
-		lines[n-1] = above + line
+		if len(braced) > 0 && line != "" && !runsOn(file, n-1) {
+			line = strings.Repeat(step, len(braced)) + line
+		}
+		lines = append(lines, line)
+		for last := len(braced) - 1; last >= 0 && braced[last].End == n; last-- {
+			lines = appendIndented(lines, strings.Repeat(step, last)+indentOf(file.Line(braced[last].Line)), "}")
+			braced = braced[:last]
+		}
 	}
 	written := strings.Join(lines, "\n")
 	if file.Text == "" && written != "" {
@@ -136,12 +153,43 @@ func Write(file *source.File, marks []Mark) string {
 	return written
 }
 
+func appendIndented(lines []string, indent string, more ...string) []string {
+	for _, line := range more {
+		lines = append(lines, indent+line)
+	}
+	return lines
+}
+
+// place returns the lines that some directives put above a line, and that line with the others.
+func place(file *source.File, n int, line string, directives []*directive) (above []string, marked string) {
+	if len(directives) > 0 && file.Language == source.Shell && len(file.Statements) > 0 && n <= file.Statements[0].Line {
+		above = append(above, stopper)
+	}
+	then := ""
+	for _, d := range directives {
+		if d.Form.Trails() {
+			line, then = d.trail(file, line), cmp.Or(then, d.Form.Then)
+		} else {
+			above = append(above, d.spell(d.Form.Text))
+		}
+	}
+	if then != "" {
+		line += gapIn(file) + then
+	}
+	return above, line
+}
+
+// gapIn returns the space that a language's formatters put before a comment.
+func gapIn(file *source.File) string {
+	if file.Language == source.Python {
+		return "  "
+	}
+	return " "
+}
+
 // trail adds a directive to the end of its line.
 func (d directive) trail(file *source.File, line string) string {
-	code, gap := len(line), " "
-	if file.Language == source.Python {
-		gap = "  "
-	}
+	code, gap := len(line), gapIn(file)
 	if comment, ok := commentEnding(file, d.Line); ok {
 		code = comment.Offset - file.Offset(d.Line, 1)
 	} else {
@@ -150,7 +198,7 @@ func (d directive) trail(file *source.File, line string) string {
 	if d.Form.Joins != "" {
 		if at := compiled(d.Form.Joins).FindStringIndex(line[code:]); at != nil {
 			end := code + at[1]
-			return line[:end] + d.spell(d.Form.Separator+"{rules}") + line[end:] + gap + d.spell(joined)
+			return line[:end] + d.spell(d.Form.Separator+"{rules}") + line[end:] + gap + d.spell(d.Form.joined())
 		}
 	}
 	switch written := d.spell(d.Form.Text); {

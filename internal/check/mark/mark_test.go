@@ -9,7 +9,8 @@ import (
 
 var (
 	noqa   = &Form{Place: End, Text: "# noqa: {rules} - {note}", Separator: ", ", Joins: `#\s*noqa:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*`}
-	nolint = &Form{Place: First, Text: "//nolint:{rules} // {note}", Separator: ","}
+	nolint = &Form{Place: First, Text: "//nolint:{rules} // {note}", Separator: ",", Joins: `//nolint:\w+(?:,\w+)*`}
+	skip   = &Form{Place: End, Text: noqa.Text, Separator: ", ", Joins: noqa.Joins, Then: "# fmt: skip"}
 	allow  = &Form{Place: Statement, Text: "#[allow({rules})] // {note}", Separator: ", "}
 	shell  = &Form{Place: Statement, Text: "# shellcheck disable={rules} # {note}", Separator: ","}
 )
@@ -43,11 +44,17 @@ func TestMarksGoWhereTheyChangeNoCode(t *testing.T) {
 		{"a.py", noqa, 1, "‹# noqa: R1, R2 - n\n›"},
 		{"a.py", noqa, 1, "#!/bin/python\n"},
 		{"a.go", nolint, 2, "package a\nvar x = 1 ‹//nolint:R1,R2 // n ›// old\n"},
-		{"a.go", nolint, 2, "package a\nvar x = 1 //nolint:other\n"},
+		{"a.go", nolint, 2, "package a\nvar x = 1 //nolint:other‹,R1,R2› // why‹ // R1,R2 - n›\n"},
+		{"a.py", skip, 1, "x = 1‹  # noqa: R1, R2 - n  # fmt: skip›\n"},
+		{"a.py", skip, 1, "x = 1  # noqa: E1‹, R1, R2  # R1, R2 - n  # fmt: skip›\n"},
 		{"a.go", nolint, 2, "package a\nvar x = `\n`\n"},
 		{"a.rs", allow, 3, "fn f() {\n‹    #[allow(R1, R2)] // n\n›    let x = g(\n        1);\n}\n"},
-		{"a.rs", allow, 3, "#[test]\n‹#[allow(R1, R2)] // n\n›fn f() {\n    x = 1;\n}\n"},
-		{"a.rs", allow, 2, "‹#[allow(R1, R2)] // n\n›fn f() {\n    println!(\"a\");\n}\n"},
+		{"a.rs", allow, 2, "fn f() {\n‹  #[allow(R1, R2)] // n\n  {\n  ›  x = 1; // c\n‹  }\n›  g();\n}\n"},
+		{"a.rs", allow, 3, "fn f() {\n‹\t#[allow(R1, R2)] // n\n\t{\n\t›\tassert!(\n‹\t›\t\tg(\"a\n b\"));\n‹\t}\n›\tg();\n}\n"},
+		{"a.rs", allow, 2, "fn f() {\n‹  #[allow(R1, R2)] // n\n  {\n  ›  own!(a)?;\n‹  }\n›  g();\n}\n"},
+		{"a.rs", allow, 4, "fn f() {\n  #[allow(R0)]\n‹  #[allow(R1, R2)] // n\n›  {\n    x = 1;\n  }\n}\n"},
+		// In braces, the guard would run at once.
+		{"a.rs", allow, 3, "#[test]\n‹#[allow(R1, R2)] // n\n›fn f() {\n  scopeguard::defer!(g());\n  h();\n}\n"},
 		{"a.sh", shell, 3, "set -e\n‹# shellcheck disable=R1,R2 # n\n›a |\n  b $1\n"},
 		{"a.sh", shell, 3, "set -e\n‹# shellcheck disable=R1,R2 # n\n›case $1 in\n  a) b $1 ;;\nesac\n"},
 		{"a.sh", shell, 3, "set -e\n‹# shellcheck disable=R1,R2 # n\n›cat <<E\n$1\nE\n"},
@@ -63,6 +70,30 @@ func TestMarksGoWhereTheyChangeNoCode(t *testing.T) {
 		}
 		if got := unmarked(c.name, want, c.form, "n"); got != bare {
 			t.Errorf("%q without its marks is %q, want %q", want, got, bare)
+		}
+	}
+}
+
+func TestBracesNest(t *testing.T) {
+	const bare = "fn f() {\n  x = g(|| {\n    y = 1;\n  });\n}\n"
+	const want = "fn f() {\n  #[allow(R)] // n\n  {\n    x = g(|| {\n      #[allow(R)] // n\n      {\n        y = 1;\n      }\n    });\n  }\n}\n"
+	if got := Write(source.Parse("a.rs", []byte(bare)), []Mark{{allow, 2, "R", "n"}, {allow, 3, "R", "n"}}); got != want {
+		t.Errorf("got %q", got)
+	}
+	if got := unmarked("a.rs", want, allow, "n"); got != bare {
+		t.Errorf("without its marks it is %q", got)
+	}
+}
+
+func TestAReasonOutlivesTheMarkBesideIt(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		form       *Form
+	}{{"a.py", "\nx = 1\n", noqa}, {"a.go", "package a\nvar x = 1\n", nolint}, {"a.rs", "fn f() {\n  x = 1;\n}\n", allow}} {
+		file, reason := source.Parse(c.name, []byte(c.text)), Mark{c.form, 2, "R2", "by design"}
+		both := Write(file, []Mark{{c.form, 2, "R1", ToFix}, reason})
+		if got, want := unmarked(c.name, both, c.form, ToFix), Write(file, []Mark{reason}); got != want {
+			t.Errorf("%q became %q, want %q", both, got, want)
 		}
 	}
 }
@@ -98,6 +129,7 @@ func FuzzNote(f *testing.F) {
 func FuzzMarks(f *testing.F) {
 	f.Add("x = 1  # noqa: E1\nif x:\n  y('''\n''')\n", 1)
 	f.Add("fn f() { g(\n1); }\n", 2)
+	f.Add("fn f() {\n  a::b!(\n1);\n}\n", 2)
 	f.Fuzz(func(_ *testing.T, text string, line int) {
 		for name, form := range map[string]*Form{"a.py": noqa, "a.go": nolint, "a.rs": allow, "a.sh": shell} {
 			with := marked(name, text, form, line, "n")

@@ -34,9 +34,10 @@ func (f *Form) Anchor(file *source.File, line, column int) int {
 		}
 		return line
 	case f.Place == First && len(file.TokensOn(line)) > 0 && !runsOn(file, line):
-		// A directive that is there already would no longer start its comment.
+		// A directive that is there already, and cannot be joined, would no longer start its comment.
 		start, _, _ := strings.Cut(f.Text, ":")
-		if comment, ok := commentEnding(file, line); !ok || !strings.HasPrefix(comment.Text, start) {
+		comment, ok := commentEnding(file, line)
+		if !ok || !strings.HasPrefix(comment.Text, start) || f.Joins != "" && compiled(f.Joins).MatchString(comment.Text) {
 			return line
 		}
 	case f.Place == Above && !runsOn(file, line-1):
@@ -73,6 +74,9 @@ func (f *Form) statementAround(file *source.File, line int) int {
 	}
 	for s != nil {
 		s = s.Subject()
+		if isBraces(s.Parent) && isAllow(file.Line(s.Parent.Line-1)) {
+			s = s.Parent // An earlier directive has its braces around it already.
+		}
 		if (f.Place == Statement || s.Kind == source.Function) && startsLine(s) && takesDirective(s) {
 			return s.Line
 		}
@@ -90,22 +94,13 @@ func startsLine(s *source.Statement) bool {
 	return len(on) > 0 && len(s.Tokens) > 0 && on[0].Offset == s.Tokens[0].Offset && !runsOn(s.File, s.Line-1)
 }
 
-var (
-	rustStatements = source.Words(`let pub fn struct enum union trait impl mod use const static type extern unsafe async
-		if for while loop match return`)
-	rustOperators = strings.Fields(`= += -= *= /= %= |= &= ^= <<= >>= + - * / % & | ^ && || == != < > <= >= << >> .. ..= as !`)
-)
-
 // takesDirective reports whether a directive above a statement is both allowed and about all of it.
 func takesDirective(s *source.Statement) bool {
-	first := s.Tokens[0]
 	switch s.File.Language {
 	case source.Shell:
 		return s.Parent == nil || !s.Parent.Tokens.At(0).Is("case")
 	case source.Rust:
-		// An attribute before an operand is not stable, and one before a macro has no effect.
-		isArm := s.Tokens.Index("=>") > 0 || s.Parent != nil && s.Parent.Kind == source.Type && !s.Tokens.At(1).Is("!")
-		return isArm || first.In(rustStatements) || !first.Is("else") && !first.Is("#") && s.Tokens.Index(rustOperators...) < 0
+		return takesAttribute(s) || needsBraces(s)
 	}
-	return !first.Is("else")
+	return !s.Tokens[0].Is("else")
 }

@@ -31,7 +31,12 @@ func (f *Form) pattern(text, note string) string {
 // may be taken from a line.
 func Read(file *source.File, forms []*Form, notes func(line int) []string) (bare string, marks []Mark) {
 	var kept []string
-	for i, line := range strings.Split(file.Text, "\n") {
+	lines, isBrace := strings.Split(file.Text, "\n"), map[int]bool{}
+	for i := range lines {
+		if isBrace[i+1] {
+			continue
+		}
+		line := lines[i]
 		rest, found := line, []Mark(nil)
 		if wanted := notes(i + 1); slices.ContainsFunc(wanted, func(note string) bool { return endsInComment(file, i+1, note) }) {
 			rest, found = readLine(line, forms, wanted)
@@ -47,12 +52,25 @@ func Read(file *source.File, forms []*Form, notes func(line int) []string) (bare
 		}
 		if !isStopper && (len(found) == 0 || found[0].Form.Trails()) {
 			kept = append(kept, rest)
+		} else if s := file.StatementAfter(i + 1); isBraces(s) && s.Line == i+2 && len(kept) > 0 && !isAllow(kept[len(kept)-1]) {
+			isBrace[s.Line], isBrace[s.End] = true, true
+			outdent(lines, s)
 		}
 	}
 	if bare = strings.Join(kept, "\n"); bare == "\n" && len(marks) > 0 {
 		return "", marks
 	}
 	return bare, marks
+}
+
+// outdent moves what is between some braces out to where they are.
+func outdent(lines []string, braces *source.Statement) {
+	outer, inner := indentOf(lines[braces.Line-1]), indentOf(lines[braces.Children[0].Line-1])
+	for n := braces.Line + 1; n < braces.End; n++ {
+		if rest, ok := strings.CutPrefix(lines[n-1], inner); ok && !runsOn(braces.File, n-1) {
+			lines[n-1] = outer + rest
+		}
+	}
 }
 
 // endsInComment reports whether some words on a line are in a comment, and not in a string.
@@ -68,14 +86,34 @@ func endsInComment(file *source.File, line int, words string) bool {
 
 // readLine returns a line without its marks.
 func readLine(line string, forms []*Form, notes []string) (rest string, marks []Mark) {
-	for taken := true; taken; {
-		taken = false
-		for _, note := range notes {
-			for i := 0; i < len(forms) && strings.Contains(line, note); i++ {
-				var rules []string
-				line, rules = forms[i].take(line, note)
-				for _, rule := range rules {
-					marks, taken = append(marks, Mark{Form: forms[i], Rule: rule, Note: note}), true
+	if !slices.ContainsFunc(notes, func(note string) bool { return strings.Contains(line, note) }) {
+		return line, nil
+	}
+	var plain []*Form
+	for _, f := range forms {
+		if f.Then == "" {
+			plain = append(plain, f)
+		} else if shorter, ok := strings.CutSuffix(line, " "+f.Then); ok {
+			if rest, marks = takeAll(strings.TrimRight(shorter, " "), []*Form{f}, notes); len(marks) > 0 {
+				return rest, marks
+			}
+		}
+	}
+	return takeAll(line, plain, notes)
+}
+
+// takeAll takes directives from a line. Rules that have joined a list leave it before its own directive goes.
+func takeAll(line string, forms []*Form, notes []string) (rest string, marks []Mark) {
+	for _, take := range []func(f *Form, line, note string) (string, []string){(*Form).takeJoined, (*Form).take} {
+		for before := ""; line != before; {
+			before = line
+			for _, note := range notes {
+				for i := 0; i < len(forms) && strings.Contains(line, note); i++ {
+					var rules []string
+					line, rules = take(forms[i], line, note)
+					for _, rule := range rules {
+						marks = append(marks, Mark{Form: forms[i], Rule: rule, Note: note})
+					}
 				}
 			}
 		}
@@ -104,8 +142,16 @@ func (f *Form) take(line, note string) (rest string, rules []string) {
 		}
 		return strings.TrimRight(line[:start], " \t"), rules
 	}
-	match := compiled(` {1,2}` + f.pattern(joined, note) + `$`).FindStringSubmatch(line)
-	if f.Joins == "" || match == nil {
+	return line, nil
+}
+
+// takeJoined removes the rules that a mark has added to another directive's list.
+func (f *Form) takeJoined(line, note string) (rest string, rules []string) {
+	if f.Joins == "" {
+		return line, nil
+	}
+	match := compiled(` {1,2}` + f.pattern(f.joined(), note) + `$`).FindStringSubmatch(line)
+	if match == nil {
 		return line, nil
 	}
 	rest = strings.TrimSuffix(line, match[0])
@@ -129,6 +175,18 @@ func Trace(bare, marked string, forms []*Form, notes []string) Lines {
 		return lines
 	}
 	return Lines(textdiff.Compare(words(bare), words(marked)))
+}
+
+// Relaid follows lines from a file to what a formatter has made of it. A line that starts a statement goes with that.
+func Relaid(before, after *source.File) func(line int) int {
+	lines := Trace(before.Text, after.Text, nil, nil)
+	return func(line int) int {
+		now, kept := lines.Forward(line)
+		if s := before.StatementAfter(line - 1); !kept && s != nil && s.Line == line && len(before.Statements) == len(after.Statements) {
+			return after.Statements[s.Index].Line
+		}
+		return now
+	}
 }
 
 // Lines follows lines from one version of a file to another.

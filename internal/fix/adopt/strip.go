@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 
@@ -39,6 +40,9 @@ type Stripped struct {
 	marks  map[string][]mark.Mark
 	counts map[string]counts
 }
+
+// Files names the files that had marks in their own text.
+func (s *Stripped) Files() []string { return slices.Sorted(maps.Keys(s.marks)) }
 
 // counts is the content of ESLint's suppressions file: by file and rule, how many findings it hides.
 type counts map[string]map[string]count
@@ -101,9 +105,12 @@ func (m *Marker) Strip(ctx context.Context, tree git.Tree, reasons Reasons) (*St
 		return nil, err
 	}
 	for name, marks := range s.marks {
-		lines := mark.Trace(text.Decode(edits[name]), text.Decode(tidy[name]), nil, nil)
+		if bytes.Equal(edits[name], tidy[name]) {
+			continue
+		}
+		follow := mark.Relaid(source.Parse(name, edits[name]), source.Parse(name, tidy[name]))
 		for i := range marks {
-			marks[i].Line, _ = lines.Forward(marks[i].Line)
+			marks[i].Line = follow(marks[i].Line)
 		}
 	}
 	for _, markable := range markables {

@@ -61,7 +61,7 @@ enable:
     - {files: [.golangci.toml], format: toml, lists: [linters.enable], off: [linters.disable], all: *all}
     - {files: [.golangci.json], format: json, lists: [linters.enable], off: [linters.disable], all: *all}
 marks:
-  - {place: first, text: &nolint "//nolint:{rules} // {note}", separator: ","}
+  - {place: first, text: &nolint "//nolint:{rules} // {note}", separator: ",", joins: '// ?nolint:[\w-]+(?:, ?[\w-]+)*'}
   - {place: above, text: *nolint, separator: ","}
   - {place: statement, text: *nolint, separator: ","}
   - {place: function, text: *nolint, separator: ","}

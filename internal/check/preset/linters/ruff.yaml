@@ -45,6 +45,6 @@ enable:
 marks:
   - {place: end, text: &noqa "# noqa: {rules} - {note}", separator: ", ", joins: &joins '(?i)#\s*noqa:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*'}
   - {place: first, text: *noqa, separator: ", ", joins: *joins}
-  # For a line that the formatter would break up. Older versions do not read it.
-  - {place: statement, text: "# ruff: ignore[{rules}] {note}", separator: ", "}
+  # For a line that the formatter would break up. Not "ruff: ignore" above it, which older versions do not read.
+  - {place: end, text: *noqa, separator: ", ", joins: *joins, then: "# fmt: skip"}
   - {place: top, text: "# ruff: noqa: {rules} - {note}", separator: ", "}
