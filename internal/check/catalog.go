@@ -15,7 +15,12 @@ import (
 type catalog struct {
 	check   *check
 	entries []catalogEntry
+	// partial says that it lacks the rules of plugins.
+	partial bool
 }
+
+// unlisted stands in a catalog for the rules of plugins that could not be loaded.
+const unlisted = "*/*"
 
 type catalogEntry struct {
 	id, alias string
@@ -56,7 +61,11 @@ func (p *pass) catalogOf(ctx context.Context, c *check) (catalog, error) {
 		}
 		entry := catalogEntry{id: group("id"), alias: group("alias"), members: memberID.FindAllString(group("members"), -1)}
 		_ = json.Unmarshal([]byte(group("scopes")), &entry.scopes) // Most have none.
-		all.entries = append(all.entries, entry)
+		if entry.id == unlisted {
+			all.partial = true
+		} else {
+			all.entries = append(all.entries, entry)
+		}
 	}
 	return all, nil
 }
@@ -83,7 +92,7 @@ func (all catalog) exactly(name string) []Rule {
 		rule := all.rule(catalogEntry{id: upper})
 		rule.Standard = true
 		return []Rule{rule}
-	case len(all.entries) == 0 && how.Form.Matches(name):
+	case (len(all.entries) == 0 || all.partial && strings.Contains(name, "/")) && how.Form.Matches(name):
 		return []Rule{all.rule(catalogEntry{id: name})}
 	}
 	return nil

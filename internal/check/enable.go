@@ -283,12 +283,13 @@ func (p *pass) chooseMeans(ctx context.Context, c *check, rules Rules) error {
 			return failure.Usage("cannot turn on %s in %s: %s", r.Name, edit.File, edit.Why).
 				Try("%s", strings.TrimSuffix("turn it on there yourself, and run pawl fix:\n"+edit.Lines, ":\n"))
 		}
-		r.ByConfig = edit.Why == "" && (!how.Exact || !hasFlag)
+		// A flag would also overrule the files that the config excepts from the rule.
+		r.ByConfig = edit.Why == "" && (!how.Exact || !hasFlag || c.mentions(files, *r))
 	}
 	has, told := ask(rules)
 	doubted := false
 	for i := range rules {
-		if r := &rules[i]; !has(*r) {
+		if r := &rules[i]; !has(*r) && (!how.Exact || !r.ByConfig) {
 			r.ByFlag, r.Overruled, doubted = !r.Standard && len(r.Scopes) == 0, told && r.ByConfig, told
 		}
 	}

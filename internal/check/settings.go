@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/pawl/pawl/internal/check/configedit"
 	"github.com/pawl/pawl/internal/check/preset"
 	"github.com/pawl/pawl/internal/git"
@@ -101,6 +103,14 @@ func (c *check) configs(files *git.Files) []configFile {
 	return found
 }
 
+// mentions reports whether a check's config has a rule's name in it.
+func (c *check) mentions(files *git.Files, r Rule) bool {
+	return slices.ContainsFunc(c.configs(files), func(config configFile) bool {
+		content, _ := files.Read(config.path)
+		return bytes.Contains(content, []byte(r.Name))
+	})
+}
+
 func configIn(files *git.Files, dir string, settings []preset.Setting) []configFile {
 	for _, setting := range settings {
 		for _, base := range setting.Files {
@@ -124,26 +134,46 @@ func manifests(files *git.Files, root configFile) (found []configFile) {
 	if err != nil || top.Get("workspace") == nil {
 		return []configFile{root}
 	}
-	dir := path.Dir(root.path)
-	listed := func(key, folder string) bool {
-		return slices.ContainsFunc(top.List("workspace", key), func(glob string) bool {
-			matches, _ := path.Match(path.Join(dir, glob), folder)
-			return matches
-		})
-	}
 	shared := root
 	shared.Under = "workspace"
-	for _, name := range files.Paths() {
-		isMember := path.Base(name) == path.Base(root.path) && listed("members", path.Dir(name)) && !listed("exclude", path.Dir(name))
-		if !isMember && name != root.path {
-			continue
-		}
+	for _, name := range members(files, root.path, top) {
 		switch member, err := open(name); {
 		case err != nil || member.Get("package") == nil:
 		case member.Get("lints", "workspace") != true:
 			found = append(found, configFile{name, root.Setting})
 		case !slices.ContainsFunc(found, func(f configFile) bool { return f.Under != "" }):
 			found = append(found, shared)
+		}
+	}
+	return found
+}
+
+var pathDependency = regexp.MustCompile(`\bpath\s*=\s*["']([^"']+)`)
+
+// members returns the manifests of a workspace: its own, those that it lists, and those within it that they depend on by path.
+func members(files *git.Files, root string, top *configedit.Document) []string {
+	dir, base := path.Dir(root), path.Base(root)
+	listed := func(key, folder string) bool {
+		return slices.ContainsFunc(top.List("workspace", key), func(glob string) bool {
+			return doublestar.MatchUnvalidated(path.Join(dir, glob), folder)
+		})
+	}
+	found := []string{root}
+	add := func(name string) {
+		isOwn := files.Mode(name) != 0 && preset.Within(dir, name) && !preset.Within("..", name)
+		if isOwn && !listed("exclude", path.Dir(name)) && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	for _, name := range files.Paths() {
+		if path.Base(name) == base && listed("members", path.Dir(name)) {
+			add(name)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		content, _ := files.Read(found[i])
+		for _, match := range pathDependency.FindAllSubmatch(content, -1) {
+			add(path.Join(path.Dir(found[i]), string(match[1]), base))
 		}
 	}
 	return found
@@ -227,7 +257,8 @@ func linesFor(setting, usual preset.Setting, rules Rules) string {
 	if setting.Format == "cargo" {
 		setting.Format = "toml"
 	}
-	lines, _ := turnOnIn(setting, "", map[string]string{"json": "{}"}[setting.Format], rules) // No layout is in the way.
+	empty := map[string]string{"json": "{}", "eslintrc": "module.exports = {}"}[setting.Format]
+	lines, _ := turnOnIn(setting, setting.Files[0], empty, rules) // No layout is in the way.
 	return strings.TrimSpace(lines)
 }
 
@@ -257,6 +288,9 @@ func turnOnIn(setting preset.Setting, name, written string, rules Rules) (_ stri
 			}
 		}
 		return written, nil
+	}
+	if setting.Format == "eslintrc" {
+		return configedit.AddRules(name, written, rules.Names())
 	}
 	document, err := configedit.Open(setting.Format, written)
 	if err != nil {
@@ -321,20 +355,37 @@ func setLevel(document *configedit.Document, setting preset.Setting, r Rule) err
 	for _, part := range setting.Levels[i].Key {
 		key = append(key, setting.Levels[i].Rule.ReplaceAllString(r.Name, part))
 	}
-	switch now := document.Get(key...).(type) {
+	last := len(key) - 1
+	table, _ := document.Get(key[:last]...).(map[string]any)
+	if hyphenated := strings.ReplaceAll(key[last], "_", "-"); table[hyphenated] != nil {
+		key[last] = hyphenated
+	}
+	switch document.Get(key...).(type) {
 	case map[string]any:
 		document.Set(append(key, "level"), setting.Level)
 	case []any:
-		if len(now) == 0 || now[0] != setting.Level {
-			return fmt.Errorf("it gives %s options beside its level", r.Name)
-		}
+		document.SetFirst(key, setting.Level)
 	default:
-		if r.Group {
-			// What the config says of single rules must still overrule their group.
-			document.Set(key, map[string]any{"level": setting.Level, "priority": int64(-1)})
+		if priority := priorityIn(table, setting, r); priority != 0 {
+			document.Set(key, map[string]any{"level": setting.Level, "priority": priority})
 		} else {
 			document.Set(key, setting.Level)
 		}
 	}
 	return nil
+}
+
+// priorityIn returns the priority that lets single rules overrule their groups in a table of Cargo's lints.
+func priorityIn(table map[string]any, setting preset.Setting, r Rule) (priority int64) {
+	if r.Group {
+		return -1
+	}
+	for name, value := range table {
+		if setting.Groups.Matches(name) {
+			fields, _ := value.(map[string]any)
+			own, _ := fields["priority"].(int64)
+			priority = max(priority, own+1)
+		}
+	}
+	return priority
 }

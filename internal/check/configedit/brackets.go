@@ -1,6 +1,7 @@
 package configedit
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -125,7 +126,7 @@ func (b bracketed) startsLine() bool {
 // insertWord adds a string to a list, quoted as its first item is, or else with quote.
 func (b bracketed) insertWord(index int, word, quote string) string {
 	if items := b.items(); len(items) > 0 {
-		quote = quoteOf(items[0].raw())
+		quote = cmp.Or(quoteOf(items[0].raw()), quote)
 	}
 	return b.insert(index, quote+word+quote)
 }

@@ -15,6 +15,9 @@ func TestEditsKeepCommentsAndLayout(t *testing.T) {
 	set := func(key string, value any) func(*Document) {
 		return func(d *Document) { d.Set(strings.Split(key, "."), value) }
 	}
+	first := func(key, item string) func(*Document) {
+		return func(d *Document) { d.SetFirst(strings.Split(key, "."), item) }
+	}
 	for _, c := range []struct {
 		format string
 		edit   func(*Document)
@@ -40,6 +43,10 @@ func TestEditsKeepCommentsAndLayout(t *testing.T) {
 		{"json", set("l.r.a", "error"), "{\n\t// c\n\t\"x\": 1{+,+} // d\n{+\t\"l\": {\n\t\t\"r\": {\n\t\t\t\"a\": \"error\"\n\t\t}\n\t}\n+}}\n"},
 		{"json", set("l.a", "error"), "{ \"l\": { \"a\": [-\"off\"-]{+\"error\"+}, }, }"},
 		{"json", remove("l", "b"), "{\"l\": [\n  \"a\"[-,-]\n[-  \"b\"\n-]]}"},
+		{"json", first("r.a", "error"), "{\"r\": {\"a\": [[-1-]{+\"error\"+}, {\"x\": 1}]}}"},
+		{"yaml", first("r.a", "error"), "r:\n  a:\n    - [-warn-]{+error+}\n    - smart\n"},
+		{"yaml", set("r.a", "error"), "r:\n  a: [-'off'-]{+error+} # why\n"},
+		{"yaml", set("r.@p/a", "error"), "r:\n  b: 1\n{+  \"@p/a\": error\n+}"},
 		{"rc", add("enable", "x"), "# c\nenable=a\n{+enable=x\n+}"},
 		{"rc", remove("disable", "SC2"), "disable=SC1[-,SC2-] # c\n[-disable=SC2\n-]"},
 	} {
@@ -97,12 +104,31 @@ func TestBlocksGoWhereTheyHaveTheLastWord(t *testing.T) {
 	}
 }
 
+func TestRulesJoinAnOlderConfig(t *testing.T) {
+	for _, file := range []string{
+		"module.exports = {\n  extends: ['a'],\n{+  rules: {\n    'no-var': 'error',\n  },\n+}}\n",
+		"const config = {\n  rules: {\n    ...shared,\n{+    'no-var': 'error',\n+}  },\n  root: 'x',\n}\nmodule.exports = config\n",
+		"module.exports = { rules: { 'no-var': [[-1-]{+'error'+}, {}] } }\n",
+	} {
+		before, want := sides(file)
+		if got, err := AddRules("c.js", before, []string{"no-var"}); got != want {
+			t.Errorf("%q became %q (%v), want %q", before, got, err, want)
+		}
+	}
+	for _, file := range []string{"module.exports = { ...base }", "module.exports = { rules }", "module.exports = { rules: all }", "module.exports = f()"} {
+		if got, err := AddRules("c.js", file, []string{"no-var"}); err == nil {
+			t.Errorf("%q became %q", file, got)
+		}
+	}
+}
+
 func FuzzEdit(f *testing.F) {
 	for _, seed := range []string{"[a]\nl = ['x']", "a:\n  l:\n    - x", `{"a": {"l": ["x",]}}`, "l=x,y", "export default [{rules: {x: 0}}]"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = AddBlock("c.js", text, Block{Rules: []string{"x"}})
+		_, _ = AddRules("c.js", text, []string{"x"})
 		for format := range syntaxes {
 			key := map[bool][]string{true: {"l"}, false: {"a", "l"}}[format == "rc"]
 			d, err := Open(format, text)

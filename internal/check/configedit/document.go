@@ -99,6 +99,16 @@ func (d *Document) Remove(key []string, item string) (found bool) {
 	}
 }
 
+// SetFirst puts an item in the place of a list's first.
+func (d *Document) SetFirst(key []string, item string) {
+	list, _ := d.Get(key...).([]any)
+	if len(list) > 0 && list[0] == item {
+		return
+	}
+	d.text = d.syntax.remove(d.syntax.insert(d.text, key, 0, item), key, 1)
+	d.expect(key, slices.Concat([]any{item}, list[min(1, len(list)):]))
+}
+
 // Set gives a key a value: a string, an int64, or a []any or map[string]any of those.
 func (d *Document) Set(key []string, value any) {
 	if !reflect.DeepEqual(d.Get(key...), value) {

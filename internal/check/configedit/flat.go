@@ -23,6 +23,7 @@ type Block struct {
 
 var (
 	errNoBlocks = errors.New("it does not export a plain list of blocks")
+	errNoObject = errors.New("it does not export a plain object with its rules")
 	identifier  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// joinsBlocks matches the helpers whose arguments are blocks.
 	joinsBlocks = regexp.MustCompile(`^(defineConfig\w*|\w+\.config|withNuxt)$`)
@@ -35,7 +36,7 @@ func AddBlock(name, text string, block Block) (string, error) {
 	var missing []string
 	for _, rule := range block.Rules {
 		blocks := exportedBlocks(name, text)
-		if !blocks.opens() {
+		if !blocks.opens() || blocks.tokens[0].Is("{") {
 			return "", errNoBlocks
 		}
 		switch level := lastLevel(blocks, rule, block.Scope); {
@@ -53,30 +54,65 @@ func AddBlock(name, text string, block Block) (string, error) {
 	return blocks.insert(len(blocks.items()), block.Write(quoteIn(name, text), indentStep(text))), nil
 }
 
+// AddRules is AddBlock for a config of ESLint's older kind, which exports one object.
+func AddRules(name, text string, rules []string) (string, error) {
+	quote := quoteIn(name, text)
+	level := quote + "error" + quote
+	for _, rule := range rules {
+		config := exportedBlocks(name, text)
+		found, missing := config.descend([]string{"rules", rule})
+		pair := keyFor(rule, quote) + ": " + level
+		switch {
+		case !config.tokens.At(0).Is("{"), len(missing) > 0 && !found.tokens.At(0).Is("{"):
+			return "", errNoObject
+		case len(missing) == 0:
+			now := append(found.items(), found)[0]
+			text = splice(text, now.start(), now.end(), level)
+		case len(missing) == 1:
+			text = found.insert(len(found.items()), pair)
+		case slices.ContainsFunc(config.items(), mayHoldRules):
+			return "", errNoObject
+		default:
+			text = config.insert(len(config.items()), "rules: {\n"+indentStep(text)+pair+",\n}")
+		}
+	}
+	return text, nil
+}
+
+// mayHoldRules reports whether a member of an object is a spread or a bare name, which a later key would overrule.
+func mayHoldRules(member bracketed) bool { return member.tokens.Index(":") < 0 }
+
+func keyFor(rule, quote string) string {
+	if identifier.MatchString(rule) {
+		return rule
+	}
+	return quoted(rule, quote)
+}
+
+func quoted(word, quote string) string {
+	return quote + strings.NewReplacer(`\`, `\\`, quote, `\`+quote, "\n", `\n`).Replace(word) + quote
+}
+
 // Write spells the block with a quote mark and a step of indentation.
 func (b Block) Write(quote, step string) string {
-	quoted := strings.NewReplacer(`\`, `\\`, quote, `\`+quote, "\n", `\n`)
 	list := func(key string, globs []string) string {
 		if len(globs) == 0 {
 			return ""
 		}
 		globs = slices.Clone(globs)
 		for i, glob := range globs {
-			globs[i] = quote + quoted.Replace(glob) + quote
+			globs[i] = quoted(glob, quote)
 		}
 		return step + key + ": [" + strings.Join(globs, ", ") + "],\n"
 	}
 	written := "{\n" + list("files", b.Files) + list("ignores", b.Ignores) + step + "rules: {\n"
 	for _, rule := range b.Rules {
-		if !identifier.MatchString(rule) {
-			rule = quote + quoted.Replace(rule) + quote
-		}
-		written += step + step + rule + ": " + quote + "error" + quote + ",\n"
+		written += step + step + keyFor(rule, quote) + ": " + quote + "error" + quote + ",\n"
 	}
 	return written + step + "},\n}"
 }
 
-// exportedBlocks returns the array, or the arguments of a helper, that a config exports.
+// exportedBlocks returns the array or object, or the arguments of a helper, that a config exports.
 func exportedBlocks(name, text string) bracketed {
 	file := source.Parse(name, []byte(text))
 	tokens := file.Tokens
@@ -97,7 +133,7 @@ func blocksAt(file *source.File, i int, mayFollow bool) bracketed {
 		i += 2
 	}
 	switch {
-	case tokens.At(i).Is("["):
+	case tokens.At(i).Is("["), tokens.At(i).Is("{"):
 		if list := valueAt(file.Text, tokens, i); !tokens.At(i + len(list.tokens)).Is(".") {
 			return list
 		}

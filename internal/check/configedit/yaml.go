@@ -2,6 +2,8 @@ package configedit
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -112,10 +114,18 @@ func (s yamlSyntax) remove(text string, key []string, index int) string {
 	return splice(text, colon, colon, " []")
 }
 
+// scalar matches a key's value of one word.
+var scalar = regexp.MustCompile(`^[^#]*?:\s+("\w+"|'\w+'|\w+)\s*(?:#|$)`)
+
 func (s yamlSyntax) set(text string, key []string, value any) string {
 	b := s.find(text, key)
 	if b.flow.opens() {
 		return b.flow.set(b.rest, value, style{pair: "%s: %s"})
+	}
+	if head := text[b.head.start:b.head.end]; len(b.rest) == 0 && len(b.body) == 0 {
+		if at := scalar.FindStringSubmatchIndex(head); at != nil {
+			return splice(text, b.head.start+at[2], b.head.start+at[3], fmt.Sprint(value))
+		}
 	}
 	step, indent, at := indentStep(text), "", len(strings.TrimRight(text, "\n"))
 	switch {
@@ -126,6 +136,9 @@ func (s yamlSyntax) set(text string, key []string, value any) string {
 	}
 	var lines strings.Builder
 	for _, name := range b.rest {
+		if strings.HasPrefix(name, "@") {
+			name = strconv.Quote(name)
+		}
 		lines.WriteString("\n" + indent + name + ":")
 		indent += step
 	}

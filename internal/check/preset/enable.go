@@ -24,7 +24,7 @@ type Enable struct {
 	// Flags turn on {rule}. Passed says that they are for the program that the tool drives.
 	Flags  []string `json:"flags"`
 	Passed bool     `json:"passed"`
-	// Exact says that the flags do all that the config would. Otherwise pawl edits the config in its own checkout.
+	// Exact says that the flags do all that a config would which does not name the rule. Otherwise pawl edits the config in its own checkout.
 	Exact bool `json:"exact"`
 	// Settings are the places in a config that can turn a rule on, in the order in which the tool looks for files.
 	Settings []Setting `json:"settings"`
@@ -39,8 +39,8 @@ type Enable struct {
 // A Setting is where one kind of config file names its rules: in a list, or each with its level.
 type Setting struct {
 	Marker `json:",inline"`
-	// Format is one of configedit.Open's, "cargo" for the manifests of a workspace, or "flat" for ESLint's.
-	// With none, such a file cannot be edited.
+	// Format is one of configedit.Open's, "cargo" for the manifests of a workspace, or "flat" or "eslintrc" for
+	// ESLint's programs. With none, such a file cannot be edited.
 	Format string `json:"format"`
 	// New is the text to start the first of Files with, in a project that has no config.
 	New *string `json:"new"`
@@ -59,6 +59,8 @@ type Setting struct {
 	// Levels say which key holds a rule's level, and Level is the one that fails a build.
 	Levels []Level `json:"levels"`
 	Level  string  `json:"level"`
+	// Groups matches the keys beside a rule's that set whole groups, and that it must outrank.
+	Groups Pattern `json:"groups"`
 	// Blocked matches a file in which no rule can take effect.
 	Blocked Pattern `json:"blocked"`
 }

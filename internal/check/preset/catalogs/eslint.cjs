@@ -1,4 +1,5 @@
 // Prints each rule that a flat config could turn on. A plugin that is for some files only has those after its rules.
+// For any other config it prints ESLint's own rules, and */* for those of the plugins.
 const { realpathSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { resolve } = require("node:path");
@@ -20,13 +21,26 @@ function coreRules(program) {
 }
 
 /**
+ * @param {string} config
+ * @returns {Promise<Block[] | undefined>}
+ */
+async function flatBlocks(config) {
+  try {
+    if (/(^|\/)(\.eslintrc|package\.json)/.test(config)) return undefined;
+    return [await (await import(pathToFileURL(resolve(config)).href)).default].flat(Infinity);
+  } catch {
+    return undefined; // Not every Node reads TypeScript.
+  }
+}
+
+/**
  * @param {string} program
  * @param {string} config
  */
 async function main(program, config) {
-  /** @type {Block[]} */
-  const blocks = [await (await import(pathToFileURL(resolve(config)).href)).default].flat(Infinity);
-  const lines = [...coreRules(program)];
+  const flat = await flatBlocks(config);
+  const blocks = flat ?? [];
+  const lines = [...coreRules(program), ...(flat ? [] : ["*/*"])];
   for (const name of new Set(blocks.flatMap((block) => Object.keys(block.plugins ?? {})))) {
     const homes = blocks.filter((block) => block.plugins?.[name]);
     // A list within files means "all of these", and its last glob is the narrowest.

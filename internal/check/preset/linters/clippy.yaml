@@ -34,6 +34,7 @@ enable:
       format: cargo
       levels: [{rule: '^clippy::(.+)$', key: [lints, clippy, $1]}, {rule: '^(\w+)$', key: [lints, rust, $1]}]
       level: deny
+      groups: ^(all|pedantic|nursery|restriction|cargo|style|complexity|perf|correctness|suspicious|unused|nonstandard.style|future.incompatible|let.underscore|rust.\d+.\w+)$
 # Not #[expect], nor reason = "": both need Rust 1.81.
 marks:
   - {place: statement, text: &allow "#[allow({rules})] // {note}", separator: ", "}

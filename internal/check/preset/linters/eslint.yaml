@@ -35,8 +35,10 @@ enable:
   settings:
     - files: [eslint.config.js, eslint.config.mjs, eslint.config.cjs, eslint.config.ts, eslint.config.mts, eslint.config.cts]
       format: flat
-    - {files: [.eslintrc.js, .eslintrc.cjs, .eslintrc.yml, .eslintrc.yaml]}
-    - {files: [.eslintrc.json, .eslintrc], format: json, levels: [{rule: ^(.+)$, key: [rules, $1]}], level: error}
+    - {files: [.eslintrc.js, .eslintrc.cjs], format: eslintrc}
+    - {files: [.eslintrc.yaml, .eslintrc.yml], format: yaml, levels: &levels [{rule: ^(.+)$, key: [rules, $1]}], level: error}
+    - {files: [.eslintrc.json, .eslintrc], format: json, levels: *levels, level: error}
+    - {files: [package.json], containing: '"eslintConfig"\s*:', format: json, under: eslintConfig, levels: *levels, level: error}
 marks:
   - {place: count, text: eslint-suppressions.json}
   - {place: above, text: "// eslint-disable-next-line {rules} -- {note}", separator: ", "}
