@@ -49,6 +49,8 @@ type entry struct {
 	Suppressed string `json:"suppressed,omitempty"`
 	// linterCase is why the linter's own edit did not land.
 	linterCase *openCase
+	// tangled is the rule of a finding that is not the run's, and that the fixer's edit for this one mends too.
+	tangled string
 }
 
 // A landing is a proved patch. Its grade's lines are those of the tip.

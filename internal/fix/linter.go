@@ -18,6 +18,9 @@ func (j *Job) tryLintersEdits(ctx context.Context) error {
 	widened := map[string]bool{}
 	for round := 1; ; round++ {
 		offered, err := j.askFixers(ctx)
+		if err == nil {
+			offered, err = j.ownOffers(ctx, offered)
+		}
 		if err != nil {
 			return err
 		}
@@ -116,6 +119,8 @@ func (j *Job) leaveToModel() {
 	for _, e := range j.ledger.open() {
 		switch {
 		case e.linterCase != nil:
+		case e.tangled != "":
+			e.close(Skipped, "the fixer's edit also mends a finding of "+text.Line(e.tangled)+" that this run leaves alone")
 		case j.current(e.ID).Fix != nil:
 			e.close(Skipped, "the linter calls its edit unsafe or a suggestion; --unsafe-edits tries it")
 		case !j.UnsafeEdits && slices.Contains(fixers, e.Check):

@@ -52,7 +52,11 @@ func DryRun(ctx context.Context, prover *proof.Prover, settings Settings) (*Plan
 		return nil, err
 	}
 	plan.Warnings = append(plan.Warnings, made.Warnings...)
-	offered := made.byFinding()
+	wanted := map[string]bool{}
+	for _, f := range chosen {
+		wanted[f.ID] = settings.Rejected[f.ID] == ""
+	}
+	offered, _ := narrow(newSources(files), made.byFinding(), report.Findings, wanted)
 	var forModel []finding.Finding
 	rounds := 0
 	for _, f := range chosen {
