@@ -21,6 +21,8 @@ type published struct {
 	*fix.Result
 	PullRequest  *pullrequest.PullRequest   `json:"pull_request"`
 	PullRequests []*pullrequest.PullRequest `json:"pull_requests,omitempty"`
+	// Closed holds the addresses of the pull requests whose parts are gone.
+	Closed []string `json:"closed,omitempty"`
 }
 
 func (s *session) prCommand() *cobra.Command {
@@ -60,16 +62,20 @@ func (s *session) publish(ctx context.Context, prefix string, destination pullre
 		return err
 	}
 	outcome := published{Result: result}
-	if result.Branch != nil {
+	if result.Branch != nil || result.Series != "" {
 		s.progress.Observe(run.Event{Type: run.PhaseEntered, Phase: "pr", Message: "Pushing the pull request"})
-		if len(result.Parts) > 0 {
+		switch {
+		case len(result.Parts) > 0:
 			outcome.PullRequests, err = s.app.PublishParts(ctx, result, destination)
-		} else {
+		case result.Series == "" || result.Branch != nil && result.Counts.Fixed > 0:
 			outcome.PullRequest, err = s.app.Publish(ctx, result, destination)
 		}
 		if err == nil {
+			outcome.Closed, err = s.app.CloseParts(ctx, result, destination)
+		}
+		if err == nil {
 			s.progress.Observe(run.Event{Type: run.WorkflowCompleted, Phase: "pr"})
-		} else {
+		} else if result.Branch != nil {
 			err = fmt.Errorf("%w. The fixes are safe on %s, and pawl pr %s tries again", err, *result.Branch, result.ID)
 		}
 	}
@@ -79,5 +85,6 @@ func (s *session) publish(ctx context.Context, prefix string, destination pullre
 		} else if err == nil {
 			fixview.DrawPullRequest(t, outcome.PullRequest)
 		}
+		fixview.DrawClosed(t, outcome.Closed)
 	})
 }

@@ -17,14 +17,15 @@ func (j *Job) recordAccount() error {
 	}
 	result := &Result{
 		Head: j.Snapshot.Head, Base: cmp.Or(l.BaseCommit, j.Snapshot.Head), Model: cmp.Or(j.Model, providers.None),
-		Strict: j.Strict && j.answers == 0, Applied: j.applied(),
+		Strict: j.Strict && j.answers == 0, Applied: j.applied(), Series: j.series(),
 		Findings: l.findings(), Escalations: l.escalations(), Commits: append([]Commit{}, l.Commits...),
 		Warnings: append([]string{}, l.Warnings...), Judges: l.Judges, Sandbox: l.Sandbox, Effort: l.Effort,
 	}
 	if l.Commit != "" && j.Run.Has(kindPublished, l.Commit) {
 		result.Branch, result.Tip = new(j.branch()), l.Commit
 	}
-	if l.Adoption != nil {
+	// Commits that no branch has yet adopt nothing.
+	if l.Adoption != nil && (l.Commit == "" || result.Branch != nil) {
 		result.Adoption = new(l.Adoption.Adoption)
 		result.Adoption.Judged = j.answers == 0
 	}

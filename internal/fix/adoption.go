@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,18 +59,30 @@ func (j *Job) finishBranch(ctx context.Context) error {
 		e.Marked = wasMarked[e.ID]
 	}
 	objection, err := j.markCommits(ctx, 0)
-	if err == nil && objection == "" && j.Adopt {
-		objection, err = j.adopt(ctx)
-	}
 	if objection != "" && err == nil {
-		err = failure.Usage("the branch does not hold with its marks and config: %s", objection).
-			Try("mend that and start a new run, or get the fixes alone with pawl fix --enable")
+		err = failure.Usage("the fixes do not hold with the marks that the files have: %s", objection).Try("mend that, and start a new run")
 	}
-	if err != nil {
-		j.ledger.Adoption = nil // With no branch, nothing is adopted.
+	if err == nil && j.Adopt {
+		err = j.adoptOrKeepFixes(ctx)
 	}
 	if l := j.ledger; err != nil || len(l.Commits) == 0 {
 		l.forgetCommits()
+	}
+	return err
+}
+
+// adoptOrKeepFixes adds the config and the marks. If they do not hold, the branch keeps the fixes alone.
+func (j *Job) adoptOrKeepFixes(ctx context.Context) error {
+	l := j.ledger
+	commit, commits := l.Commit, l.Commits
+	objection, err := j.adopt(ctx)
+	if objection == "" && err == nil {
+		return nil
+	}
+	l.Adoption, l.Commit, l.Commits = nil, commit, commits
+	if err == nil {
+		l.warn("the rules are not adopted, as the config and the marks do not hold: " + objection)
+		j.declined = append(j.declined, failure.No(errors.New("the rules are not adopted; mend what the warning names, and run pawl adopt again")))
 	}
 	return err
 }

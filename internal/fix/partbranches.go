@@ -26,11 +26,18 @@ type Part struct {
 	Fixed    int      `json:"fixed"`
 	Commit   string   `json:"commit"`
 	Findings []string `json:"findings"`
+	// Marked holds the ids of the findings that its marks hide.
+	Marked []string `json:"marked,omitempty"`
+	// Last says that it has the config, or marks that fit no other part. It builds on all others, and is merged after them.
+	Last bool `json:"last,omitempty"`
 }
 
 type storedPart struct {
 	Part
-	Tree git.Tree `json:"tree"`
+	// Tree has its fixes alone. Full and Parents are those of its commit.
+	Tree    git.Tree `json:"tree"`
+	Full    git.Tree `json:"full"`
+	Parents []string `json:"parents"`
 }
 
 // A partition is all the parts of a run, as one answer left it.
@@ -144,7 +151,7 @@ func (r *Result) addParts(h *run.History) error {
 
 // Only returns the account and the patches of one part, as if it were a run of its own.
 func (r *Result) Only(part Part, patches []Landed) (*Result, []Landed) {
-	only, own := *r, setOf(part.Findings)
+	only, own := *r, setOf(slices.Concat(part.Findings, part.Marked))
 	only.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(e Entry) bool { return !own[e.ID] })
 	patches = slices.DeleteFunc(slices.Clone(patches), func(p Landed) bool { return !own[p.Findings[0]] })
 	for i := range patches {

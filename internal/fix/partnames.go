@@ -33,6 +33,16 @@ func (s Split) Check(files *git.Files) error {
 	return err
 }
 
+// series is the same for split runs that were asked the same, so that the parts of one take the place of the other's.
+func (o Options) series() string {
+	if o.Split == "" {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v", []any{o.Split, o.Paths, o.Findings, o.Rules, o.Enable, o.Severity, o.Model, o.MinEvidence},
+		[]any{o.Adopt, o.Limit, o.UnsafeEdits}))
+	return fmt.Sprintf("%x", sum[:4])
+}
+
 // namer returns the function that names the part for a rule's edit to a file.
 func (s Split) namer(files *git.Files) (func(rule, file string) string, error) {
 	switch s {

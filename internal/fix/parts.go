@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/finding"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/text"
 )
 
@@ -18,6 +20,8 @@ import (
 type group struct {
 	names    []string
 	landings map[*landing]bool
+	// marked names the files of the branch that it owns, and that have marks.
+	marked []string
 }
 
 func (g group) name() string { return strings.Join(g.names, " + ") }
@@ -64,51 +68,79 @@ type splitter struct {
 	again *retrial
 	steps []step
 	base  *sources
+	// whole is the run's branch, with its marks and config.
+	whole *git.Files
 	// trees holds the tree of each group by name, and objections why each tree is not proved, or "".
 	trees      map[string]git.Tree
 	objections map[git.Tree]string
+	// earlier are the parts of the cuts so far, and marksHold has the trees of their branches.
+	earlier   []storedPart
+	marksHold map[git.Tree]bool
+	suffixes  map[string]bool
+}
+
+func (j *Job) newSplitter(ctx context.Context, earlier []storedPart) (s *splitter, err error) {
+	s = &splitter{
+		Job: j, steps: j.ledger.steps(), earlier: earlier,
+		trees: map[string]git.Tree{}, objections: map[git.Tree]string{}, marksHold: map[git.Tree]bool{}, suffixes: map[string]bool{},
+	}
+	for _, part := range earlier {
+		if !part.Last {
+			s.objections[part.Tree], s.marksHold[part.Full] = "", true
+		}
+	}
+	if s.base, err = j.sources(ctx, j.Snapshot.Tree); err != nil {
+		return nil, err
+	}
+	whole, err := j.Repo.Resolve(ctx, j.ledger.Commit)
+	if err != nil {
+		return nil, err
+	}
+	if s.whole, err = j.Repo.Files(ctx, whole); err != nil {
+		return nil, err
+	}
+	s.again, err = j.retrial(ctx)
+	return s, err
 }
 
 // cutParts makes a commit for each part. A part that an earlier cut holds unchanged is not proved again.
 func (j *Job) cutParts(ctx context.Context, earlier []storedPart) (cut partition, err error) {
-	s := &splitter{Job: j, steps: j.ledger.steps(), trees: map[string]git.Tree{}, objections: map[git.Tree]string{}}
-	if s.base, err = j.sources(ctx, j.Snapshot.Tree); err != nil {
-		return cut, err
-	}
-	if s.again, err = j.retrial(ctx); err != nil {
+	defer func() { cut.Effort = j.Prover.TakeEffort().Plus(j.Marker.Plain.TakeEffort()) }()
+	s, err := j.newSplitter(ctx, earlier)
+	if err != nil {
 		return cut, err
 	}
 	nameOf, err := j.Split.namer(s.base.Files)
 	if err != nil {
 		return cut, err
 	}
-	commits := map[git.Tree]string{}
-	for _, part := range earlier {
-		s.objections[part.Tree], commits[part.Tree] = "", part.Commit
-	}
-	groups := groupsOf(s.steps, nameOf)
-	j.enter("proof", "Proving "+text.Count(len(groups), "part")+" alone", 0)
-	if groups, cut.Warnings, err = s.joinDependent(ctx, groups); err != nil {
+	all := groupsOf(s.steps, nameOf)
+	j.enter("proof", "Proving each part alone", 0)
+	groups, warnings, err := s.joinDependent(ctx, all)
+	if cut.Warnings = warnings; err != nil || len(groups) == 0 && len(all) > 0 {
 		return cut, err
 	}
-	if j.Adopt && len(groups) > 0 {
-		cut.Warnings = append(cut.Warnings, "the parts hold the fixes alone; once they are merged, run pawl adopt again to turn the rules on")
+	if groups, err = s.shareMarks(ctx, groups, nameOf); err != nil {
+		return cut, err
 	}
-	suffixes := map[string]bool{}
+	held := ""
 	for _, g := range groups {
-		part := storedPart{Tree: s.trees[g.name()], Part: Part{Name: g.name(), Branch: j.branch() + suffixOf(g.names[0], suffixes)}}
-		for _, f := range s.findingsOf(g) {
-			part.Fixed, part.Findings = part.Fixed+1, append(part.Findings, f.ID)
+		part, why, err := s.partOf(ctx, g)
+		if err != nil {
+			return cut, err
 		}
-		if part.Commit = commits[part.Tree]; part.Commit == "" {
-			if part.Commit, err = s.commit(ctx, g, part.Tree); err != nil {
-				return cut, err
-			}
+		if held = cmp.Or(held, why); part != nil {
+			cut.Parts = append(cut.Parts, *part)
 		}
-		cut.Parts = append(cut.Parts, part)
 	}
-	cut.Effort = j.Prover.TakeEffort()
-	return cut, nil
+	if held != "" {
+		cut.Warnings = append(cut.Warnings, "some marks are kept for the last part, as they do not hold without it: "+held)
+	}
+	last, err := s.lastPart(ctx, cut.Parts)
+	if last != nil {
+		cut.Parts = append(cut.Parts, *last)
+	}
+	return cut, err
 }
 
 // joinDependent joins each group that is not proved alone with the few others that it needs.
@@ -235,18 +267,48 @@ func (s *splitter) findingsOf(g group) (findings []finding.Finding) {
 	return findings
 }
 
-func (s *splitter) commit(ctx context.Context, g group, tree git.Tree) (string, error) {
-	tree, err := s.markAlone(ctx, tree)
-	if err != nil {
-		return "", err
+func (s *splitter) newPart(name, branchName string, bare, full git.Tree) *storedPart {
+	return &storedPart{Tree: bare, Full: full, Part: Part{Name: name, Branch: s.branch() + suffixOf(branchName, s.suffixes), Findings: []string{}}}
+}
+
+// partOf commits a group, unless it changes nothing. If it must go without its marks, why says so.
+func (s *splitter) partOf(ctx context.Context, g group) (part *storedPart, why string, err error) {
+	tree, files, why, err := s.withMarks(ctx, g)
+	if err != nil || tree == s.ownSnapshot().Tree {
+		return nil, why, err
 	}
-	landings := slices.DeleteFunc(slices.Clone(s.ledger.Landings), func(l *landing) bool { return !g.landings[l] })
-	alone := Job{Settings: s.Settings, Run: s.Run, ledger: s.ledger}
-	alone.ProveEach = true
-	_, message := alone.describe(landings, tree)
-	commit, err := s.Repo.Commit(ctx, tree, s.ledger.BaseCommit, message)
-	if err != nil {
-		return "", err
+	part = s.newPart(g.name(), g.names[0], s.trees[g.name()], tree)
+	for _, f := range s.findingsOf(g) {
+		part.Fixed, part.Findings = part.Fixed+1, append(part.Findings, f.ID)
 	}
-	return commit, s.keep(ctx, commit)
+	part.Marked = s.markedIn(func(file string) bool { return files[file] != nil })
+	message := "lint: mark the findings that are left\n\n"
+	if len(g.landings) > 0 {
+		alone := Job{Settings: s.Settings, Run: s.Run, ledger: s.ledger}
+		alone.ProveEach = true
+		_, message = alone.describe(slices.DeleteFunc(slices.Clone(s.ledger.Landings), func(l *landing) bool { return !g.landings[l] }), tree)
+		message = strings.TrimSuffix(message, s.trailers(tree))
+	}
+	if len(files) > 0 {
+		message += "The marks hide from the linter what is left in these files, and change no code.\n\n"
+	}
+	return part, why, s.commit(ctx, part, message, nil)
+}
+
+// commit gives a part a commit on some others, or with none on the base. One of an earlier cut does if it is the same.
+func (s *splitter) commit(ctx context.Context, part *storedPart, message string, parents []string) (err error) {
+	if part.Parents = parents; len(parents) == 0 {
+		part.Parents = []string{s.ledger.BaseCommit}
+	}
+	for _, was := range s.earlier {
+		if was.Full == part.Full && was.Branch == part.Branch && slices.Equal(was.Parents, part.Parents) {
+			part.Commit = was.Commit
+			return nil
+		}
+	}
+	message += fmt.Sprintf("%s: %s%s\n", pullrequest.PartTrailer, s.series(), strings.TrimPrefix(part.Branch, s.branch()))
+	if part.Commit, err = s.Repo.Commit(ctx, part.Full, part.Parents[0], message+s.trailers(part.Full), part.Parents[1:]...); err != nil {
+		return err
+	}
+	return s.keep(ctx, part.Commit)
 }

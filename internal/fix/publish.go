@@ -105,7 +105,8 @@ func (j *Job) await(pending *agent.PendingError) error {
 // next returns the command that a person most likely wants now.
 func (j *Job) next() string {
 	switch {
-	case slices.ContainsFunc(j.ledger.Cases, func(c *openCase) bool { return len(j.ledger.undecidedIn(c)) > 0 }):
+	case slices.ContainsFunc(j.ledger.Cases, func(c *openCase) bool { return len(j.ledger.undecidedIn(c)) > 0 }),
+		slices.ContainsFunc(j.ledger.landed(), Landed.NeedsReading):
 		return "pawl review " + j.Run.ID
 	case j.ledger.Commit == "":
 		return ""

@@ -54,6 +54,8 @@ type Result struct {
 	Commits     []Commit     `json:"commits"`
 	// Parts share the fixes out, if the run was asked to.
 	Parts []Part `json:"parts"`
+	// Series is the same for split runs that were asked the same.
+	Series string `json:"series,omitempty"`
 	// Adoption is given for a run of adopt.
 	Adoption *Adoption `json:"adoption,omitempty"`
 	// Shapes are the fixes grouped by likeness, in the order to read them. A run of an earlier release has none.

@@ -21,11 +21,15 @@ var signingVariables = strings.Fields(`
 	XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS`)
 
 // Commit makes a commit of tree and returns its id. No ref moves. It is signed if commit.gpgsign says so.
+// Any commits in merged are its further parents.
 // The author is the user, or pawl if git does not know who the user is.
-func (r *Repo) Commit(ctx context.Context, tree Tree, parent, message string) (string, error) {
+func (r *Repo) Commit(ctx context.Context, tree Tree, parent, message string, merged ...string) (string, error) {
 	call := gitCall{args: []string{"commit-tree", string(tree)}, stdin: []byte(strings.ReplaceAll(message, "\x00", ""))}
 	if parent != "" {
 		call.args = append(call.args, "-p", parent)
+	}
+	for _, other := range merged {
+		call.args = append(call.args, "-p", other)
 	}
 	if _, err := r.Git(ctx, nil, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"); err != nil {
 		call.env = []string{"GIT_COMMITTER_NAME=pawl", "GIT_COMMITTER_EMAIL=pawl@localhost"}

@@ -123,6 +123,18 @@ func (m *Marker) brought(ctx context.Context, base, tree git.Tree, rules check.R
 	return found, nil
 }
 
+// Stands says why a tree, which is another with marks, does not pass its own config's checks and the tests as that does, or is "".
+func (m *Marker) Stands(ctx context.Context, base, tree git.Tree) (objection string, err error) {
+	brought, err := m.brought(ctx, base, tree, nil)
+	if err != nil {
+		return "", err
+	}
+	if len(brought) > 0 {
+		return "they bring " + brought[0].Selector(), nil
+	}
+	return m.Tested(ctx, base, tree)
+}
+
 // Remaining returns what the linters still report on a finished tree, with nothing but its own config: the findings that
 // have come with the rules, and how many others those rules' linters have.
 func (m *Marker) Remaining(ctx context.Context, base, tree git.Tree, rules check.Rules) (brought []finding.Finding, others int, err error) {
@@ -143,6 +155,11 @@ func (m *Marker) Remaining(ctx context.Context, base, tree git.Tree, rules check
 	for _, f := range report.Findings {
 		if isOwn(f) && !isBrought[f.ID] {
 			others++
+		}
+	}
+	for _, problem := range report.Unread {
+		if problem.Path != "" && isOwn(finding.Finding{Check: problem.Tool}) {
+			others++ // The linter fails on a file that it cannot parse.
 		}
 	}
 	return brought, others, nil

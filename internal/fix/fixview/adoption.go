@@ -2,11 +2,9 @@ package fixview
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/fix"
-	"github.com/pawl/pawl/internal/pullrequest"
 	"github.com/pawl/pawl/internal/report"
 	"github.com/pawl/pawl/internal/text"
 )
@@ -32,13 +30,6 @@ func title(r *fix.Result) string {
 		return "Fix " + fixed
 	}
 	return fmt.Sprintf("Adopt %s, and fix %s", text.Clip(text.Line(strings.Join(r.Adoption.Rules, ", ")), report.BriefBytes), fixed)
-}
-
-// LastProposal returns the whole of an adoption as the pull request that follows those of its parts.
-func LastProposal(r *fix.Result, patches []fix.Landed) pullrequest.Proposal {
-	whole := *r
-	whole.Warnings = slices.Concat([]string{"Merge this last. It holds the fixes of every part, with the config and the marks."}, r.Warnings)
-	return Proposal(&whole, patches)
 }
 
 // marked says what hides the findings that are left, or is "".

@@ -24,13 +24,33 @@ func Proposal(r *fix.Result, patches []fix.Landed) pullrequest.Proposal {
 	}
 }
 
-// PartProposal returns one part of a run as a pull request.
+// PartProposal returns one part of a run as a pull request. The last has the report of the whole.
 func PartProposal(r *fix.Result, part fix.Part, patches []fix.Landed) pullrequest.Proposal {
 	alone := *r
-	alone.Adoption = nil // The config and the marks are in no part.
+	if part.Last {
+		if alone.Tip = part.Commit; len(r.Parts) > 1 {
+			alone.Warnings = slices.Concat([]string{"Merge this last. It builds on the other parts, and adds what holds only with them all."}, r.Warnings)
+		}
+		return Proposal(&alone, patches)
+	}
+	alone.Adoption = nil
 	proposal := Proposal(alone.Only(part, patches))
-	proposal.Title = fmt.Sprintf("Fix %s (%s)", text.Count(part.Fixed, "finding"), text.Clip(text.Line(part.Name), report.BriefBytes))
+	does := "Fix " + text.Count(part.Fixed, "finding")
+	switch {
+	case part.Fixed == 0:
+		does = "Mark " + text.Count(len(part.Marked), "finding")
+	case len(part.Marked) > 0:
+		does += fmt.Sprintf(", and mark %d", len(part.Marked))
+	}
+	proposal.Title = fmt.Sprintf("%s (%s)", does, text.Clip(text.Line(part.Name), report.BriefBytes))
 	return proposal
+}
+
+// DrawClosed draws the addresses of the pull requests that were closed.
+func DrawClosed(t *report.Terminal, addresses []string) {
+	for _, address := range addresses {
+		t.Printf("%s Closed %s%s\n", t.Mark(report.Good), t.Paint(report.Command, text.Line(address)), t.Paint(report.Faint, "  nothing is left for its part"))
+	}
 }
 
 // DrawPullRequests draws the pull requests of a run's parts.

@@ -3,6 +3,7 @@
 package owners
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +37,7 @@ var (
 
 // Parse reads the text of a CODEOWNERS file.
 func Parse(content string) (file File) {
+	spellings := map[string]string{} // Case tells no two owners apart.
 	for line := range strings.Lines(content) {
 		fields := field.FindAllString(line, -1)
 		if comment := slices.IndexFunc(fields, func(f string) bool { return f[0] == '#' }); comment >= 0 {
@@ -44,6 +46,11 @@ func Parse(content string) (file File) {
 		if len(fields) == 0 || unsupported.MatchString(fields[0]) ||
 			slices.ContainsFunc(fields[1:], func(f string) bool { return !owner.MatchString(f) }) {
 			continue
+		}
+		for i, name := range fields[1:] {
+			key := strings.ToLower(name)
+			spellings[key] = cmp.Or(spellings[key], name)
+			fields[i+1] = spellings[key]
 		}
 		file = append(file, rule{globsOf(fields[0]), slices.Compact(slices.Sorted(slices.Values(fields[1:])))})
 	}

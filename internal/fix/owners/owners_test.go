@@ -13,6 +13,7 @@ tools/       @tools
 **/cache     @cache
 /web/        @web
 /web/vendor
+/web/old     @WEB @web
 /api/**      @api
 my\ files/   @space
 /\[id\]/     @route
@@ -39,6 +40,7 @@ func TestTheLastPatternThatMatchesNamesTheOwners(t *testing.T) {
 		"cache":               "@cache",
 		"x/cache/y/z":         "@cache",
 		"web/app.js":          "@web",
+		"web/old/x.js":        "@web",
 		"web/vendor/x.js":     "",
 		"api/v1/x":            "@api",
 		"api":                 "@all",
