@@ -30,8 +30,10 @@ type Rule struct {
 	On       bool `json:"on,omitempty"`
 	// Scopes are the files for which its plugin is loaded, if not all.
 	Scopes []configedit.Scope `json:"scopes,omitempty"`
-	// Except names the source files that turn it off for all that they take in.
+	// Except names the source files and configs that keep it off for all that they take in.
 	Except []string `json:"except,omitempty"`
+	// Apart names the configs in folders below that do not take it from the main one, and so are edited too.
+	Apart []string `json:"apart,omitempty"`
 	// ByConfig and ByFlag say how pawl's own runs of the tool turn it on.
 	ByConfig bool `json:"by_config,omitempty"`
 	ByFlag   bool `json:"by_flag,omitempty"`
@@ -71,7 +73,7 @@ func (s *Suite) With(rules Rules) *Suite {
 	}
 	for _, r := range rules {
 		for _, name := range r.Except {
-			with.notices = append(slices.Clip(with.notices), name+" turns "+r.Name+" off, so the rule finds nothing in the code that this takes in")
+			with.notices = append(slices.Clip(with.notices), name+" keeps "+r.Name+" off, so the rule finds nothing in the code that this takes in")
 		}
 	}
 	return with
@@ -284,7 +286,10 @@ func (p *pass) chooseMeans(ctx context.Context, c *check, rules Rules) error {
 				Try("%s", strings.TrimSuffix("turn it on there yourself, and run pawl fix:\n"+edit.Lines, ":\n"))
 		}
 		// A flag would also overrule the files that the config excepts from the rule.
-		r.ByConfig = edit.Why == "" && (!how.Exact || !hasFlag || c.mentions(files, *r))
+		r.ByConfig = edit.Why == "" && (!how.Exact || !hasFlag || c.configs(files)[0].mentions(files, *r))
+	}
+	if err := p.findApart(ctx, c, rules); err != nil {
+		return err
 	}
 	has, told := ask(rules)
 	doubted := false

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"bytes"
+	"path"
 	"slices"
 
 	"github.com/pawl/pawl/internal/check/mark"
@@ -18,7 +20,21 @@ type Markable struct {
 
 // Reads reports whether a file is one of the check's.
 func (m Markable) Reads(files *git.Files, name string) bool {
-	return preset.Within(m.Dir, name) && !preset.IsForeign(name) && m.Sources.Has(files, name)
+	return preset.Within(m.Dir, name) && m.Sources.Has(files, name)
+}
+
+// FormsFor returns the forms that can hide a finding in one of its files.
+func (m Markable) FormsFor(files *git.Files, name string) []*mark.Form {
+	return slices.DeleteFunc(slices.Clone(m.Forms), func(form *mark.Form) bool {
+		for base, words := range form.NotBelow {
+			for dir := path.Dir(name); dir != m.Dir && dir != "."; dir = path.Dir(dir) {
+				if content, _ := files.Read(path.Join(dir, base)); bytes.Contains(content, []byte(words)) {
+					return true
+				}
+			}
+		}
+		return false
+	})
 }
 
 // Markables lists the checks that have marks.

@@ -34,6 +34,11 @@ type ConfigEdit struct {
 	Edits git.Edits `json:"-"`
 }
 
+// AlsoIn ends a Why with the other configs that are left alone for it.
+func AlsoIn(names []string) string {
+	return "; the rules must also be turned on in " + strings.Join(names, ", ")
+}
+
 // ConfigEdits returns, for each check that With gave rules, the edit that turns them on for good.
 func (s *Suite) ConfigEdits(files *git.Files) []ConfigEdit {
 	var edits []ConfigEdit
@@ -91,6 +96,11 @@ func (c *check) configs(files *git.Files) []configFile {
 	if !c.linter.Enable.Nested {
 		return found
 	}
+	return append(found, c.configsBelow(files)...)
+}
+
+// configsBelow returns the configs in the folders of a check's sources, but for its own folder.
+func (c *check) configsBelow(files *git.Files) (found []configFile) {
 	folders := map[string]bool{}
 	for _, name := range c.sources(files) {
 		for dir := path.Dir(name); dir != c.dir && !folders[dir]; dir = path.Dir(dir) {
@@ -98,17 +108,15 @@ func (c *check) configs(files *git.Files) []configFile {
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		found = append(found, configIn(files, dir, settings)...)
+		found = append(found, configIn(files, dir, c.linter.Enable.Settings)...)
 	}
 	return found
 }
 
-// mentions reports whether a check's config has a rule's name in it.
-func (c *check) mentions(files *git.Files, r Rule) bool {
-	return slices.ContainsFunc(c.configs(files), func(config configFile) bool {
-		content, _ := files.Read(config.path)
-		return bytes.Contains(content, []byte(r.Name))
-	})
+// mentions reports whether the config has a rule's name in it.
+func (f configFile) mentions(files *git.Files, r Rule) bool {
+	content, _ := files.Read(f.path)
+	return bytes.Contains(content, []byte(r.Name))
 }
 
 func configIn(files *git.Files, dir string, settings []preset.Setting) []configFile {
@@ -191,7 +199,17 @@ func (c *check) editConfig(files *git.Files, rules Rules) ConfigEdit {
 		return ConfigEdit{Check: c.name, File: path.Join(c.dir, usual.Files[0]), Lines: linesFor(usual, usual, rules), Why: "git has no such file"}
 	}
 	edit := ConfigEdit{Check: c.name, File: configs[0].path, Lines: linesFor(configs[0].Setting, usual, rules), Edits: git.Edits{}}
-	for _, config := range configs {
+	forAll := len(configs)
+	if slices.ContainsFunc(rules, func(r Rule) bool { return len(r.Apart) > 0 }) {
+		configs = append(configs, c.configsBelow(files)...)
+	}
+	var refused *ConfigEdit
+	var others []string
+	for i, config := range configs {
+		rules := slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return i >= forAll && !slices.Contains(r.Apart, config.path) })
+		if len(rules) == 0 {
+			continue
+		}
 		before, edited := edit.Edits[config.path]
 		if !edited {
 			before, _ = files.Read(config.path)
@@ -200,14 +218,22 @@ func (c *check) editConfig(files *git.Files, rules Rules) ConfigEdit {
 		if err == nil {
 			err = c.overruledByCommand(rules)
 		}
-		if err != nil {
-			return ConfigEdit{Check: c.name, File: config.path, Lines: linesFor(config.Setting, usual, rules), Why: err.Error()}
-		}
-		if !bytes.Equal(before, after) {
-			edit.Edits[config.path] = after
+		switch {
+		case err != nil && refused == nil:
+			refused = &ConfigEdit{Check: c.name, File: config.path, Lines: linesFor(config.Setting, usual, rules), Why: err.Error()}
+		case err != nil:
+			others = append(others, config.path)
+		case !bytes.Equal(before, after):
+			edit.Edits[config.path], others = after, append(others, config.path)
 		}
 	}
-	return edit
+	if refused == nil {
+		return edit
+	}
+	if others = slices.DeleteFunc(distinct(others), func(name string) bool { return name == refused.File }); len(others) > 0 {
+		refused.Why += AlsoIn(others)
+	}
+	return *refused
 }
 
 // overruledByCommand fails for a rule that has no flag to turn it on, and that the project's own command leaves out.

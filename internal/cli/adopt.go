@@ -20,15 +20,19 @@ config. The other marks what is left in the linter's own way, for a later pawl f
 Name a rule as RULE, or as CHECK:RULE. The exit code is 1 if something is left to do by hand.`,
 		Example: "  pawl adopt --dry-run PTH123 SIM\n  pawl adopt eqeqeq prefer-const\n  pawl adopt errorlint --model anthropic --pr",
 		Args: func(_ *cobra.Command, rules []string) error {
-			if len(rules) == 0 {
+			if len(splitRules(rules)) == 0 {
 				return failure.Usage("say which rule to adopt").Try("give its id, as in pawl adopt eqeqeq")
 			}
 			return nil
 		},
 	}
 	return s.asFixRun(command, func(options *app.FixOptions, rules []string) {
-		options.Adopt, options.Enable = true, append(strings.Split(strings.Join(rules, ","), ","), options.Enable...)
+		options.Adopt, options.Enable = true, append(splitRules(rules), options.Enable...)
 	})
+}
+
+func splitRules(args []string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(args, " "), ",", " "))
 }
 
 func addSuppressFlag(command *cobra.Command, answer *app.Answer) {

@@ -4,6 +4,7 @@ package mark
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ const (
 	// Statement is above the narrowest statement that can take a directive, and Function above the function.
 	Statement Place = "statement"
 	Function  Place = "function"
+	// Around is Statement with a second directive below, for a tool whose others reach only the next line.
+	Around Place = "around"
 	// Top is the top of the file, for a finding that is about the file as a whole.
 	Top Place = "top"
 	// Count is no directive, but a number for the file and rule in ESLint's suppressions file.
@@ -44,7 +47,10 @@ type Form struct {
 	// Joins matches a directive that is there already, up to its last rule, for a tool that reads only one on a line.
 	Joins string `json:"joins"`
 	// Then is a comment that follows a directive at the end of a line, such as one that keeps a formatter away.
+	// For Around it is the second directive.
 	Then string `json:"then"`
+	// NotBelow has, by a file's name, words that it may hold. The form is not for a folder with such a file, except the check's own.
+	NotBelow map[string]string `json:"not_below"`
 	// Extensions are those of the files that it is for, if not all.
 	Extensions []string `json:"extensions"`
 }
@@ -127,6 +133,7 @@ func Write(file *source.File, marks []Mark) string {
 	byLine, step := directivesOf(marks), indentStep(file)
 	var lines []string
 	var braced []*source.Statement // Those that the line is in, the outermost first.
+	below := closers(file, byLine)
 	for i, line := range strings.Split(file.Text, "\n") {
 		n := i + 1
 		above, line := place(file, n, line, byLine[n])
@@ -140,7 +147,7 @@ func Write(file *source.File, marks []Mark) string {
 		if len(braced) > 0 && line != "" && !runsOn(file, n-1) {
 			line = strings.Repeat(step, len(braced)) + line
 		}
-		lines = append(lines, line)
+		lines = append(append(lines, line), below[n]...)
 		for last := len(braced) - 1; last >= 0 && braced[last].End == n; last-- {
 			lines = appendIndented(lines, strings.Repeat(step, last)+indentOf(file.Line(braced[last].Line)), "}")
 			braced = braced[:last]
@@ -151,6 +158,19 @@ func Write(file *source.File, marks []Mark) string {
 		return written + "\n"
 	}
 	return written
+}
+
+// closers returns, by line, the directives to put below it, the innermost first.
+func closers(file *source.File, byLine map[int][]*directive) map[int][]string {
+	below := map[int][]string{}
+	for _, n := range slices.Sorted(maps.Keys(byLine)) {
+		for _, d := range byLine[n] {
+			if s := file.StatementAfter(n - 1); d.Form.Place == Around && s != nil {
+				below[s.End] = slices.Insert(below[s.End], 0, indentOf(file.Line(n))+d.spell(d.Form.Then))
+			}
+		}
+	}
+	return below
 }
 
 func appendIndented(lines []string, indent string, more ...string) []string {

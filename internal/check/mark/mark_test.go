@@ -10,6 +10,7 @@ import (
 var (
 	noqa   = &Form{Place: End, Text: "# noqa: {rules} - {note}", Separator: ", ", Joins: `#\s*noqa:\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*`}
 	nolint = &Form{Place: First, Text: "//nolint:{rules} // {note}", Separator: ",", Joins: `//nolint:\w+(?:,\w+)*`}
+	around = &Form{Place: Around, Text: "// off {rules}: {note}", Separator: " ", Then: "// on {rules}: {note}"}
 	skip   = &Form{Place: End, Text: noqa.Text, Separator: ", ", Joins: noqa.Joins, Then: "# fmt: skip"}
 	allow  = &Form{Place: Statement, Text: "#[allow({rules})] // {note}", Separator: ", "}
 	shell  = &Form{Place: Statement, Text: "# shellcheck disable={rules} # {note}", Separator: ","}
@@ -45,6 +46,7 @@ func TestMarksGoWhereTheyChangeNoCode(t *testing.T) {
 		{"a.py", noqa, 1, "#!/bin/python\n"},
 		{"a.go", nolint, 2, "package a\nvar x = 1 ‹//nolint:R1,R2 // n ›// old\n"},
 		{"a.go", nolint, 2, "package a\nvar x = 1 //nolint:other‹,R1,R2› // why‹ // R1,R2 - n›\n"},
+		{"a.js", around, 3, "{\n‹  // off R1 R2: n\n›  f(`\n${a}`);\n‹  // on R1 R2: n\n›}\n"},
 		{"a.py", skip, 1, "x = 1‹  # noqa: R1, R2 - n  # fmt: skip›\n"},
 		{"a.py", skip, 1, "x = 1  # noqa: E1‹, R1, R2  # R1, R2 - n  # fmt: skip›\n"},
 		{"a.go", nolint, 2, "package a\nvar x = `\n`\n"},
@@ -131,7 +133,7 @@ func FuzzMarks(f *testing.F) {
 	f.Add("fn f() { g(\n1); }\n", 2)
 	f.Add("fn f() {\n  a::b!(\n1);\n}\n", 2)
 	f.Fuzz(func(_ *testing.T, text string, line int) {
-		for name, form := range map[string]*Form{"a.py": noqa, "a.go": nolint, "a.rs": allow, "a.sh": shell} {
+		for name, form := range map[string]*Form{"a.py": noqa, "a.go": nolint, "a.rs": allow, "a.sh": shell, "a.js": around} {
 			with := marked(name, text, form, line, "n")
 			Trace(unmarked(name, with, form, "n"), with, []*Form{form}, []string{"n"}).Back(line)
 		}

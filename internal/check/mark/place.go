@@ -42,7 +42,7 @@ func (f *Form) Anchor(file *source.File, line, column int) int {
 		}
 	case f.Place == Above && !runsOn(file, line-1):
 		return line
-	case f.Place == Statement, f.Place == Function:
+	case f.Place == Statement, f.Place == Around, f.Place == Function:
 		return f.statementAround(file, line)
 	}
 	return 0
@@ -77,7 +77,7 @@ func (f *Form) statementAround(file *source.File, line int) int {
 		if isBraces(s.Parent) && isAllow(file.Line(s.Parent.Line-1)) {
 			s = s.Parent // An earlier directive has its braces around it already.
 		}
-		if (f.Place == Statement || s.Kind == source.Function) && startsLine(s) && takesDirective(s) {
+		if (f.Place != Function || s.Kind == source.Function) && startsLine(s) && takesDirective(s) {
 			return s.Line
 		}
 		if previous := s.Previous(); previous != nil && s.Tokens.At(0).Is("else") {

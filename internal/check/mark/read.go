@@ -50,7 +50,7 @@ func Read(file *source.File, forms []*Form, notes func(line int) []string) (bare
 			_, below := readLine(file.Line(i+2), forms, notes(i+2))
 			isStopper = len(below) > 0
 		}
-		if !isStopper && (len(found) == 0 || found[0].Form.Trails()) {
+		if !isStopper && (rest == line || len(found) > 0 && found[0].Form.Trails()) {
 			kept = append(kept, rest)
 		} else if s := file.StatementAfter(i + 1); isBraces(s) && s.Line == i+2 && len(kept) > 0 && !isAllow(kept[len(kept)-1]) {
 			isBrace[s.Line], isBrace[s.End] = true, true
@@ -91,7 +91,9 @@ func readLine(line string, forms []*Form, notes []string) (rest string, marks []
 	}
 	var plain []*Form
 	for _, f := range forms {
-		if f.Then == "" {
+		if f.Place == Around && slices.ContainsFunc(notes, func(note string) bool { return f.isCloser(line, note) }) {
+			return "", nil
+		} else if f.Then == "" || f.Place == Around {
 			plain = append(plain, f)
 		} else if shorter, ok := strings.CutSuffix(line, " "+f.Then); ok {
 			if rest, marks = takeAll(strings.TrimRight(shorter, " "), []*Form{f}, notes); len(marks) > 0 {
@@ -100,6 +102,10 @@ func readLine(line string, forms []*Form, notes []string) (rest string, marks []
 		}
 	}
 	return takeAll(line, plain, notes)
+}
+
+func (f *Form) isCloser(line, note string) bool {
+	return compiled(`^\s*` + f.pattern(f.Then, note) + `\s*$`).MatchString(line)
 }
 
 // takeAll takes directives from a line. Rules that have joined a list leave it before its own directive goes.

@@ -33,17 +33,58 @@ func (m *Marker) Configure(ctx context.Context, base git.Tree, rules check.Rules
 			if edit.Edits, err = m.Prover.Repair(ctx, files, edit.Edits); err != nil {
 				return nil, nil, err
 			}
+			if err = m.restyle(ctx, base, edit.Edits, rules); err != nil {
+				return nil, nil, err
+			}
 			if edit.Why, err = m.judgeConfig(ctx, base, edit, rules); err != nil {
 				return nil, nil, err
 			}
 		}
 		if edit.Why == "" {
 			maps.Copy(contents, edit.Edits)
-		} else {
-			left = append(left, edit)
+			continue
 		}
+		if others := slices.DeleteFunc(slices.Sorted(maps.Keys(edit.Edits)), func(name string) bool { return name == edit.File }); len(others) > 0 {
+			edit.Why += check.AlsoIn(others)
+		}
+		left = append(left, edit)
 	}
 	return contents, left, nil
+}
+
+// restyle makes the linter's safe edits for what it finds in the new lines of some configs, which may be code that it reads.
+func (m *Marker) restyle(ctx context.Context, base git.Tree, contents git.Edits, rules check.Rules) error {
+	for range maxRounds {
+		tree, err := m.Prover.Repo.Write(ctx, base, contents)
+		if err != nil {
+			return err
+		}
+		if report, err := m.Plain.Check(ctx, tree); err != nil || unusable(report) != "" {
+			return err
+		}
+		brought, err := m.brought(ctx, base, tree, nil)
+		if err != nil {
+			return err
+		}
+		edits := map[string][]textdiff.Edit{}
+		for _, f := range brought {
+			if contents[f.Path] == nil || rules.Cover(f) || f.Fix == nil || f.Fix.Unsafe {
+				continue
+			}
+			more := slices.Concat(edits[f.Path], f.Fix.Edits)
+			_, fits := textdiff.Apply(contents[f.Path], more)
+			if fits && !slices.ContainsFunc(more, func(e textdiff.Edit) bool { return e.Path != f.Path }) {
+				edits[f.Path] = more
+			}
+		}
+		if len(edits) == 0 {
+			break
+		}
+		for name, own := range edits {
+			contents[name], _ = textdiff.Apply(contents[name], own)
+		}
+	}
+	return nil
 }
 
 // judgeConfig asks the linter whether an edit does what it should, and says what is wrong with it, if anything. It must

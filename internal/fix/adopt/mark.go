@@ -173,7 +173,7 @@ func (s *search) aim(notes map[string]string, covered map[string]bool) {
 		}
 		t := &target{Finding: f, note: note, markable: s.markableOf(f), why: "no directive of " + f.Check + " fits there"}
 		if s.bare.Size(f.Path) <= source.MaxBytes {
-			t.forms = t.markable.Forms
+			t.forms = t.markable.FormsFor(s.bare, f.Path)
 		}
 		s.notes = withNote(s.notes, note)
 		if s.targets = append(s.targets, t); !covered[f.ID] {
@@ -278,9 +278,11 @@ func (f fault) String() string {
 
 // mend moves on from the marks that are to blame, or with giveUp drops them. It reports whether each fault had one.
 func (s *search) mend(faults []fault, giveUp bool) bool {
-	placed := map[string][]*target{}
+	placed, counted := map[string][]*target{}, []*target(nil)
 	for _, t := range s.targets {
-		if t.mark.Form != nil && !t.isCounted() {
+		if t.isCounted() {
+			counted = append(counted, t)
+		} else if t.mark.Form != nil {
 			placed[t.Path] = append(placed[t.Path], t)
 		}
 	}
@@ -292,6 +294,9 @@ func (s *search) mend(faults []fault, giveUp bool) bool {
 		}
 		fresh := nearest(placed[f.path], f.line, func(t *target) int { return t.mark.Line })
 		old := nearest(s.carried[f.path], f.line, func(m mark.Mark) int { return m.Line })
+		if f.path == "" {
+			fresh = counted // A version of the tool that has no counts refuses to start.
+		}
 		if len(fresh)+len(old) == 0 {
 			return false
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/text"
 	"github.com/pawl/pawl/internal/textdiff"
+	"github.com/pawl/pawl/internal/vendored"
 )
 
 // A Marker works on the trees of one project.
@@ -79,7 +80,8 @@ func formsFor(markables []check.Markable, files *git.Files, name string) (forms 
 	return slices.DeleteFunc(forms, func(f *mark.Form) bool { return !f.Serves(name) })
 }
 
-// Strip takes out of a tree the marks that stand for work to do, and those with one of the reasons.
+// Strip takes out of a tree the marks that stand for work to do, and those with one of the reasons. Other people's code
+// is no work to do, so it loses only the marks that it has had since the base.
 func (m *Marker) Strip(ctx context.Context, tree git.Tree, reasons Reasons) (*Stripped, error) {
 	repo, markables := m.Prover.Repo, m.Prover.Checks.Markables()
 	files, err := repo.Files(ctx, tree)
@@ -87,13 +89,16 @@ func (m *Marker) Strip(ctx context.Context, tree git.Tree, reasons Reasons) (*St
 		return nil, err
 	}
 	base := files
-	if len(reasons.Notes) > 0 {
+	if reasons.Base != "" {
 		if base, err = repo.Files(ctx, reasons.Base); err != nil {
 			return nil, err
 		}
 	}
 	s, edits := &Stripped{Marked: tree, Bare: tree, marks: map[string][]mark.Mark{}, counts: map[string]counts{}}, git.Edits{}
 	for _, name := range files.Paths() {
+		if vendored.Has(name) && files.ID(name) == base.ID(name) {
+			continue
+		}
 		if forms := formsFor(markables, files, name); len(forms) > 0 && files.Size(name) <= source.MaxBytes {
 			if bare, marks := stripFile(base, files, name, forms, reasons); len(marks) > 0 {
 				edits[name], s.marks[name] = bare, marks
@@ -135,6 +140,9 @@ func stripFile(base, files *git.Files, name string, forms []*mark.Form, reasons 
 	all := slices.Concat(anywhere, reasons.Notes)
 	if !slices.ContainsFunc(all, func(note string) bool { return bytes.Contains(content, []byte(note)) }) {
 		return content, nil
+	}
+	if vendored.Has(name) {
+		anywhere = nil
 	}
 	before, _ := base.Read(name)
 	since := textdiff.NewLineMap(content, before)

@@ -1,32 +1,53 @@
-// Prints each rule that a flat config could turn on. A plugin that is for some files only has those after its rules.
-// For any other config it prints ESLint's own rules, and */* for those of the plugins.
+// Prints each rule that a config could turn on. A plugin that is for some files only has those after its rules.
+// If the config cannot be loaded, it prints ESLint's own rules, and */* for those of the plugins.
 const { realpathSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
 
+const internals = "eslint/use-at-your-own-risk";
+
 /** @typedef {{files?: unknown[], ignores?: string[], plugins?: Record<string, {rules?: object}>}} Block */
 
 /**
  * @param {string} program
- * @returns {Iterable<string>}
+ * @param {string} entry
+ * @returns {any}
  */
-function coreRules(program) {
-  const entry = "eslint/use-at-your-own-risk";
+function load(program, entry) {
   try {
-    return createRequire(realpathSync(program))(entry).builtinRules.keys();
+    return createRequire(realpathSync(program))(entry);
   } catch {
-    return createRequire(resolve("_"))(entry).builtinRules.keys(); // pnpm's program is a script, and no link.
+    return createRequire(resolve("_"))(entry); // pnpm's program is a script, and no link.
   }
 }
 
 /**
+ * Returns one block with the plugins that a config of the older kind loads for the usual kinds of file.
+ * @param {string} program
+ * @returns {Promise<Block[]>}
+ */
+async function olderBlocks(program) {
+  const eslint = new (load(program, internals).LegacyESLint ?? load(program, "eslint").ESLint)();
+  /** @type {Block["plugins"]} */
+  const plugins = {};
+  for (const file of ["a.js", "a.jsx", "a.ts", "a.tsx", "a.vue", "a.test.js", "a.test.ts"]) {
+    for (const name of (await eslint.calculateConfigForFile(`src/${file}`)).plugins) {
+      const [, scope, rest] = name.match(/^(@[^/]+)?\/?(.*)$/);
+      plugins[name] = load(program, `${scope ? `${scope}/` : ""}eslint-plugin${rest ? `-${rest}` : ""}`);
+    }
+  }
+  return [{ plugins }];
+}
+
+/**
+ * @param {string} program
  * @param {string} config
  * @returns {Promise<Block[] | undefined>}
  */
-async function flatBlocks(config) {
+async function blocksOf(program, config) {
   try {
-    if (/(^|\/)(\.eslintrc|package\.json)/.test(config)) return undefined;
+    if (/(^|\/)(\.eslintrc|package\.json)/.test(config)) return await olderBlocks(program);
     return [await (await import(pathToFileURL(resolve(config)).href)).default].flat(Infinity);
   } catch {
     return undefined; // Not every Node reads TypeScript.
@@ -38,9 +59,9 @@ async function flatBlocks(config) {
  * @param {string} config
  */
 async function main(program, config) {
-  const flat = await flatBlocks(config);
-  const blocks = flat ?? [];
-  const lines = [...coreRules(program), ...(flat ? [] : ["*/*"])];
+  const loaded = await blocksOf(program, config);
+  const blocks = loaded ?? [];
+  const lines = [...load(program, internals).builtinRules.keys(), ...(loaded ? [] : ["*/*"])];
   for (const name of new Set(blocks.flatMap((block) => Object.keys(block.plugins ?? {})))) {
     const homes = blocks.filter((block) => block.plugins?.[name]);
     // A list within files means "all of these", and its last glob is the narrowest.

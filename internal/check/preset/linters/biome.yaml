@@ -36,3 +36,8 @@ marks:
   - {place: above, text: &ignore "// biome-ignore {rules}: {note}", separator: " ", extensions: &scripts [.js, .mjs, .cjs, .jsx, .ts, .mts, .cts, .tsx, .vue, .svelte, .astro, .jsonc]}
   - {place: above, text: "{/* biome-ignore {rules}: {note} */}", separator: " ", extensions: [.js, .jsx, .tsx]}
   - {place: statement, text: *ignore, separator: " ", extensions: *scripts}
+  - place: around
+    text: "// biome-ignore-start {rules}: {note}"
+    then: "// biome-ignore-end {rules}: {note}"
+    separator: " "
+    extensions: *scripts

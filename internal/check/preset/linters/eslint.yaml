@@ -40,10 +40,12 @@ enable:
     - {files: [.eslintrc.json, .eslintrc], format: json, levels: *levels, level: error}
     - {files: [package.json], containing: '"eslintConfig"\s*:', format: json, under: eslintConfig, levels: *levels, level: error}
 marks:
-  - {place: count, text: eslint-suppressions.json}
+  # ESLint reads this file in the folder where it starts, and a package may have a script that starts it.
+  - {place: count, text: eslint-suppressions.json, not_below: {package.json: eslint}}
   - {place: above, text: "// eslint-disable-next-line {rules} -- {note}", separator: ", "}
   - {place: above, text: "{/* eslint-disable-next-line {rules} -- {note} */}", separator: ", ", extensions: [.js, .jsx, .tsx]}
   - {place: first, text: "// eslint-disable-line {rules} -- {note}", separator: ", "}
+  - {place: around, text: "/* eslint-disable {rules} -- {note} */", then: "/* eslint-enable {rules} -- {note} */", separator: ", "}
 variants:
   # ESLint 9 reads the older kind of config only if told to.
   - when:
