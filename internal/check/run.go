@@ -19,6 +19,8 @@ import (
 type Options struct {
 	// Paths narrows the tools that can be narrowed; the others still report on everything. Nil is all.
 	Paths []string
+	// Checks names the only ones to run. Nil is all.
+	Checks []string
 	// Audit also fills Seen and Suppressed.
 	Audit bool
 	// Fresh keeps the tools from their own caches.
@@ -107,7 +109,7 @@ func (p *pass) runChecks(ctx context.Context) error {
 	var failed []setback
 	var ran []*check
 	for _, c := range p.suite.checks {
-		if c.judgeOnly && p.Listed {
+		if c.judgeOnly && p.Listed || p.Checks != nil && !slices.Contains(p.Checks, c.name) {
 			continue
 		}
 		if why, idle := p.suite.standing.idle(c); idle {

@@ -119,6 +119,7 @@ func (j *judge) Likelihood(patches []int, objection *search.Objection) map[int]i
 // one rule in one file together, so that a file is parsed once a rule.
 func (j *judge) sameTokens(patches []int) map[int]bool {
 	groups := map[string][]*patch{}
+	patches = slices.DeleteFunc(slices.Clone(patches), func(i int) bool { return j.overlapping[i] })
 	key := func(p *patch) string { return p.Rule + "\x00" + strings.Join(p.paths(), "\x00") }
 	for _, i := range patches {
 		groups[key(j.patches[i])] = append(groups[key(j.patches[i])], j.patches[i])

@@ -73,11 +73,15 @@ func (j *Job) land(ctx context.Context, base *sources, patches []*patch, settled
 		return err
 	}
 	numbers := map[int]int{}
+	landings, err := j.landingsOf(ctx, base, patches, settled)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(proved, func(a, b int) int { return settled.Rulings[a].Layer - settled.Rulings[b].Layer })
 	for _, i := range proved {
-		p := patches[i]
-		j.ledger.Landings = append(j.ledger.Landings, &landing{patch: *p, grade: settled.Rulings[i].grade, Base: base.Tree(), Tree: settled.Tree, Diff: base.diff(p)})
+		j.ledger.Landings = append(j.ledger.Landings, landings[i])
 		numbers[i] = len(j.ledger.Landings)
-		for _, id := range p.Findings {
+		for _, id := range patches[i].Findings {
 			if j.current(id) == nil {
 				j.ledger.entry(id).Landing = numbers[i]
 			}
@@ -95,4 +99,28 @@ func (j *Job) land(ctx context.Context, base *sources, patches []*patch, settled
 		}
 	}
 	return nil
+}
+
+// landingsOf returns, by patch, each proved one as it was made in its layer.
+func (j *Job) landingsOf(ctx context.Context, base *sources, patches []*patch, settled *settlement) (map[int]*landing, error) {
+	bases, trees := []*sources{base}, append(slices.Clone(settled.Layers), settled.Tree)
+	for _, tree := range settled.Layers {
+		files, err := j.sources(ctx, tree)
+		if err != nil {
+			return nil, err
+		}
+		bases = append(bases, files)
+	}
+	landings := map[int]*landing{}
+	for i, r := range settled.Rulings {
+		if r.Verdict != proof.Proved {
+			continue
+		}
+		p := *patches[i]
+		if r.Layer > 0 {
+			p.Edits = r.Edits
+		}
+		landings[i] = &landing{patch: p, grade: r.grade, Base: bases[r.Layer].Tree(), Tree: trees[r.Layer], Diff: bases[r.Layer].diff(&p)}
+	}
+	return landings, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/proof/shape"
 	"github.com/pawl/pawl/internal/run"
+	"github.com/pawl/pawl/internal/textdiff"
 )
 
 // A settlement is what the proof made of patches to one tree.
@@ -21,7 +23,9 @@ type settlement struct {
 	Tree     git.Tree `json:"tree"`
 	Findings Findings `json:"findings"`
 	// Rulings has one entry for each patch.
-	Rulings  []ruling     `json:"rulings"`
+	Rulings []ruling `json:"rulings"`
+	// Layers are the trees on the way to Tree. Patches that overlapped others edit one of these.
+	Layers   []git.Tree   `json:"layers,omitempty"`
 	Warnings []string     `json:"warnings,omitempty"`
 	Effort   proof.Effort `json:"effort"`
 }
@@ -33,6 +37,9 @@ type ruling struct {
 	Obligation string `json:"obligation,omitempty"`
 	Reason     string `json:"reason,omitempty"`
 	Output     string `json:"output,omitempty"`
+	// Layer, counted from 1, is the tree that a proved patch edits if it overlapped others, and Edits are its edits there.
+	Layer int             `json:"layer,omitempty"`
+	Edits []textdiff.Edit `json:"edits,omitempty"`
 	grade
 }
 
@@ -82,7 +89,10 @@ func (j *Job) settle(ctx context.Context, patches []*patch, approved bool) (*set
 			return nil, err
 		}
 		settled.Effort = j.Prover.TakeEffort()
-		return settled, j.keep(ctx, string(settled.Tree))
+		for _, tree := range settled.Layers {
+			err = errors.Join(err, j.keep(ctx, string(tree)))
+		}
+		return settled, errors.Join(err, j.keep(ctx, string(settled.Tree)))
 	})
 	if err == nil {
 		j.ledger.Effort = j.ledger.Effort.Plus(settled.Effort)
@@ -99,7 +109,10 @@ func (j *judge) settle(ctx context.Context) (*settlement, error) {
 		return nil, err
 	}
 	for i, faults := range found.Held {
-		settled.Rulings[i] = rulingOf(faults)
+		// An overlapping patch is tried again on the new tip, where a person could approve it.
+		if !j.overlapping[i] {
+			settled.Rulings[i] = rulingOf(faults)
+		}
 	}
 	if len(found.Proved) > 0 {
 		report, err := j.Prover.Check(ctx, j.last.tree)
@@ -114,6 +127,12 @@ func (j *judge) settle(ctx context.Context) (*settlement, error) {
 			place := wentTo(j.last.diff, proof.Line{Path: main.Path, Line: line})
 			settled.Rulings[i] = ruling{Verdict: proof.Proved, grade: grade{Grade: j.last.grades[n], Place: place}}
 		}
+		for n, made := range j.last.layers {
+			settled.Layers = append(settled.Layers, made.base)
+			for i, edits := range made.edits {
+				settled.Rulings[i].Layer, settled.Rulings[i].Edits = n+1, edits
+			}
+		}
 	}
 	shapes := shape.Reader{Content: func(path string) []byte { return j.base.file(path).content }}
 	for _, i := range admitted {
@@ -122,9 +141,10 @@ func (j *judge) settle(ctx context.Context) (*settlement, error) {
 	return settled, nil
 }
 
-// admit returns the patches that can be made together, and refuses those that cannot be made at all.
+// admit returns the patches that can be made, together or in layers, and refuses those that cannot be made at all.
 func (j *judge) admit(rulings []ruling) (admitted []int) {
 	edited := taken{}
+	j.overlapping = map[int]bool{}
 	var created []string
 	// One patch may add a file where another adds a folder.
 	nested := func(name string) bool {
@@ -139,6 +159,8 @@ func (j *judge) admit(rulings []ruling) (admitted []int) {
 			rulings[i] = ruling{Verdict: proof.Refused, Obligation: proof.Analysed, Reason: reason, Output: reason}
 		case !slices.ContainsFunc(p.created(j.base), nested) && edited.admit(p.Edits):
 			admitted, created = append(admitted, i), append(created, p.created(j.base)...)
+		case p.By == Linter && !j.approved && len(p.created(j.base)) == 0:
+			admitted, j.overlapping[i] = append(admitted, i), true
 		}
 	}
 	return admitted

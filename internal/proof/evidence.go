@@ -40,14 +40,15 @@ func (e *exhibit) sameProgram() bool { return e.compiled.Same && !steersTools(e.
 
 // weigh gathers the evidence for all patches at once: one compile a side, and one probed pass.
 func (t *trial) weigh(ctx context.Context) ([]Grade, error) {
-	exhibits := t.exhibits()
-	if err := t.compile(ctx, exhibits); err != nil {
-		return nil, err
-	}
-	outcomes, err := t.compare(ctx, exhibits)
+	d, err := t.gathered(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if d.compared.Impossible != "" {
+		t.warn("%s", d.compared.Impossible)
+	}
+	t.gatherRuns(d.byChange)
+	exhibits, outcomes := d.exhibits, d.compared.Outcomes
 	t.judgeHollow(exhibits)
 	t.judgeWitnesses(exhibits, outcomes)
 	grades := make([]Grade, len(exhibits))
@@ -57,13 +58,11 @@ func (t *trial) weigh(ctx context.Context) ([]Grade, error) {
 	return grades, nil
 }
 
-func (t *trial) exhibits() []*exhibit {
+func (t *trial) exhibits(byChange [][]*piece) []*exhibit {
 	exhibits := make([]*exhibit, len(t.claim.Patches))
 	for i, patch := range t.claim.Patches {
 		exhibits[i] = &exhibit{Patch: patch, meantToChange: t.claim.Policy == Change || slices.ContainsFunc(patch.Findings, asksForChange)}
 	}
-	byChange := shareOut(t.diff.Changes, t.claim.Patches)
-	t.gatherFacts(byChange)
 	for _, p := range slices.Concat(byChange...) {
 		for _, owner := range p.owners {
 			exhibits[owner].pieces = append(exhibits[owner].pieces, p)
@@ -94,8 +93,8 @@ func (t *trial) compile(ctx context.Context, exhibits []*exhibit) error {
 }
 
 // compare runs old and new side by side, for the patches that are not the same program.
-func (t *trial) compare(ctx context.Context, exhibits []*exhibit) ([]compare.Outcome, error) {
-	job := compare.Job{Trees: t.trees, Changes: t.diff.Changes, Pool: t.Pool, Tests: t.Tests, Patience: t.patience()}
+func (t *trial) compare(ctx context.Context, exhibits []*exhibit) (*compare.Result, error) {
+	job := compare.Job{Trees: t.trees, Changes: t.diff.Changes, Pool: t.Pool, Tests: t.Tests, Patience: t.patience(), Memory: &t.compared}
 	wanted := make([][]textdiff.Stretch, len(exhibits))
 	for i, e := range exhibits {
 		if !e.compiled.Same {
@@ -112,9 +111,6 @@ func (t *trial) compare(ctx context.Context, exhibits []*exhibit) ([]compare.Out
 		t.spend(Effort{ProbeRuns: result.Passes})
 		t.timed("compare", started, "%s", text.Count(len(result.Outcomes), "function"))
 	}
-	if result.Impossible != "" {
-		t.warn("%s", result.Impossible)
-	}
 	regions := map[string][]compare.Region{}
 	for _, region := range result.Regions {
 		regions[region.Path] = append(regions[region.Path], region)
@@ -126,7 +122,7 @@ func (t *trial) compare(ctx context.Context, exhibits []*exhibit) ([]compare.Out
 		slices.Sort(e.functions)
 		e.functions = slices.Compact(e.functions)
 	}
-	return result.Outcomes, nil
+	return result, nil
 }
 
 // codeLines lists a patch's lines that hold code, on both sides and one by one.

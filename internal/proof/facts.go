@@ -22,7 +22,6 @@ type facts struct {
 	unrun []int
 }
 
-// gatherFacts reads each changed file once.
 func (t *trial) gatherFacts(byChange [][]*piece) {
 	for i, change := range t.diff.Changes {
 		pieces := byChange[i]
@@ -36,13 +35,24 @@ func (t *trial) gatherFacts(byChange [][]*piece) {
 				p.opaque, p.unrun = true, []int{p.firstLine()}
 			}
 		default:
-			files := [2]*source.File{source.Parse(change.Path, change.Before), source.Parse(change.Path, change.After)}
-			for side, file := range files {
+			for side, file := range parseSides(change) {
 				readSide(pieces, t.diff.Changes, textdiff.Side(side), file)
 			}
-			t.readRuns(change, files, pieces)
 		}
 	}
+}
+
+// gatherRuns adds what the tests ran, once they have passed.
+func (t *trial) gatherRuns(byChange [][]*piece) {
+	for i, change := range t.diff.Changes {
+		if first := byChange[i][0]; !first.prose && !first.opaque {
+			t.readRuns(change, parseSides(change), byChange[i])
+		}
+	}
+}
+
+func parseSides(change git.Change) [2]*source.File {
+	return [2]*source.File{source.Parse(change.Path, change.Before), source.Parse(change.Path, change.After)}
 }
 
 func isOpaque(change git.Change) bool {

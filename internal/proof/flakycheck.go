@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pawl/pawl/internal/check"
@@ -16,63 +17,90 @@ type sightings struct {
 }
 
 // steadyFindings matches the two reports. A finding that comes or goes where nothing was edited may be
-// the linter's whim, so the checks run again before the patch is blamed or thanked for it.
+// the linter's whim, so its check runs again before the patch is blamed or thanked for it.
 func (t *trial) steadyFindings(ctx context.Context, before, after *check.Report) (sightings, error) {
 	seen := sightings{before: before.Findings, after: after.Findings}
 	for reruns := 0; ; reruns++ {
 		seen.Matching = t.diff.Follow(seen.before, seen.after)
-		came, went := t.doubts(seen)
-		if reruns >= max(came, went) {
+		doubt := t.doubts(seen)
+		if reruns >= max(doubt.came, doubt.went) {
+			t.lastCame.replace(doubt.symptoms)
 			return seen, nil
 		}
 		var err error
-		if reruns < came {
-			if seen.before, err = t.checkAgain(ctx, t.claim.Base, seen.before); err != nil {
+		if reruns < doubt.came {
+			if seen.before, err = t.checkAgain(ctx, t.claim.Base, doubt.checks, seen.before); err != nil {
 				return seen, err
 			}
 		}
-		if seen.after, err = t.checkAgain(ctx, t.claim.Tree, seen.after); err != nil {
+		if seen.after, err = t.checkAgain(ctx, t.claim.Tree, doubt.checks, seen.after); err != nil {
 			return seen, err
 		}
 	}
 }
 
-// doubts returns how many reruns the findings that came, and those that went, call for.
-func (t *trial) doubts(seen sightings) (came, went int) {
-	for _, i := range seen.New {
-		f := seen.after[i]
-		_, kept := t.diff.Backward(f.Path, f.Line)
-		switch {
-		case f.Exempt || t.excusedAsFlaky(f):
-		case !kept:
-			return 0, 0 // The patch is at fault whatever else is so.
-		case t.diff.byNewPath[f.Path] == nil:
-			came = 3
-		default:
-			came = max(came, t.rechecks)
-		}
-	}
-	for _, f := range t.targets {
-		if t.diff.byOldPath[f.Path] == nil && !t.flakyRules.has(ruleOf(f)) && len(t.diff.Changes) > 0 {
-			went = 2
-		} else if t.untouched(f) && !t.flakyRules.has(ruleOf(f)) {
-			went = max(went, t.rechecks-1) // A caller that tries many trees asks Reappearing once, at its end.
-		}
-	}
-	return came, went
+// A doubt is how many reruns, and of which checks, the findings that came and those that went call for.
+type doubt struct {
+	came, went int
+	checks     []string
+	// symptoms stand for the findings that came on unedited lines.
+	symptoms []string
 }
 
-// checkAgain adds to known what a fresh run reports on the same tree, and marks the rules on which
-// the two disagree.
-func (t *trial) checkAgain(ctx context.Context, tree git.Tree, known []finding.Finding) ([]finding.Finding, error) {
-	again, err := t.runChecks(ctx, tree, check.Options{Fresh: true})
+func (d *doubt) about(f finding.Finding) {
+	if !slices.Contains(d.checks, f.Check) {
+		d.checks = append(d.checks, f.Check)
+	}
+}
+
+func (t *trial) doubts(seen sightings) (d doubt) {
+	for _, i := range seen.New {
+		f := seen.after[i]
+		from, kept := t.diff.Backward(f.Path, f.Line)
+		if f.Exempt || t.excusedAsFlaky(f) {
+			continue
+		}
+		if !kept {
+			return doubt{} // The patch is at fault whatever else is so.
+		}
+		symptom := fmt.Sprint(t.claim.Base, ruleOf(f), from)
+		switch d.symptoms = append(d.symptoms, symptom); {
+		case t.lastCame.has(symptom):
+			continue // It stood its reruns in the trial before this one, and here it is again.
+		case t.diff.byNewPath[f.Path] == nil:
+			d.came = 3
+		default:
+			d.came = max(d.came, t.rechecks)
+		}
+		d.about(f)
+	}
+	for _, f := range t.targets {
+		if !t.untouched(f) || t.flakyRules.has(ruleOf(f)) {
+			continue
+		}
+		reruns := t.rechecks - 1 // A caller that tries many trees asks Reappearing once, at its end.
+		if t.diff.byOldPath[f.Path] == nil && len(t.diff.Changes) > 0 {
+			reruns = 2
+		}
+		if reruns > 0 {
+			d.went = max(d.went, reruns)
+			d.about(f)
+		}
+	}
+	return d
+}
+
+// checkAgain adds to known what a fresh run of some checks reports on the same tree, and marks the rules on
+// which the two disagree.
+func (t *trial) checkAgain(ctx context.Context, tree git.Tree, checks []string, known []finding.Finding) ([]finding.Finding, error) {
+	again, err := t.runChecks(ctx, tree, check.Options{Fresh: true, Checks: checks})
 	if err != nil || again.Undecided != "" || len(again.Broken) > 0 {
 		return known, err
 	}
 	matching := NewDiff(nil).Follow(known, again.Findings)
 	union := slices.Clip(known)
 	for i, successor := range matching.Successor {
-		if successor < 0 {
+		if successor < 0 && slices.Contains(checks, known[i].Check) {
 			t.flakyRules.add(ruleOf(known[i]))
 		}
 	}
@@ -100,7 +128,11 @@ func (t *trial) untouched(f finding.Finding) bool {
 // Reappearing returns the ids of those findings that the checks, run afresh, report on a tree after all.
 // It is for findings that went with no patch of their own: diff leads from their tree to this one.
 func (p *Prover) Reappearing(ctx context.Context, tree git.Tree, diff *Diff, before []finding.Finding) (map[string]bool, error) {
-	again, err := p.runChecks(ctx, tree, check.Options{Fresh: true})
+	var doubted doubt
+	for _, f := range before {
+		doubted.about(f)
+	}
+	again, err := p.runChecks(ctx, tree, check.Options{Fresh: true, Checks: doubted.checks})
 	if err != nil {
 		return nil, err
 	}

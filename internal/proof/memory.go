@@ -10,6 +10,8 @@ import (
 type memory struct {
 	// flakyRules and flakyTests gave two answers for one tree.
 	flakyRules, flakyTests names
+	// lastCame are the new findings on unedited lines that the latest trial believed.
+	lastCame names
 	// brokenTests were shown to be broken by some patch.
 	brokenTests names
 	// failingTests fail on a base every time, so they judge nothing and what they run is no evidence.
@@ -31,6 +33,13 @@ func (n *names) add(more ...string) {
 	for _, name := range more {
 		n.set[name] = true
 	}
+}
+
+func (n *names) replace(all []string) {
+	n.mu.Lock()
+	n.set = nil
+	n.mu.Unlock()
+	n.add(all...)
 }
 
 func (n *names) has(name string) bool {

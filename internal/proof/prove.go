@@ -48,7 +48,11 @@ func (t *trial) judgeAll(ctx context.Context, baseline *Baseline) (Grade, error)
 		t.early = report
 		return err
 	})
-	if err := errors.Join(t.judgeFindings(ctx), testing.Wait()); err != nil {
+	err := t.judgeFindings(ctx)
+	if err == nil && len(t.faults.Approved()) == 0 {
+		defer t.GatherEarly(ctx)()
+	}
+	if err := errors.Join(err, testing.Wait()); err != nil {
 		return unproved, err
 	}
 	if err := t.judgeTests(ctx); err != nil || len(t.faults.Approved()) > 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/pawl/pawl/internal/check"
 	"github.com/pawl/pawl/internal/checkout"
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proof/compare"
 	"github.com/pawl/pawl/internal/run"
 	"github.com/pawl/pawl/internal/testrun"
 	"github.com/pawl/pawl/internal/text"
@@ -29,6 +30,7 @@ type Prover struct {
 	checkReports recent[*check.Report]
 	testReports  recent[*testrun.Report]
 	baseReports  recent[*testrun.Report]
+	compared     compare.Memory
 	memory
 
 	mu     sync.Mutex
@@ -85,7 +87,7 @@ func (p *Prover) Estimate() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// Until it has been timed, the evidence is taken to cost two runs of the tests.
-	return p.lastTook["check"] + p.suiteTime + cmp.Or(p.lastTook["compile"]+p.lastTook["compare"], 2*p.suiteTime)
+	return p.lastTook["check"] + max(p.suiteTime, cmp.Or(p.lastTook["compile"]+p.lastTook["compare"], 2*p.suiteTime))
 }
 
 // KeepTo limits the checks to those that judged a run's base, so that a run is judged alike to its end.

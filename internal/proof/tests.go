@@ -155,7 +155,11 @@ func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, t
 	if t.claim.MayRetry {
 		enough = likely
 	}
-	heard, err := t.hear(t.rerunner(ctx), t.claim.Base, tree, before, worseTests(before, after), enough)
+	worse := worseTests(before, after)
+	if len(worse) > 0 {
+		t.stopGathering() // The evidence is unlikely to be needed, and the reruns should have the machine to themselves.
+	}
+	heard, err := t.hear(t.rerunner(ctx), t.claim.Base, tree, before, worse, enough)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,8 @@ type Trial interface {
 	Lint(ctx context.Context) (Faults, error)
 	// Test runs the tests.
 	Test(ctx context.Context) (Faults, error)
+	// GatherEarly starts to gather the evidence beside the tests. Call stop when the trial is over.
+	GatherEarly(ctx context.Context) (stop func())
 	// Weigh gathers the evidence, and grades each patch.
 	Weigh(ctx context.Context) ([]Grade, Faults, error)
 	// Warnings qualify the answers so far.
@@ -76,8 +78,9 @@ type trial struct {
 	held, unjudged map[string]string
 	warnings       []string
 	// cleared are the findings that went, claimed or not, once the checks have run.
-	cleared []finding.Finding
-	reading *guard.Reading
+	cleared   []finding.Finding
+	reading   *guard.Reading
+	gathering *gathering
 	// early is the run of the new tests, if they ran beside the checks.
 	early *testrun.Report
 	// tested is the run of the new tests, once they have passed.

@@ -38,6 +38,8 @@ type Job struct {
 	// Patience is how long one pass may take before it is ended. A probe bounds its work by counting,
 	// not by the clock, so that the same trees always give the same result; this is the last resort.
 	Patience time.Duration
+	// Memory, unless nil, spares functions a second run.
+	Memory *Memory
 }
 
 // Wants reports whether some lines hold a change that needs evidence.
@@ -48,6 +50,8 @@ type Plan struct {
 	Functions []Function
 	// Regions are the lines for which the functions answer. A changed line in no region is not compared.
 	Regions []Region
+	// WholeTree says that the outcomes depend on every change, and not only on the regions.
+	WholeTree bool
 	// Run probes one tree, and leaves its logs in Pass.Logs.
 	Run func(ctx context.Context, pass *Pass) error
 }
@@ -63,6 +67,8 @@ type Function struct {
 	Needs []Site
 	// Unfit says why it cannot be graded, if that is known beforehand. It may still give a witness.
 	Unfit string
+	// Untraced says that the calls of other functions do not log it as entered.
+	Untraced bool
 }
 
 // A Site is a changed branch, or one outcome of a changed comparison. Its ID is unique in the plan.
@@ -71,6 +77,8 @@ type Site struct {
 	// What completes "no input reached", as in "line 12" or "n equal to limit on line 12".
 	What string
 }
+
+func (s Site) unreached() string { return "no input reached " + s.What }
 
 // A Region is lines whose change shows, if it shows at all, in the behaviour of some functions: their
 // own lines, or those of a helper, table or import that only they use. With no functions, the lines
@@ -102,6 +110,8 @@ type Outcome struct {
 	Missing string
 	// key is that of the witness's input.
 	key string
+	// entered holds the functions that its inputs went through.
+	entered map[int]bool
 }
 
 // A Result holds the outcomes, and the lines for which each answers.
@@ -120,6 +130,9 @@ type Result struct {
 // Run compares the change in every language that it touches. It fails only if ctx ends.
 func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
 	result := &Result{Skipped: map[string]string{}}
+	foreign := slices.DeleteFunc(slices.Clone(job.Changes), func(c git.Change) bool {
+		return slices.ContainsFunc(languages, func(l Language) bool { return l.Reads(c.Path) })
+	})
 	for _, language := range languages {
 		own := job
 		own.Changes = slices.DeleteFunc(slices.Clone(job.Changes), func(c git.Change) bool { return !language.Reads(c.Path) })
@@ -131,7 +144,7 @@ func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
 			result.Impossible = "old and new were not run side by side, since that needs a sandbox: " + why
 			break
 		}
-		err := result.add(ctx, &own, language)
+		err := result.add(ctx, &own, language, foreign)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -144,7 +157,7 @@ func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
 	return result, nil
 }
 
-func (r *Result) add(ctx context.Context, job *Job, language Language) (err error) {
+func (r *Result) add(ctx context.Context, job *Job, language Language, foreign []git.Change) (err error) {
 	// A language reads code that may be any text at all. Tripping on it must not end the run.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -155,9 +168,13 @@ func (r *Result) add(ctx context.Context, job *Job, language Language) (err erro
 	if err != nil {
 		return err
 	}
-	outcomes, err := r.probe(ctx, job, plan)
-	if err != nil {
-		return err
+	now := recollectionOf(job, plan, foreign)
+	outcomes := job.Memory.recall(language, now, plan)
+	if outcomes == nil {
+		if outcomes, err = r.probe(ctx, job, plan); err != nil {
+			return err
+		}
+		job.Memory.keep(language, now, outcomes)
 	}
 	for _, region := range plan.Regions {
 		region.Functions = slices.Clone(region.Functions)

@@ -22,10 +22,10 @@ type pair struct{ old, fresh *Record }
 // A joining is the two logs of one function.
 type joining struct {
 	Function
-	sides    [2]*functionLog
-	agreed   int
-	reached  map[int]bool
-	unsteady bool
+	sides            [2]*functionLog
+	agreed           int
+	reached, entered map[int]bool
+	unsteady         bool
 	// doubt tells of the shortest input with a difference that is no witness.
 	doubt string
 	// differing are the inputs with two results, the best witness first.
@@ -35,7 +35,8 @@ type joining struct {
 func join(functions []Function, both [2]logs) []*joining {
 	joined := make([]*joining, len(functions))
 	for i, function := range functions {
-		j := &joining{Function: function, sides: [2]*functionLog{both[textdiff.Old].of(i), both[textdiff.New].of(i)}, reached: map[int]bool{}}
+		j := &joining{Function: function, sides: [2]*functionLog{both[textdiff.Old].of(i), both[textdiff.New].of(i)}}
+		j.reached, j.entered = map[int]bool{}, map[int]bool{}
 		for key, old := range j.sides[textdiff.Old].calls {
 			if fresh := j.sides[textdiff.New].calls[key]; fresh != nil {
 				j.add(pair{old, fresh})
@@ -55,6 +56,9 @@ func join(functions []Function, both [2]logs) []*joining {
 }
 
 func (j *joining) add(p pair) {
+	for _, function := range slices.Concat(p.old.Entered, p.fresh.Entered) {
+		j.entered[function] = true
+	}
 	switch {
 	case p.old.Outside:
 	case p.old.Unsteady || p.fresh.Unsteady:
@@ -131,7 +135,7 @@ func conclude(joined []*joining, again [2]logs) []Outcome {
 	}
 	outcomes := make([]Outcome, len(joined))
 	for i, j := range joined {
-		outcomes[i] = Outcome{Function: j.Function, Inputs: j.agreed + len(j.differing)}
+		outcomes[i] = Outcome{Function: j.Function, Inputs: j.agreed + len(j.differing), entered: j.entered}
 		switch cause := causeOf(joined, confirmed, i); {
 		case confirmed[i] == nil:
 			outcomes[i].Missing = j.missing()
@@ -186,7 +190,7 @@ func (j *joining) missing() string {
 	case j.agreed == 0:
 		return "no test calls it, and no input could be built for it"
 	case unreached >= 0:
-		return "no input reached " + j.Needs[unreached].What
+		return j.Needs[unreached].unreached()
 	case j.agreed < minInputs && (!old.exhaustive || !fresh.exhaustive):
 		return fmt.Sprintf("only %s ran", text.Count(j.agreed, "distinct input"))
 	}

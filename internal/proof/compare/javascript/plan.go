@@ -140,7 +140,7 @@ func (p *probe) functionsOf(c *change, u *unit, a *answer) (functions []int) {
 		if len(named.names) > 0 && !named.isCallable() {
 			name = named.names[0]
 		}
-		index := p.function(compare.Function{Name: name, Path: fresh.path, Line: named.file.Line(named.node.Start)}, callables)
+		index := p.function(compare.Function{Name: name, Path: fresh.path, Line: named.file.Line(named.node.Start), Untraced: len(a.subjects) > 1}, callables)
 		for _, s := range a.subjects {
 			p.subject(p.catalog.ofUnit[s]).learn(c, a.covered)
 		}
@@ -150,7 +150,7 @@ func (p *probe) functionsOf(c *change, u *unit, a *answer) (functions []int) {
 		functions = append(functions, index)
 	}
 	if a.atLoad {
-		load := compare.Function{Name: "the top level of " + path.Base(fresh.path), Path: fresh.path, Line: 1}
+		load := compare.Function{Name: "the top level of " + path.Base(fresh.path), Path: fresh.path, Line: 1, Untraced: true}
 		functions = append(functions, p.function(load, []int{p.catalog.loads[fresh.path]}))
 	}
 	return functions

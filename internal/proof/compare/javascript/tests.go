@@ -36,7 +36,7 @@ type rehearsal struct {
 
 // Plan implements compare.Language.
 func (Tests) Plan(_ context.Context, job *compare.Job) (*compare.Plan, error) {
-	r := &rehearsal{}
+	r := &rehearsal{plan: compare.Plan{WholeTree: true}}
 	for _, c := range job.Changes {
 		if c.Before == nil || c.After == nil || c.OldPath != c.Path || job.Tests.Empty() {
 			continue

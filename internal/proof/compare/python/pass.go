@@ -22,7 +22,7 @@ func (p *probe) run(ctx context.Context, pass *compare.Pass) error {
 		return err
 	}
 	explores := pass.Side == textdiff.Old && pass.Only == nil
-	if explores && p.hasTests {
+	if explores && p.hasTests && len(p.Files) > 0 {
 		if err := p.capture(ctx, pass); err != nil {
 			return err
 		}
@@ -41,6 +41,11 @@ func (p *probe) run(ctx context.Context, pass *compare.Pass) error {
 func (p *probe) capture(ctx context.Context, pass *compare.Pass) error {
 	if err := p.write(pass, func(file probedFile) string { return file.Capturing }); err != nil {
 		return err
+	}
+	if len(p.Large) > 0 {
+		if err := p.drive(ctx, pass.Checkout, "trim"); err != nil {
+			return err
+		}
 	}
 	// The plan knows the new tree's tests, and a runner stops at a file that is not there.
 	var tests []string

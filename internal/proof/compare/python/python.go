@@ -55,6 +55,8 @@ type answer struct {
 	Files     []probedFile
 	// Tests are the test files that can reach the functions. None means all.
 	Tests []string
+	// Large are those of them with so many tests that only some should run.
+	Large []string
 	// Skipped says, by path, why a file could not be read.
 	Skipped map[string]string
 }

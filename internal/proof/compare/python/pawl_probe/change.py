@@ -6,7 +6,7 @@ import ast
 import builtins
 from dataclasses import dataclass, field
 
-from .outline import IMPORTS, KINDS, Outline, Unit, assigned, bindings, is_private, last_name, span, uses, walk
+from .outline import IMPORTS, KINDS, Outline, Unit, assigned, bindings, is_private, is_text, last_name, span, uses, walk
 from .project import Project
 
 # Calls that make a value and do nothing else.
@@ -14,6 +14,8 @@ INERT = {"compile", "frozenset", "set", "dict", "list", "tuple", "object", "rang
 INERT |= {"MappingProxyType", "maketrans", "itemgetter", "attrgetter", "split", "join", "float", "len", "Struct", "items"}
 # Decorators that neither read annotations nor hand the function to others.
 PLAIN = {*KINDS, "contextmanager", "asynccontextmanager", "lru_cache", "cache", "abstractmethod", "wraps", "override", "final"}
+# The key of what a module does as it loads.
+TOP_LEVEL = "<module>"
 
 
 @dataclass
@@ -108,7 +110,12 @@ class Change:
             for key in reach.functions:
                 self.probed.setdefault(key, set()).update(reach.through)
         if sound and all(reach.whole and reach.functions for reach in reaches):
-            self.regions.append(Region(side, *span(node), {key for reach in reaches for key in reach.functions}))
+            functions = {key for reach in reaches for key in reach.functions}
+            # A script would do its work if it were loaded.
+            is_script = any(
+                isinstance(s, (ast.For, ast.While, ast.With)) or (isinstance(s, ast.Expr) and not is_text(s)) for s in self.new.tree.body
+            )
+            self.regions.append(Region(side, *span(node), functions or (set() if is_script else {TOP_LEVEL})))
 
     def _loaded(self, outline: Outline) -> list[str]:
         """The modules that may do work as they load, in order. What is taken from a package may be a module too."""

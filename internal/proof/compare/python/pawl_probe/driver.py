@@ -1,4 +1,4 @@
-"""The commands that pawl runs: plan, and old or new, which try each function of that tree in a process of its own."""
+"""The commands that pawl runs: plan, trim, and old or new, which try each function of that tree in a process of its own."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from .hooks import HOOKS
 from .invent import Inventor
 from .plan import plan
 from .recipe import Node, load, nodes
+from .trim import trim
 from .worker import Json, Task, Worker, write_log
 from .world import WORLD
 
@@ -172,6 +173,29 @@ def load_project(planned: Json, captured: Captured, tasks: list[Task]) -> list[T
     return [task for task in tasks if task.number in HOOKS.functions]
 
 
+def load_each(guard: Task, loads: list[Task], captured: Captured) -> None:
+    """Loads modules whose imports alone changed, and tells what the names that both sides import stand for."""
+    for task in loads:
+        key = f"{task.number:016}"
+        if key in guard.fatal:
+            write_log(task, [{"blind": "it hung or exited as it loaded"}])
+            continue
+        guard.current[:] = key.encode()
+        name = module_name(task.planned["path"], captured)
+        if failure := import_module(name):
+            write_log(task, [{"blind": failure}])
+            continue
+        names = vars(sys.modules[name])
+        bound = [{"aspect": f"what {word} stands for", "text": identify(names.get(word))} for word in task.planned["imported"]]
+        write_log(task, [{"key": key, "input": f"import {name}", "faint": bound}, {"exhaustive": True}])
+
+
+def identify(value: Any) -> str:
+    if type(value) in (type(sys), type, type(identify), type(len)):
+        return f"{getattr(value, '__module__', None) or ''} {value.__name__}".strip()
+    return f"a {type(value).__name__}"
+
+
 def probe(home: Path, *, old: bool) -> None:
     planned = json.loads((home / "plan.json").read_bytes())
     files.Tree.root, files.Tree.tests = (home / "root").read_text(), frozenset(planned["all_tests"])
@@ -179,12 +203,13 @@ def probe(home: Path, *, old: bool) -> None:
     if captured.python != sys.executable and os.path.exists(captured.python) and "again" not in sys.argv:
         os.execv(captured.python, [captured.python, *sys.argv, "again"])
     tasks = [Task(number, function) for number, function in enumerate(planned["functions"])]
-    budget = max(FEWEST, min(MOST, SHARED // len(tasks)))
+    budget = max(FEWEST, min(MOST, SHARED // max(sum(task.planned["kind"] != "load" for task in tasks), 1)))
     with contextlib.suppress(FileNotFoundError):
         only = json.loads(Path(os.environ["PAWL_PROBE"], "only.json").read_bytes())
         tasks = [Task(one["function"], planned["functions"][one["function"]], one["key"]) for one in only]
     sys.argv[1:] = []
-    tasks = load_project(planned, captured, tasks)
+    loads = [task for task in tasks if task.planned["kind"] == "load"]
+    tasks = load_project(planned, captured, [task for task in tasks if task not in loads])
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     gc.freeze()
@@ -198,11 +223,17 @@ def probe(home: Path, *, old: bool) -> None:
         worker.finish()
 
     run_all(tasks, work)
+    run_all([Task(-1, {})] * bool(loads), lambda guard: load_each(guard, loads, captured))
 
 
 def main(home: Path, command: str) -> None:
     if command == "plan":
         (home / "plan.json").write_text(json.dumps(plan(json.loads((home / "job.json").read_bytes()))))
+    elif command == "trim":
+        planned = json.loads((home / "plan.json").read_bytes())
+        for path in planned["large"]:
+            with contextlib.suppress(OSError, SyntaxError):  # the old tree may lack it
+                trim(path, set(planned["words"]))
     else:
         probe(home, old=command == "old")
         os._exit(0)  # without waiting for threads that the project started

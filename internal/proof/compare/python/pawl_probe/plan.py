@@ -7,10 +7,11 @@ import base64
 from collections.abc import Iterable
 from typing import Any
 
-from .change import Change
-from .outline import Outline, Unit, assigned, is_private, is_text, last_name, uses, walk
+from .change import TOP_LEVEL, Change
+from .outline import Outline, Unit, assigned, bindings, is_private, is_text, last_name, uses, walk
 from .project import Project
 from .sites import Marker, Site, changed_statements, comparisons, hook, prepend, report_calls
+from .trim import is_large
 
 Json = dict[str, Any]
 # The driver has loaded the probe already; a test process has not. pawl puts in the path.
@@ -30,6 +31,7 @@ def plan(job: Json) -> Json:
         except (SyntaxError, ValueError, RecursionError) as error:
             result["skipped"][file["path"]] = f"this Python cannot read it: {error}"
     result["tests"], result["all_tests"] = project.tests_of(words), project.tests
+    result["words"], result["large"] = sorted(words), [path for path in result["tests"] if is_large(project.texts[path])]
     return result
 
 
@@ -54,11 +56,27 @@ def _add(result: Json, change: Change, marker: Marker) -> None:
         function["absent"] = {name: marker.site("") for name in old if old[name] != new.get(name)}
         needs += [(site, f"a call that leaves out {name}") for name, site in function["absent"].items()]
         function["needs"] = [{"id": site, "what": what} for site, what in [(function["entry"], "its first line"), *needs]]
+    if any(TOP_LEVEL in region.functions for region in change.regions):
+        numbers[TOP_LEVEL] = len(result["functions"]) + len(functions)
+        functions.append(_top_level(change))
     result["functions"] += functions
     result["hidden"] += hidden
     for region in change.regions:
         stretch = {"path": change.path, "side": region.side, "first": region.first, "last": region.last}
         result["regions"].append({**stretch, "functions": sorted(numbers[key] for key in region.functions)})
+
+
+def _top_level(change: Change) -> Json:
+    old, new = ({item for node in outline.tree.body for item in bindings(node).items()} for outline in change.sides)
+    name = f"the top level of {change.path.rpartition('/')[2]}"
+    return {
+        "name": name,
+        "path": change.path,
+        "line": 1,
+        "kind": "load",
+        "untraced": True,
+        "imported": sorted(name for name, _ in old & new),
+    }
 
 
 def _shared(change: Change) -> set[str]:
