@@ -96,6 +96,7 @@ func (p *Prover) begin(ctx context.Context, claim Claim) (t *trial, err error) {
 		claim.Patches = []Patch{{}}
 	}
 	t = &trial{Prover: p, claim: claim, targets: claim.findings(), rechecks: 1, held: map[string]string{}, unjudged: map[string]string{}}
+	p.checkReports.get(claim.Base) // That keeps it among the recent ones, however many trees are tried on it.
 	for side, tree := range []git.Tree{claim.Base, claim.Tree} {
 		if t.trees[side], err = p.Repo.Files(ctx, tree); err != nil {
 			return nil, err
