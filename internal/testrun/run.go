@@ -40,15 +40,17 @@ const (
 	exitKilled = 128 + 9
 )
 
-// Run runs the suite, while no other suite of the project runs. The error is
+// Run runs the suite, while no other suite of the project runs that could reach the same port. The error is
 // for a runner that cannot start and for an ended context; all else is in the report.
 func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Options) (Report, error) {
 	report := newReport()
-	unlock, err := checkout.LockTests(ctx)
-	if err != nil {
-		return report, err
+	if !options.Contained {
+		unlock, err := checkout.LockTests(ctx)
+		if err != nil {
+			return report, err
+		}
+		defer unlock()
 	}
-	defer unlock()
 	if len(options.Only) > 0 {
 		options.Coverage = false
 		if options.Paths = filesOfTests(checkout.Files, options.Only); options.Paths == nil {

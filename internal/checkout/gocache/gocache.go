@@ -8,6 +8,7 @@ package gocache
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -31,10 +32,8 @@ const (
 func init() {
 	proc.ServeRole(Role, func(layers []string) int { return exitCode(Serve(os.Stdin, os.Stdout, layers, nil)) })
 	proc.ServeRole(LintRole, func(layers []string) int {
-		if own := os.Getenv("GOLANGCI_LINT_CACHE"); own != "" {
-			return exitCode(Serve(os.Stdin, os.Stdout, append([]string{own}, layers...), holdsFacts))
-		}
-		return exitCode(Serve(os.Stdin, os.Stdout, []string{os.TempDir()}, nil))
+		own := cmp.Or(os.Getenv("GOLANGCI_LINT_CACHE"), os.TempDir())
+		return exitCode(Serve(os.Stdin, os.Stdout, append([]string{own}, layers...), holdsFacts))
 	})
 }
 

@@ -112,7 +112,7 @@ func (r *runner) runPackage(ctx context.Context, b *builder, k *pkg, targets []*
 }
 
 func environment(pass *compare.Pass, mode string) []string {
-	return append(pass.Env(), probe.FolderVariable+"="+pass.Logs, probe.ModeVariable+"="+mode)
+	return append(pass.Env(), probe.ModeVariable+"="+mode)
 }
 
 // capture runs a package's tests, or if it has none, those of packages that import it. Whether they pass is judged elsewhere.

@@ -60,7 +60,7 @@ func (p *probe) run(ctx context.Context, pass *compare.Pass) error {
 		defer p.keepInputs(pass)
 	}
 	for i, inputs := range p.inputs {
-		if err := os.WriteFile(inputsFile(pass, i), inputs, 0o600); err != nil {
+		if err := pass.WriteInLogs(inputsFile(i), inputs); err != nil {
 			return err
 		}
 	}
@@ -76,12 +76,10 @@ func (p *probe) run(ctx context.Context, pass *compare.Pass) error {
 
 func writeJSON(pass *compare.Pass, name string, content any) error {
 	encoded, err := json.Marshal(content)
-	return errors.Join(err, os.WriteFile(filepath.Join(pass.Logs, name), encoded, 0o600))
+	return errors.Join(err, pass.WriteInLogs(name, encoded))
 }
 
-func inputsFile(pass *compare.Pass, subject int) string {
-	return filepath.Join(pass.Logs, fmt.Sprintf("%d.inputs", subject))
-}
+func inputsFile(subject int) string { return fmt.Sprintf("%d.inputs", subject) }
 
 // capture runs the tests with hooks. Whatever becomes of them, inputs can still be built from types.
 func (p *probe) capture(ctx context.Context, pass *compare.Pass) error {
@@ -139,7 +137,7 @@ func (p *probe) prepare(pass *compare.Pass) {
 func (p *probe) keepInputs(pass *compare.Pass) {
 	p.inputs = map[int][]byte{}
 	for i := range p.subjects {
-		if content, err := pass.Checkout.ReadFile(inputsFile(pass, i)); err == nil {
+		if content, err := pass.Checkout.ReadFile(filepath.Join(pass.Logs, inputsFile(i))); err == nil {
 			p.inputs[i] = content
 		}
 	}

@@ -177,3 +177,22 @@ func testFixtures(t *testing.T, pattern string) {
 }
 
 func TestRightFixesAndSlips_Slow(t *testing.T) { testFixtures(t, "testdata/*.txtar") }
+
+func TestOnlyTheTestsThatLeadToAFunctionRunInALargeFile_Slow(t *testing.T) {
+	testkit.Need(t, "python3", "pytest")
+	archive, err := txtar.ParseFile("testdata/large.txt")
+	check(t, err)
+	tests := archive.Files[len(archive.Files)-1]
+	for i := range 100 {
+		tests.Data = fmt.Appendf(tests.Data, "\n\ndef test_%d():\n    pass\n", i)
+	}
+	found := verdicts(t, "testdata/large.txt", slip, tests)
+	for heading, got := range found {
+		if !strings.Contains(got, "witness") || !strings.Contains(got, "a-b") {
+			t.Errorf("%s: want a witness from the test's own call, got %s", heading, got)
+		}
+	}
+	if len(found) != 2 {
+		t.Errorf("the cases are %v", found)
+	}
+}

@@ -61,6 +61,8 @@ func explore(d *driver) {
 		tried: map[uint64]bool{}, reached: map[int]bool{}, shapes: map[uint64]bool{},
 	}
 	x.plant()
+	x.allow(20)
+	x.skim()
 	for round := 0; round < maxRounds && len(x.entries) > 0 && len(d.subjects[0].roots) > 0; round++ {
 		x.allow(40)
 		x.sweep()

@@ -16,8 +16,8 @@ import (
 
 // The variables that steer a probed binary.
 const (
-	// FolderVariable names the folder that holds SpecFile and gets all that the probe writes.
-	FolderVariable = "PAWL_GO_PROBE"
+	// folderVariable is compare.FolderVariable. Its folder holds SpecFile and gets all that the probe writes.
+	folderVariable = "PAWL_PROBE"
 	// ModeVariable is Capturing or Driving.
 	ModeVariable = "PAWL_GO_MODE"
 	Capturing    = "capture"
@@ -73,7 +73,7 @@ type Function struct {
 
 var spec Spec
 
-func inFolder(name string) string { return filepath.Join(os.Getenv(FolderVariable), name) }
+func inFolder(name string) string { return filepath.Join(os.Getenv(folderVariable), name) }
 
 func loadSpec() {
 	content, err := os.ReadFile(inFolder(SpecFile))

@@ -79,6 +79,27 @@ func (x *explorer) cross() {
 	}
 }
 
+// skimmed is how many variants of an argument skim tries.
+const skimmed = 12
+
+// skim gives each call of the tests the plainest variants of its arguments, since a sweep may spend all on one call.
+func (x *explorer) skim() {
+	calls := slices.DeleteFunc(x.ranked(), func(e *entry) bool { return e.distance > 0 || e.met < 0 })
+	for _, e := range calls {
+		for _, s := range x.slots(e) {
+			if len(s.path) > 1 {
+				continue
+			}
+			for _, variant := range head(x.variants(e, s), skimmed) {
+				if !x.mayGoOn() {
+					return
+				}
+				x.try(e, cost(s, variant), edit{s.path, variant})
+			}
+		}
+	}
+}
+
 // sweep tries every variant of every slot in turn.
 func (x *explorer) sweep() {
 	for _, e := range x.ranked() {

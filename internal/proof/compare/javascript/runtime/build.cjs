@@ -33,6 +33,7 @@ function compile(source) {
 /**
  * @typedef {object} Stage
  * @property {Renderer} renderer
+ * @property {object} self
  * @property {(name: string, args: unknown[], receiver?: unknown) => void} called
  * @property {(name: string, value: unknown) => void} lend notes a value that the code may change
  * @property {(recipe: Recipe, build: (recipe: Recipe) => unknown) => unknown} instance
@@ -162,7 +163,7 @@ class Builder {
     const later = this.promise.bind(this);
     /** @this {unknown} @param {unknown[]} args */
     function callback(...args) {
-      stage.called(name, args, mode === 'method' ? this : undefined);
+      stage.called(name, args, mode === 'method' || this === stage.self ? this : undefined);
       if (mode === 'throws') throw new Error('failed');
       const result = answer(this, args);
       stage.lend(`the result of ${name}`, result);

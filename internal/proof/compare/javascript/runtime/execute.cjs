@@ -22,6 +22,8 @@ class Execution {
   /** @type {(() => Promise<void>)[]} steps that have yet to be waited for */
   hurried = [];
   premise = '';
+  /** What a bound step is called on. */
+  self = {};
   stepID = 0;
   callbacks = 0;
   glimpses = 0;
@@ -38,6 +40,7 @@ class Execution {
     this.renderer = this.account.renderer;
     this.lend = this.account.lend.bind(this.account);
     this.builder = new Builder(this);
+    this.renderer.names.set(this.self, 'self');
   }
 
   /** @param {string} name @param {unknown[]} args @param {unknown} [receiver] */
@@ -69,11 +72,11 @@ class Execution {
   }
 
   /** @param {Step} step @param {unknown[]} args @param {any} receiver @returns {any} */
-  invoke({ from, callable: id }, args, receiver) {
+  invoke({ from, bound, callable: id }, args, receiver) {
     const callable = this.order.callables[id];
     const isMember = !from && callable.class >= 0;
     const path = from ? from.slice(1) : isMember ? callable.path.slice(-1) : callable.path;
-    let holder;
+    let holder = bound ? this.self : undefined;
     let target = from ? this.account.values.get(from[0]) : isMember ? receiver : this.modules.root(callable);
     if (isMember && callable.role === 'setter') return void (target[path[0]] = args[0]);
     for (const key of path) [holder, target] = [target, target[key]];

@@ -108,6 +108,7 @@ function showCall(step, receiver, callables) {
   const role = step.from ? 'closure' : callables[step.callable].role;
   const [callee, args] = [showCallee(step, receiver, callables), step.args.map((arg) => showValue(arg, callables)).join(', ')];
   if (role === 'getter' || role === 'value') return callee;
+  if (step.bound) return `${callee}.call(self${args && ', '}${args})`;
   return role === 'setter' ? `${callee} = ${args}` : `${callee}(${args})`;
 }
 

@@ -104,6 +104,8 @@ interface Step {
   args: Recipe[];
   /** For a closure: the path to it from a value that an earlier step left. */
   from?: string[];
+  /** For a closure that nothing holds: call it on an object, which it may hand on as `this`. */
+  bound?: boolean;
   /** The next step starts while this one is pending. */
   hurry?: boolean;
   /** Milliseconds that pass before it. */

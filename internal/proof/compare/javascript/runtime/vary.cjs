@@ -150,9 +150,10 @@ class Variants {
 
   /** @param {Input} input @param {Handle} handle */
   callsOf(input, { from, callable }) {
-    return Array.from({ length: 12 }, () => () => {
+    return Array.from({ length: 12 }, (_, i) => () => {
       const { args, doubt } = this.argumentsFor(callable);
-      return this.inserted(input, input.steps.length, { from, callable, args }, doubt);
+      const bound = (from.length === 1 && i % 4 === 1) || undefined;
+      return this.inserted(input, input.steps.length, { from, callable, args, bound }, doubt);
     });
   }
 
