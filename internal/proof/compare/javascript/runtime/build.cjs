@@ -166,8 +166,11 @@ class Builder {
       stage.called(name, args, mode === 'method' || this === stage.self ? this : undefined);
       if (mode === 'throws') throw new Error('failed');
       const result = answer(this, args);
-      stage.lend(`the result of ${name}`, result);
-      return mode === 'slow' || mode === 'rejects' ? later(result, mode) : result;
+      if (!(result instanceof Promise)) stage.lend(`the result of ${name}`, result);
+      if (mode !== 'slow' && mode !== 'rejects') return result;
+      // A rejection that the probe holds back is not one that the code left unhandled.
+      if (result instanceof Promise) result.catch(() => {});
+      return later(result, mode);
     }
     stage.renderer.supplied.set(callback, name);
     return Object.defineProperty(callback, 'length', { value: code?.length ?? 0 });

@@ -187,7 +187,7 @@ class Execution {
         world.events = [];
       }
       await this.performAll();
-      const isEndless = trace.turns < 0;
+      const [isEndless, work] = [trace.turns < 0, Math.min(turns - trace.turns, turns)];
       const [sites, entered, operands, quirk] = [trace.sites, [...trace.entered], trace.operands, trace.quirk];
       trace.restart(turns);
       this.account.observeEffects();
@@ -199,6 +199,7 @@ class Execution {
         entered,
         operands,
         quirk,
+        work: Math.max(work, 0),
         premise: this.premise,
         broke: this.account.broke,
         endless: isEndless,

@@ -43,7 +43,7 @@ const SOURCES = [
 ];
 
 test('a value of another realm is made again as it was, and no two read alike', () => {
-  const builder = new Builder({ renderer: new Renderer({}), called() {}, instance() {}, lend() {} });
+  const builder = new Builder({ renderer: new Renderer({}), self: {}, called() {}, instance() {}, lend() {} });
   const texts = SOURCES.map((source) => {
     const recipe = new Describer(() => undefined, String).describe(runInNewContext(source));
     const text = render(builder.build(JSON.parse(JSON.stringify(recipe)), 'value'));

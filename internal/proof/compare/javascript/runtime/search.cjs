@@ -19,6 +19,8 @@ const MAX_BOUNDARIES = 16;
 /** Sites are numbered in the order of the source, so those within this distance of a changed one stand near it. */
 const NEAR = 12;
 const MAX_INPUT = 12_000;
+/** An input counts against the budget once more for every so many turns that it takes. */
+const TURNS_AN_INPUT = 500;
 
 /** @param {Input} input */
 const contentOf = ({ steps, files, env, names }) => JSON.stringify([steps, files, env, names]);
@@ -39,6 +41,8 @@ class Search {
   close = [];
   /** @type {Input[]} those to try before any other */
   urgent = [];
+  /** How much of the budget is used. */
+  spent = 0;
 
   /**
    * @param {Order} order @param {Subject} subject @param {Corpus} corpus
@@ -67,6 +71,7 @@ class Search {
     if (this.tried.has(sure) || this.tried.has(key) || content.length > MAX_INPUT) return undefined;
     this.tried.add(key);
     const outcome = await this.run(input, key);
+    this.spent += 1 + Math.floor(outcome.work / TURNS_AN_INPUT);
     const known = this.features.size;
     const kind = outcome.outside ? 2 : Math.min(input.doubt ?? 0, 1);
     for (const [site, count] of outcome.sites) {
@@ -148,14 +153,14 @@ class Search {
         if (input.doubt !== WILD || this.isLikeASample(input)) await this.attempt(input, this.close.length < PLAIN_SEEDS);
       }
     }
-    const start = this.tried.size;
+    const start = this.spent;
     const budget = () => start + this.order.budget * (this.unreached.size > 0 ? OVERTIME : 1);
     let idle = 0;
-    for (let round = 0; this.seeds.length > 0 && this.tried.size < budget() && idle < MAX_IDLE; round++) {
+    for (let round = 0; this.seeds.length > 0 && this.spent < budget() && idle < MAX_IDLE; round++) {
       const among = this.close.length > 0 && chance.below(4) > (this.unreached.size > 0 ? 1 : 0) ? this.close : this.seeds;
       // The first are nearest to real calls, and are gone through most thoroughly.
       const seed = among[Math.floor(chance.fraction() ** 2 * among.length)];
-      const isLeap = this.tried.size - start > this.order.budget / 5 && round % 5 < 2;
+      const isLeap = this.spent - start > this.order.budget / 5 && round % 5 < 2;
       const input = this.urgent.shift() || (!isLeap && this.nextOf(seed)) || this.leapFrom(seed);
       idle = (await this.attempt(input)) ? 0 : idle + 1;
     }

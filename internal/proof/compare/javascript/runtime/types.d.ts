@@ -148,6 +148,8 @@ interface Outcome {
   /** It failed with an error that the code did not mean. */
   broke: boolean;
   endless: boolean;
+  /** How many turns it took. */
+  work: number;
   quirk: boolean;
   blind: string;
   /** A hash of what other changed functions did before the subject was called. */

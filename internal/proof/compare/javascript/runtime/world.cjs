@@ -173,6 +173,8 @@ function installWorld() {
     };
   }
   process.on('unhandledRejection', (error) => world.uncaught.push(error));
+  // Without a listener Node.js would warn, with a number that counts the earlier inputs' rejections too.
+  process.on('rejectionHandled', () => {});
   process.on('uncaughtException', (error) => world.uncaught.push(error));
   process.exit = (code) => {
     world.note('exit', `exits with code ${code ?? process.exitCode ?? 0}`);
