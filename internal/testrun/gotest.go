@@ -26,6 +26,7 @@ type goTest struct {
 
 func firstGoStep(a *attempt) (step, error) {
 	g := goTest{attempt: a, packages: goPatterns(a), fresh: a.options.Fresh, noVet: slices.Contains(a.Args, "-vet=off")}
+	g.noVet = g.noVet || len(a.options.Only) > 0 // Only those tests are asked about.
 	g.profile, g.across = a.options.Coverage, a.options.Coverage
 	if g.profile && hasUntestedFolder(a) {
 		return g.listStep(), nil

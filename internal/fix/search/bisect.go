@@ -60,7 +60,7 @@ func (s *search) bisect(ctx context.Context, objection *Objection) error {
 			s.sound = sound{}
 			s.hold(found.faults(), s.active[culprit])
 			s.sound = sound{count: culprit, stage: objection.Stage, tests: tests}
-			return nil
+			return s.pursue(ctx, tests, failedTests(found))
 		}
 		if tests = nil; onlyRetested {
 			known = 0 // Those were only seen to pass some tests alone.
@@ -71,6 +71,19 @@ func (s *search) bisect(ctx context.Context, objection *Objection) error {
 		s.hold(unsteady(objection.faults()), slices.Clone(s.active)...)
 	}
 	return nil
+}
+
+// pursue goes on to the tests that failed beside those of a culprit, since a whole proof would only fail on them again.
+func (s *search) pursue(ctx context.Context, failed, explained []string) error {
+	rest := slices.DeleteFunc(slices.Clone(failed), func(name string) bool { return slices.Contains(explained, name) })
+	if len(rest) == 0 || len(s.active) == 0 {
+		return nil
+	}
+	objection, err := s.judge.Retest(ctx, s.active, rest)
+	if err != nil || objection == nil || failedTests(objection) == nil {
+		return err
+	}
+	return s.bisect(ctx, objection)
 }
 
 func unsteady(faults proof.Faults) proof.Faults {

@@ -27,13 +27,13 @@ type flaw struct {
 
 // A fakeJudge knows the flaws. Where it is flaky, it objects to a set that it has not seen, for no reason.
 type fakeJudge struct {
-	flaws     []flaw
-	flakiness float64
-	random    *rand.Rand
-	seen      map[string]bool
-	flakes    int
-	asked     int
-	proved    []int
+	flaws         []flaw
+	flakiness     float64
+	random        *rand.Rand
+	seen          map[string]bool
+	flakes        int
+	asked, proofs int
+	proved        []int
 }
 
 func (j *fakeJudge) object(patches []int, counts func(flaw) bool) *Objection {
@@ -63,6 +63,7 @@ func (j *fakeJudge) object(patches []int, counts func(flaw) bool) *Objection {
 }
 
 func (j *fakeJudge) Prove(_ context.Context, patches []int) (*Objection, error) {
+	j.proofs++
 	objection := j.object(patches, func(flaw) bool { return true })
 	if j.proved = nil; objection == nil {
 		j.proved = slices.Clone(patches)
@@ -152,6 +153,17 @@ func TestFaultsInThePatchesOwnLinesCostOneMoreProofInAll(t *testing.T) {
 	result, _ := Run(t.Context(), judge, judge.random.Perm(1000))
 	if len(result.Held) != 50 || judge.asked != 2 {
 		t.Errorf("held %d in %d proofs, want 50 in 2", len(result.Held), judge.asked)
+	}
+}
+
+func TestPatchesThatBreakTestsCostOneMoreWholeProofInAll(t *testing.T) {
+	judge := &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
+	for patch := range 5 {
+		judge.flaws = append(judge.flaws, flaw{patches: []int{patch}, stage: 2, test: fmt.Sprint("test", patch), result: proof.Fail})
+	}
+	result, _ := Run(t.Context(), judge, judge.random.Perm(1000))
+	if len(result.Held) != 5 || judge.proofs != 2 {
+		t.Errorf("held %d in %d whole proofs, want 5 in 2", len(result.Held), judge.proofs)
 	}
 }
 
