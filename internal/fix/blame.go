@@ -48,6 +48,9 @@ func (j *judge) objection(a *attempt, stage int, faults proof.Faults) *search.Ob
 			}
 		case fault.Path != "":
 			placed.Suspects = places.nearest(cameFrom(a.diff, fault.Path, fault.Line), maxNear)
+			if stage == lintStage {
+				a.lastLayerFirst(placed.Suspects)
+			}
 			// What a guard finds is about the file's own change, wherever it points.
 			if kept && stage != guardStage {
 				placed.Nearness = search.Elsewhere
@@ -56,6 +59,14 @@ func (j *judge) objection(a *attempt, stage int, faults proof.Faults) *search.Ob
 		objection.Faults = append(objection.Faults, placed)
 	}
 	return objection
+}
+
+// lastLayerFirst reorders suspects for a new finding. The last layer was made only because there was none before it.
+func (a *attempt) lastLayerFirst(suspects []int) {
+	if len(a.layers) > 0 {
+		last := a.layers[len(a.layers)-1].edits
+		slices.SortStableFunc(suspects, func(x, y int) int { return min(len(last[y]), 1) - min(len(last[x]), 1) })
+	}
 }
 
 func (j *judge) contentIn(a *attempt, path string) []byte {

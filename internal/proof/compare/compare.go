@@ -125,6 +125,8 @@ type Result struct {
 	Impossible string
 	// Passes counts the probed runs.
 	Passes int
+	// late says that one of them outlasted the patience.
+	late bool
 }
 
 // Run compares the change in every language that it touches. It fails only if ctx ends.
@@ -174,7 +176,9 @@ func (r *Result) add(ctx context.Context, job *Job, language Language, foreign [
 		if outcomes, err = r.probe(ctx, job, plan); err != nil {
 			return err
 		}
-		job.Memory.keep(language, now, outcomes)
+		if !r.late {
+			job.Memory.keep(language, now, outcomes)
+		}
 	}
 	for _, region := range plan.Regions {
 		region.Functions = slices.Clone(region.Functions)
@@ -233,9 +237,11 @@ func (r *Result) sharpen(ctx context.Context, job *Job, plan *Plan, outcomes []O
 func (r *Result) runBoth(ctx context.Context, job *Job, plan *Plan, pass Pass) (both [2]logs, err error) {
 	for _, pass.Side = range []textdiff.Side{textdiff.Old, textdiff.New} {
 		r.Passes++
+		started := time.Now()
 		if both[pass.Side], err = runPass(ctx, job, plan, pass); err != nil {
 			return both, err
 		}
+		r.late = r.late || time.Since(started) >= job.Patience
 	}
 	return both, nil
 }

@@ -47,14 +47,20 @@ func recollectionOf(job *Job, plan *Plan, foreign []git.Change) *recollection {
 			texts[function] = spell(texts[function], region.Stretch)
 		}
 	}
+	// An import is harmless in itself, but says what the names in its file mean.
+	beside := map[string][]byte{}
 	for _, wanted := range job.Wanted {
-		if !slices.ContainsFunc(regions[wanted.Path], func(r Region) bool { return r.Meets(wanted) }) {
+		switch i := slices.IndexFunc(regions[wanted.Path], func(r Region) bool { return r.Meets(wanted) }); {
+		case i < 0:
 			setting = spell(setting, wanted)
+		case len(regions[wanted.Path][i].Functions) == 0:
+			beside[wanted.Path] = spell(beside[wanted.Path], wanted)
 		}
 	}
 	r := &recollection{setting: fmt.Sprintf("%x", sha256.Sum256(setting))}
 	for i, f := range plan.Functions {
-		r.functions = append(r.functions, fmt.Sprintf("%s %s %d %q %x", f.Path, f.Name, len(f.Needs), f.Unfit, sha256.Sum256(texts[i])))
+		digest := sha256.Sum256(append(texts[i], beside[f.Path]...))
+		r.functions = append(r.functions, fmt.Sprintf("%s %s %d %q %x", f.Path, f.Name, len(f.Needs), f.Unfit, digest))
 	}
 	return r
 }

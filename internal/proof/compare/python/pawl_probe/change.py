@@ -5,15 +5,18 @@ from __future__ import annotations
 import ast
 import builtins
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .outline import IMPORTS, KINDS, Outline, Unit, assigned, bindings, is_private, is_text, last_name, span, uses, walk
-from .project import Project
+from .project import Project, stem
 
 # Calls that make a value and do nothing else.
 INERT = {"compile", "frozenset", "set", "dict", "list", "tuple", "object", "range", "TypeVar", "getLogger", "timedelta", "Decimal"}
 INERT |= {"MappingProxyType", "maketrans", "itemgetter", "attrgetter", "split", "join", "float", "len", "Struct", "items"}
 # Decorators that neither read annotations nor hand the function to others.
 PLAIN = {*KINDS, "contextmanager", "asynccontextmanager", "lru_cache", "cache", "abstractmethod", "wraps", "override", "final"}
+# With one of these, code can get at a name that it does not spell.
+BY_NAME = {"eval", "exec", "globals", "vars", "locals"}
 # The key of what a module does as it loads.
 TOP_LEVEL = "<module>"
 
@@ -111,16 +114,22 @@ class Change:
                 self.probed.setdefault(key, set()).update(reach.through)
         if sound and all(reach.whole and reach.functions for reach in reaches):
             functions = {key for reach in reaches for key in reach.functions}
-            # A script would do its work if it were loaded.
-            is_script = any(
-                isinstance(s, (ast.For, ast.While, ast.With)) or (isinstance(s, ast.Expr) and not is_text(s)) for s in self.new.tree.body
-            )
-            self.regions.append(Region(side, *span(node), functions or (set() if is_script else {TOP_LEVEL})))
+            self.regions.append(Region(side, *span(node), functions or ({TOP_LEVEL} if self._shows_in_loading else set())))
+
+    @cached_property
+    def _shows_in_loading(self) -> bool:
+        """Whether loading the module is safe, and shows all that its other imports could change."""
+        is_script = any(isinstance(s, (ast.For, ast.While, ast.With, ast.Expr)) and not is_text(s) for s in self.new.tree.body)
+        old, new = ({item for node in outline.tree.body for item in bindings(node).items()} for outline in self.sides)
+        dropped = [origin for _, origin in old - new]
+        # Settings, fixtures and entry points are looked up by name, from outside Python's imports.
+        may_be_used = not all(map(self.project.is_quiet, dropped)) or self.project.takes_all(self.path) or BY_NAME & self.new.names
+        return not is_script and not (dropped and may_be_used)
 
     def _loaded(self, outline: Outline) -> list[str]:
         """The modules that may do work as they load, in order. What is taken from a package may be a module too."""
         origins = [origin for node in outline.tree.body for origin in bindings(node).values() if not self.project.is_quiet(origin)]
-        modules = {path.rpartition("/")[2].removesuffix(".py") for path in self.project.paths}
+        modules = set(map(stem, self.project.paths))
         return list(dict.fromkeys(o if o.partition(":")[2] in modules else o.partition(":")[0] for o in origins))
 
     def _is_idle(self, name: str) -> bool:

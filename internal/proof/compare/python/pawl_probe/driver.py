@@ -16,18 +16,18 @@ import traceback
 from pathlib import Path
 from typing import Any, Callable
 
-from . import files
+from . import files, loading
 from .hooks import HOOKS
 from .invent import Inventor
 from .plan import plan
 from .recipe import Node, load, nodes
 from .trim import trim
-from .worker import Json, Task, Worker, write_log
+from .worker import Json, Task, Worker, limit_resources, write_log
 from .world import WORLD
 
 # Inputs to try on each function: as many as share out, within these bounds.
 SHARED, FEWEST, MOST = 12_000, 200, 2000
-MAX_WORKERS, MAX_DEATHS = 4, 3
+MAX_WORKERS, MAX_DEATHS, MAX_LOADS = 4, 3, 100
 PATIENCE = 60  # seconds that one input, or one import, may take before its process is ended from outside
 clock = time.monotonic
 
@@ -149,8 +149,6 @@ def run_all(tasks: list[Task], work: Callable[[Task], None]) -> None:
 
 def load_project(planned: Json, captured: Captured, tasks: list[Task]) -> list[Task]:
     """Imports what the tasks need, and returns those that can run."""
-    sys.path[:] = list(dict.fromkeys([*captured.paths, *sys.path[1:], files.Tree.root]))
-    sys.meta_path.append(Finder(captured.modules))
     WORLD.install()
     WORLD.hidden = set(planned["hidden"])
     failures = {path: import_module(module_name(path, captured)) for path in sorted({task.planned["path"] for task in tasks})}
@@ -173,27 +171,15 @@ def load_project(planned: Json, captured: Captured, tasks: list[Task]) -> list[T
     return [task for task in tasks if task.number in HOOKS.functions]
 
 
-def load_each(guard: Task, loads: list[Task], captured: Captured) -> None:
-    """Loads modules whose imports alone changed, and tells what the names that both sides import stand for."""
-    for task in loads:
-        key = f"{task.number:016}"
-        if key in guard.fatal:
-            write_log(task, [{"blind": "it hung or exited as it loaded"}])
-            continue
-        guard.current[:] = key.encode()
-        name = module_name(task.planned["path"], captured)
-        if failure := import_module(name):
-            write_log(task, [{"blind": failure}])
-            continue
-        names = vars(sys.modules[name])
-        bound = [{"aspect": f"what {word} stands for", "text": identify(names.get(word))} for word in task.planned["imported"]]
-        write_log(task, [{"key": key, "input": f"import {name}", "faint": bound}, {"exhaustive": True}])
-
-
-def identify(value: Any) -> str:
-    if type(value) in (type(sys), type, type(identify), type(len)):
-        return f"{getattr(value, '__module__', None) or ''} {value.__name__}".strip()
-    return f"a {type(value).__name__}"
+def load_alone(task: Task, captured: Captured) -> None:
+    if task.fatal:
+        write_log(task, [{"blind": "it hung or exited as it loaded"}])
+        return
+    task.current[:] = loading.KEY.encode()
+    limit_resources()
+    name, before = module_name(task.planned["path"], captured), set(sys.modules)
+    failure = import_module(name)
+    write_log(task, [{"blind": failure}] if failure else loading.observe(name, task.planned, before))
 
 
 def probe(home: Path, *, old: bool) -> None:
@@ -209,7 +195,12 @@ def probe(home: Path, *, old: bool) -> None:
         tasks = [Task(one["function"], planned["functions"][one["function"]], one["key"]) for one in only]
     sys.argv[1:] = []
     loads = [task for task in tasks if task.planned["kind"] == "load"]
-    tasks = load_project(planned, captured, [task for task in tasks if task not in loads])
+    sys.path[:] = list(dict.fromkeys([*captured.paths, *sys.path[1:], files.Tree.root]))
+    sys.meta_path.append(Finder(captured.modules))
+    for task in loads[MAX_LOADS:]:
+        write_log(task, [{"blind": f"only {MAX_LOADS} modules are loaded for one wave"}])
+    run_all(loads[:MAX_LOADS], lambda task: load_alone(task, captured))
+    tasks = load_project(planned, captured, [task for task in tasks if task.planned["kind"] != "load"])
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     gc.freeze()
@@ -223,7 +214,6 @@ def probe(home: Path, *, old: bool) -> None:
         worker.finish()
 
     run_all(tasks, work)
-    run_all([Task(-1, {})] * bool(loads), lambda guard: load_each(guard, loads, captured))
 
 
 def main(home: Path, command: str) -> None:

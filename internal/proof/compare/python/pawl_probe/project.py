@@ -52,6 +52,11 @@ class Project:
             self._imports(other, stem(path), name) for other in others if stem(path) in self.words[other] or "import *" in self.texts[other]
         )
 
+    def takes_all(self, path: str) -> bool:
+        """Whether another file may import all of a module's names."""
+        star = re.compile(rf"from\s+(\S*\b{re.escape(stem(path))}|\.+)\s+import\s*\*")
+        return any(star.search(text) for other, text in self.texts.items() if other != path and "*" in text)
+
     def _imports(self, path: str, module: str, name: str) -> bool:
         try:
             nodes = list(ast.walk(ast.parse(self.texts[path].lstrip("\ufeff"))))

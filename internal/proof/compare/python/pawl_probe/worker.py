@@ -44,9 +44,7 @@ class Worker:
         self.records: list[Json] = [{"began": True}]
         self.needs = {need["id"] for need in task.planned["needs"]}
         WORLD.enter(task.number, f"{FOLDER}/{task.number}/tmp")
-        size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        for limit, value in {resource.RLIMIT_AS: size + MEMORY, resource.RLIMIT_FSIZE: MEMORY // 16, resource.RLIMIT_CORE: 0}.items():
-            resource.setrlimit(limit, (value, value))
+        limit_resources()
         self.subject = Subject(task.number, task.planned)
         self.where = ""
         if task.planned["drops_encoding"]:
@@ -105,6 +103,12 @@ class Worker:
 
     def finish(self) -> None:
         write_log(self.task, [*self.records, {"ended": True}])
+
+
+def limit_resources() -> None:
+    size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+    for limit, value in {resource.RLIMIT_AS: size + MEMORY, resource.RLIMIT_FSIZE: MEMORY // 16, resource.RLIMIT_CORE: 0}.items():
+        resource.setrlimit(limit, (value, value))
 
 
 def write_log(task: Task, records: list[Json]) -> None:
