@@ -42,6 +42,7 @@ var scenarios = []scenario{
 	{"wide", (*bench).manyFiles},
 	{"again", (*bench).secondProof},
 	{"start", (*bench).startUp},
+	{"build", (*bench).coldBuild},
 }
 
 func main() {

@@ -46,7 +46,7 @@ def idle_tests(tree: ast.Module, names: set[str]) -> list[ast.stmt]:
         leading.update(name for name, _ in more)
         inherited.update(*(bases for _, bases in more))
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef) and node.name not in leading | inherited]
-    tests = [node for outer in (tree, *classes) for node in outer.body if _is_test(node)]
+    tests = [node for body in (tree.body, *(outer.body for outer in classes)) for node in body if _is_test(node)]
     return [test for test in tests if not _words([test]) & leading]
 
 
