@@ -50,7 +50,9 @@ func (s *survey) detect(alone bool) []detection {
 		switch {
 		case i >= 0:
 			d = detection{configured[i], linter.Optional, linter.Guess}
-			if runsAtTop && linter.Module == "" && !linter.Types && len(d.Dirs) > 0 {
+			// Another takes the place of a tool that is only configured, not of one that the project goes on running.
+			replaced := len(d.Dirs) == 0
+			if runsAtTop && (replaced && linter.Optional || !replaced && linter.Module == "" && !linter.Types) {
 				d.Dirs = []string{"."}
 			}
 		case runsAtTop:

@@ -50,6 +50,8 @@ func TestLintersRunAsTheProjectSaysThatItRunsThem(t *testing.T) {
 		{steps("{uses: astral-sh/ruff-action@v3, with: {args: check src}}, {run: \"mypy -p '${{ matrix.a }}'\"}, {run: flake8, working-directory: docs}"), "mypy; ruff src"},
 		{with(steps("{run: cargo clippy --benches --features src -- -Dclippy::pedantic}"), "Cargo.toml", ""), "clippy -- -Dclippy::pedantic"},
 		{with(steps("{run: ruff check tests}"), "Makefile", "fix:\n\truff check src"), "ruff src"},
+		{files{"ruff.toml": "", "tox.ini": "[flake8]"}, "ruff"},
+		{files{"ruff.toml": "", "tox.ini": "[flake8]\n[testenv]\ncommands = flake8 src"}, "flake8 src; ruff"},
 		{files{"gradlew": "#!/bin/sh\n# shellcheck disable=SC2034\n"}, ""},
 		{files{"bin/tool": "#!/bin/bash\n"}, "shellcheck < bin/tool"},
 		{files{"a.sh": "", "ruff.toml": ""}, "ruff"},

@@ -108,12 +108,15 @@ func (p *pass) fixCommands(ctx context.Context, c *check, unsafe bool) ([]proc.C
 	return commands, nil
 }
 
-// rewritten returns the project's own text files that differ in the checkout. New and deleted files are left out.
+// rewritten returns the project's own text files that differ in the checkout. New, deleted and unreadable files are left out.
 func (p *pass) rewritten(fixer string) (edits git.Edits, warnings []string) {
 	files := p.checkout.Files
 	edits = git.Edits{}
 	for _, name := range files.Paths() {
 		if mode := files.Mode(name); mode != git.ModeFile && mode != git.ModeExecutable || preset.IsForeign(name) {
+			continue
+		}
+		if _, unreadable := p.suite.unreadable.Load([2]string{fixer, name}); unreadable {
 			continue
 		}
 		before, _ := files.Read(name)

@@ -74,6 +74,7 @@ func (p *pass) setAsideUnread(c *check, located *locate.Located) {
 			located.Suppressed = append(located.Suppressed, hidden)
 		}
 		unread[name], p.unread[name] = true, true
+		p.suite.unreadable.Store([2]string{c.name, name}, true)
 		return true
 	})
 	located.Findings = slices.DeleteFunc(located.Findings, func(f finding.Finding) bool { return unread[f.Path] })

@@ -33,6 +33,8 @@ type fixture struct {
 	Suppressed []string `json:"suppressed"`
 	Seen       []string `json:"seen"`
 	Config     []string `json:"config"`
+	// Unread counts the files that the tool cannot parse.
+	Unread int `json:"unread"`
 	// Explains is part of the documentation of the first finding's rule.
 	Explains string `json:"explains"`
 
@@ -105,7 +107,7 @@ func (f fixture) try(t *testing.T, name string) {
 	same(t, "findings", selectors(before.Findings), f.Finds)
 	same(t, "suppressed", selectors(before.Suppressed), f.Suppressed)
 	same(t, "seen", slices.Sorted(maps.Keys(before.Seen[name])), f.Seen)
-	if len(before.Findings) == 0 || len(before.Broken)+len(before.Dropped) > 0 {
+	if len(before.Findings) == 0 || len(before.Broken) > 0 || len(before.Dropped) != f.Unread {
 		t.Fatalf("broken: %v; dropped: %v", before.Broken, before.Dropped)
 	}
 	contains(t, "the rule's documentation", p.suite.RuleDoc(t.Context(), p.pool, p.base.Tree(), before.Findings[0]), f.Explains)

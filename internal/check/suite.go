@@ -31,8 +31,8 @@ type Suite struct {
 	notices []string
 
 	standing standing
-	// took holds how long each check last ran.
-	docs, formatted, took sync.Map
+	// took holds how long each check last ran, and unreadable pairs a check's name with each file that it cannot parse.
+	docs, formatted, took, unreadable sync.Map
 }
 
 // Load returns the checks that pawl.yaml names, or else those that the project's files call for.

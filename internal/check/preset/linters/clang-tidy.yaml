@@ -4,7 +4,8 @@ optional: true
 config: [.clang-tidy, compile_flags.txt, compile_commands.json]
 sources: {extensions: [.c, .cc, .cpp, .cxx]}
 command: [clang-tidy, --quiet]
-fix: [clang-tidy, --quiet, --fix]
+# With --fix alone, one file that does not compile keeps it from fixing any.
+fix: [clang-tidy, --quiet, --fix-errors]
 # It needs each file's compiler flags, which CMake writes down.
 prepare:
   - when: [{files: [CMakeLists.txt]}]
