@@ -17,9 +17,10 @@ import (
 )
 
 // managerEnv keeps package managers from fetching a pinned version of themselves, or installing before a script.
+// pnpm hands npm's settings on to a script's own pnpm only if they are in capitals.
 var managerEnv = strings.Fields(`
-	npm_config_update_notifier=false npm_config_manage_package_manager_versions=false npm_config_package_manager_strict=false
-	npm_config_verify_deps_before_run=false pnpm_config_verify_deps_before_run=false pnpm_config_pm_on_fail=ignore
+	NPM_CONFIG_UPDATE_NOTIFIER=false NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS=false NPM_CONFIG_PACKAGE_MANAGER_STRICT=false
+	NPM_CONFIG_VERIFY_DEPS_BEFORE_RUN=false pnpm_config_verify_deps_before_run=false pnpm_config_pm_on_fail=ignore
 	COREPACK_ENABLE_NETWORK=0 COREPACK_ENABLE_AUTO_PIN=0 UV_NO_SYNC=1`)
 
 // managedEnv returns the virtualenv that uv, Poetry or Pipenv keeps elsewhere for the project in dir, or "".
@@ -89,6 +90,9 @@ func (c *Checkout) upFrom(dir string) []string {
 // managersEnv returns what the package managers would set for a command that they start in dir.
 func (c *Checkout) managersEnv(dir string) []string {
 	env := slices.Clone(managerEnv)
+	if c.Offline() {
+		env = append(env, "NPM_CONFIG_FETCH_RETRIES=0") // Else a download takes minutes to fail.
+	}
 	for _, parent := range slices.Backward(c.upFrom(dir)) {
 		if venv := c.pool.untracked.managedEnvs[parent]; venv != "" {
 			env = append(env, "VIRTUAL_ENV="+c.seen(venv))

@@ -48,8 +48,11 @@ func TestAWorkspaceIsBuiltBeforeItsMembersTests(t *testing.T) {
 	testkit.Need(t, "pnpm")
 	p := newProject(t, files{
 		"pnpm-workspace.yaml": "packages: [a]\n",
-		"package.json":        `{"packageManager": "pnpm@9.0.0", "scripts": {"pretest": "pnpm -r run build", "test": "pnpm -r run test"}}`,
-		"a/package.json":      `{"name": "a", "scripts": {"build": "cp source built", "test": "cat built"}}`, "a/source": "ok 1 old\n",
+		// The filter matches the root too, and the member's build calls the pinned pnpm again.
+		"package.json": `{"name": "@x/root", "packageManager": "pnpm@9.0.0",
+			"scripts": {"pretest": "pnpm run build", "build": "pnpm --filter '@x/*' run build", "test": "pnpm -r run test"}}`,
+		"a/package.json": `{"name": "@x/a", "scripts": {"build": "pnpm run copy", "copy": "cat source >> built", "test": "cat built"}}`,
+		"a/source":       "ok 1 old\n",
 	})
 	wantTests(t, p.run(files{"a/source": "ok 1 new\n"}, Options{}), outcomes{"a: new": Passed})
 }

@@ -107,7 +107,7 @@ func (m manifest) steps(script string, depth int) []string {
 		}
 		if len(called) == 0 || depth >= maxScriptDepth {
 			if !lintPrograms.MatchString(step) {
-				steps = append(steps, step)
+				steps = append(steps, asScript(step, script))
 			}
 			continue
 		}
@@ -120,6 +120,14 @@ func (m manifest) steps(script string, depth int) []string {
 		}
 	}
 	return steps
+}
+
+// asScript tells pnpm which script a step is from, or a filter that matches the root would run that script again.
+func asScript(step, script string) string {
+	if strings.HasPrefix(step, "pnpm ") && fansOut.MatchString(step) && slices.Contains(strings.Fields(step), script) {
+		return "npm_lifecycle_event=" + script + ` PNPM_SCRIPT_SRC_DIR="$PWD" ` + step
+	}
+	return step
 }
 
 // unlaunched drops the package manager from a step in which it only starts a dependency's program.
