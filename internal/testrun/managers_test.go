@@ -67,6 +67,15 @@ func TestPoetrysOwnEnvironment(t *testing.T) {
 	wantTests(t, openProject(t, dir, "auto").run(nil, Options{}), outcomes{"test_a.py::T::test_a": Passed})
 }
 
+func TestTheEnvironmentThatUvIsToldToUse(t *testing.T) {
+	t.Setenv("UV_PROJECT_ENVIRONMENT", filepath.Join(t.TempDir(), "env"))
+	dir := installed(t, files{
+		"pyproject.toml": "[project]\nname = \"a\"\nversion = \"1\"\ndependencies = [\"iniconfig==2.0.0\"]\n",
+		"test_a.py":      "import unittest, iniconfig\nclass T(unittest.TestCase):\n    def test_a(self): pass\n",
+	}, "uv", "sync")
+	wantTests(t, openProject(t, dir, "auto").run(nil, Options{}), outcomes{"test_a.py::T::test_a": Passed})
+}
+
 func TestTheMavenWrapperRunsOnlyOnceItHasItsMaven(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
