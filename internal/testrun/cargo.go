@@ -19,6 +19,8 @@ var cargoRunner = &runner{
 	detect:  outermost("Cargo.toml"),
 	start:   startCargo,
 	canSkip: true,
+
+	picksByName: true,
 }
 
 // outermost detects the folders with a manifest that lie in no other: the tool itself finds the members.
@@ -44,14 +46,30 @@ func cargoCommand(a *attempt) (proc.Command, error) {
 	// Cargo names each test binary on one stream, and the binary lists its tests on the other.
 	command := shell(`exec "$@" 2>&1`)
 	command.Args = slices.Concat(command.Args, []string{"sh", cargo, "test"}, args, a.Args)
-	if len(a.skip) > 0 && !slices.Contains(a.Args, "--") {
+	only := cargoFilters(a.options.Only)
+	if len(a.skip)+len(only) > 0 && !slices.Contains(a.Args, "--") {
 		command.Args = append(command.Args, "--")
 	}
+	command.Args = append(command.Args, only...)
 	for _, name := range a.skip {
 		command.Args = append(command.Args, "--skip", name)
 	}
 	command.Env = []string{"CARGO_TARGET_DIR=" + a.checkout.TestCacheDir("cargo"), "CARGO_TERM_QUIET=false"}
 	return command, err
+}
+
+var cargoTestName = regexp.MustCompile(`^[^:]+: ([\pL\pN_:]+)(?: #\d+)?$`)
+
+// cargoFilters returns the paths of the named tests, or nil if one has none, as a doctest does.
+func cargoFilters(names []string) (filters []string) {
+	for _, name := range names {
+		match := cargoTestName.FindStringSubmatch(name)
+		if match == nil {
+			return nil
+		}
+		filters = append(filters, match[1])
+	}
+	return filters
 }
 
 var (

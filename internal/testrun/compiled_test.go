@@ -27,6 +27,7 @@ func TestCargo(t *testing.T) {
 			"outer: zero": Passed, "calc: calc/src/lib.rs - sign": Passed,
 		}
 		wantTests(t, p.run(nil, Options{}), all)
+		wantTests(t, p.run(nil, Options{Only: []string{"outer: zero"}}), outcomes{"outer: zero": Passed})
 		report := p.run(files{"calc/src/lib.rs": "\n" + strings.Replace(lib, "n.signum()", "n", 1)}, Options{})
 		wantText(t, "output", report.Output["calc: tests::positive"], "wrong sign")
 		same(t, "a doctest that moved", report.Tests["calc: calc/src/lib.rs - sign"], Passed)
@@ -79,6 +80,8 @@ public class SignTest { @Test public void positive() { Assert.assertEquals(1, Si
 	if wantCoverage(t, report, name, sign); build != "" {
 		return
 	}
+	other := files{"src/test/java/calc/OtherTest.java": "package calc; public class OtherTest { @org.junit.Test public void one() {} }"}
+	wantTests(t, p.run(other, Options{Only: []string{"calc.OtherTest.one"}}), outcomes{"calc.OtherTest.one": Passed})
 	wantText(t, "output", p.run(files{name: strings.Replace(sign, "return 1", "return 2", 1)}, Options{}).Output["calc.SignTest.positive"], "but was:<2>")
 	wantBroken(t, p.run(files{name: strings.Replace(sign, "return 1", "return one", 1)}, Options{}), name, 9, "cannot find symbol")
 }

@@ -20,6 +20,8 @@ var mavenRunner = &runner{
 	detect:  outermost("pom.xml"),
 	start:   startMaven,
 	cover:   func(a *attempt) { coverJaCoCo(a); coverJavaAgent(a) },
+
+	picksByName: true,
 }
 
 const (
@@ -43,11 +45,37 @@ func mavenCommand(a *attempt, hasJaCoCo bool) (proc.Command, error) {
 	if a.checkout.Offline() {
 		args = append(args, "--offline")
 	}
+	choosesTests := slices.ContainsFunc(a.Args, func(arg string) bool { return strings.HasPrefix(arg, "-Dtest=") })
+	if classes := testClasses(a); classes != nil && !choosesTests {
+		// Most modules of a project have none of them.
+		args = append(args, "-Dtest="+strings.Join(classes, ","), "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false")
+	}
 	args = append(slices.Concat(args, a.Args), "test")
 	if a.options.Coverage && hasJaCoCo {
 		args = append(args, "org.jacoco:jacoco-maven-plugin:report")
 	}
 	return proc.Command{Args: args}, errors.Join(a.removeWritten(surefireReports), a.removeWritten(jacocoReports))
+}
+
+var junitName = regexp.MustCompile(`^((?:\w+\.)*?([A-Z]\w*))(\$[\w$]+)?\.`)
+
+// testClasses returns the classes that hold Options.Only, or nil if a name does not tell, as a display name does not.
+func testClasses(a *attempt) (classes []string) {
+	for _, name := range a.options.Only {
+		match := junitName.FindStringSubmatch(name)
+		if match == nil {
+			return nil
+		}
+		if slices.Contains(classes, match[2]+match[3]) {
+			continue
+		}
+		file := "/" + strings.ReplaceAll(match[1], ".", "/") + ".java"
+		if !slices.ContainsFunc(a.checkout.Files.Paths(), func(name string) bool { return strings.HasSuffix(name, file) }) {
+			return nil
+		}
+		classes = append(classes, match[2], match[2]+match[3])
+	}
+	return slices.Compact(slices.Sorted(slices.Values(classes)))
 }
 
 var (

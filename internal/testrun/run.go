@@ -53,9 +53,7 @@ func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Op
 	}
 	if len(options.Only) > 0 {
 		options.Coverage = false
-		if options.Paths = filesOfTests(checkout.Files, options.Only); options.Paths == nil {
-			options.Only = nil
-		}
+		options.Paths = filesOfTests(checkout.Files, options.Only)
 	}
 	built := map[prelude]bool{}
 	for _, t := range s.targets {
@@ -63,6 +61,9 @@ func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Op
 			continue
 		}
 		a := &attempt{target: t, checkout: checkout, options: options}
+		if options.Paths == nil && !t.runner.picksByName {
+			a.options.Only = nil
+		}
 		if err := a.runAfter(ctx, built); err != nil {
 			return report, err
 		}

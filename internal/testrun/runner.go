@@ -28,6 +28,8 @@ type runner struct {
 	cover func(*attempt)
 	// canSkip says that it leaves out the tests in attempt.skip.
 	canSkip bool
+	// picksByName says that it can follow Options.Only although its tests' names tell no file.
+	picksByName bool
 	// aside says that, beside another runner, its tests are often a side suite that few developers can run.
 	aside bool
 	// lastResort says that it is detected only where no runner before it is.
