@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pawl/pawl/internal/build/answer"
 	"github.com/pawl/pawl/internal/build/deps"
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proof"
@@ -148,14 +149,23 @@ func (r *removal) findGaps(changes []git.Change) {
 				lost, at = lost+net, h.NewStart+1
 			}
 		}
+		// No test misses what data or a document loses, so unrelated new lines do not make up for most of one.
+		if language := source.LanguageOf(change.Path, change.After); language == source.Other || language == source.Prose {
+			gone := slices.DeleteFunc(slices.Clone(old), func(line string) bool { return moved[strings.TrimSpace(line)] })
+			if n := answer.Vanished(gone, textdiff.Lines(change.After)); n > lost && isMostOf(n, old) {
+				lost, at = n, max(at, 1)
+			}
+		}
 		if lost == 0 || change.NewMode == 0 {
 			continue
 		}
 		r.account = append(r.account, fmt.Sprintf("%s of the %d in %s", text.Count(lost, "line"), len(old), change.Path))
-		if lost >= gapLines || lost >= smallGapLines && 2*lost > len(old) {
+		if lost >= gapLines || isMostOf(lost, old) {
 			r.gaps = append(r.gaps, proof.Fault{
 				Result: proof.NeedsReview, Path: change.Path, Line: at, Detail: fmt.Sprintf("%d of its %d lines are deleted", lost, len(old)),
 			})
 		}
 	}
 }
+
+func isMostOf(lost int, lines []string) bool { return lost >= smallGapLines && 2*lost > len(lines) }

@@ -8,13 +8,17 @@ import (
 )
 
 var (
-	hunkHead   = regexp.MustCompile(`^@@(?:[-+\d,. ]*|.*?@@)\s*(.*)$`)
-	gitHead    = regexp.MustCompile(`^diff --git `)
-	gitDetail  = regexp.MustCompile(`^(index |(new|deleted) file mode |(old|new) mode |(dis)?similarity index |rename (from|to) )`)
-	patchHead  = regexp.MustCompile(`^\*\*\* (Update|Add|Delete) File: (.+)$`)
-	noFile     = regexp.MustCompile(`^(?:[ab]/)?/?dev/null$`)
+	hunkHead  = regexp.MustCompile(`^@@(?:[-+\d,. ]*|.*?@@)\s*(.*)$`)
+	gitHead   = regexp.MustCompile(`^diff --git `)
+	gitDetail = regexp.MustCompile(`^(index |(new|deleted) file mode |(old|new) mode |(dis)?similarity index |rename (from|to) )`)
+	patchHead = regexp.MustCompile(`^\*\*\* (Update|Add|Delete) File: (.+)$`)
+	noFile    = regexp.MustCompile(`^(?:[ab]/)?/?dev/null$`)
+	// listItem matches the prose that starts like a removed line.
+	listItem   = regexp.MustCompile(`^(?:- (?:[^\s*]|\*[^\s/])|-{3,}\s*$)`)
 	hunkBreaks = map[string]bool{"...": true, "…": true}
 )
+
+const beginPatch, endPatch = "*** Begin Patch", "*** End Patch"
 
 // startsDiff reports whether the lines open with the heading of a file's diff.
 func startsDiff(lines []string) bool {
@@ -22,8 +26,8 @@ func startsDiff(lines []string) bool {
 	return isPair || gitHead.MatchString(lines[0]) || patchHead.MatchString(lines[0])
 }
 
-// readDiff reads one file's diff, and returns how many lines that took. In a fenced block, a line
-// with no sign is context that lost its space; outside one, it is the end of the diff.
+// readDiff reads one file's diff, and returns how many lines that took. A line with no sign is context
+// that lost its space. Outside a block it ends the diff, unless more changes follow.
 func (r *reader) readDiff(lines []string, block *fence) (File, int, error) {
 	file, n, err := r.diffHeading(lines)
 	if err != nil {
@@ -95,6 +99,7 @@ func (r *reader) withoutSide(name string) string {
 
 func readHunks(lines []string, block *fence) (hunks []hunk, n int, closed bool) {
 	var current hunk
+	reach := 0
 	flush := func(within string) {
 		for _, line := range current.lines {
 			if line.op != ' ' {
@@ -111,10 +116,14 @@ func readHunks(lines []string, block *fence) (hunks []hunk, n int, closed bool) 
 		}
 		inner, isFence := parseFence(line)
 		head := hunkHead.FindStringSubmatch(line)
-		switch hasSign := line == "" || strings.ContainsAny(line[:1], " +-"); {
+		hasSign := line == "" || strings.ContainsAny(line[:1], " +-")
+		if block == nil && !hasSign && head == nil && n >= reach {
+			reach = n + changesIn(lines[n:])
+		}
+		switch {
 		case strings.HasPrefix(line, "*** End of File"), strings.HasPrefix(line, `\ No newline`):
 		case block != nil && isFence && !hasSign && inner.info == "" && strings.HasPrefix(inner.mark, block.mark),
-			startsDiff(lines[n:]), strings.HasPrefix(line, "*** End Patch"):
+			startsDiff(lines[n:]), strings.HasPrefix(line, endPatch):
 			closed = true
 		case head != nil:
 			flush(strings.TrimSpace(head[1]))
@@ -122,7 +131,7 @@ func readHunks(lines []string, block *fence) (hunks []hunk, n int, closed bool) 
 			flush("")
 		case hasSign && line != "":
 			current.lines = append(current.lines, hunkLine{line[0], line[1:]})
-		case line == "" || block != nil:
+		case line == "" || block != nil || n < reach:
 			current.lines = append(current.lines, hunkLine{' ', line})
 		default:
 			closed = true
@@ -133,4 +142,18 @@ func readHunks(lines []string, block *fence) (hunks []hunk, n int, closed bool) 
 	}
 	flush("")
 	return hunks, n, closed || block == nil
+}
+
+// changesIn returns how many lines lead up to the last that only a diff would have, before another part of the answer.
+func changesIn(lines []string) (n int) {
+	for i, line := range lines {
+		_, isFence := parseFence(line)
+		switch {
+		case isFence && line[0] != ' ', startsDiff(lines[i:]), searchMark.MatchString(line), strings.HasPrefix(line, endPatch):
+			return n
+		case opensHunk.MatchString(line), strings.HasPrefix(line, "+"), strings.HasPrefix(line, "-") && !listItem.MatchString(line):
+			n = i + 1
+		}
+	}
+	return n
 }

@@ -12,6 +12,8 @@ type hunk struct {
 	lines []hunkLine
 	// within is the head of the function or class that the answer says it lies in, if it says.
 	within string
+	// searched says that it is a SEARCH block, which may quote a part of a line. A diff quotes whole lines.
+	searched bool
 }
 
 type hunkLine struct {
@@ -89,7 +91,7 @@ func (h hunk) apply(content string) (string, error) {
 // applyInLine takes a search text that is only a part of one line.
 func (h hunk) applyInLine(content, end string) (string, bool) {
 	old := h.side('-')
-	if len(old) != 1 || isBlank(old[0]) || len(h.side('+')) != 1 || strings.Count(content, old[0]) != 1 {
+	if !h.searched || len(old) != 1 || isBlank(old[0]) || len(h.side('+')) != 1 || strings.Count(content, old[0]) != 1 {
 		return "", false
 	}
 	at := strings.Index(content, old[0])

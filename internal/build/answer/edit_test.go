@@ -40,6 +40,10 @@ func TestEditsAsModelsWriteThem(t *testing.T) {
 		"path in prose":      "In `m.py`:\n'''diff\n@@ -1 +1 @@\n" + change + "'''",
 		"in a list":          "1. So:\n   '''diff\n   --- a/m.py\n   +++ b/m.py\n   @@\n   -    return x + 2\n   +    return x + 3\n   '''",
 		"begin patch":        "*** Begin Patch\n*** Update File: m.py\n@@ def b():\n" + change + "*** End Patch",
+		"bare, unsigned":     head + "@@\n def a():\n-    x = 1\n+    x = 1\n     return x\n\n\ndef b():\n" + change + "\nIt now:\n- adds 3\n- **only**",
+		"bare, later hunk":   head + "@@\n-    return x\n+    return x\n\n\ndef b():\n@@ -7 +7 @@\n" + change + "Done.",
+		"bare, no heading":   "In `m.py`:\n@@ -7 +7 @@\n" + change,
+		"patch, unsigned":    "*** Begin Patch\n*** Update File: m.py\n@@\ndef b():\n" + change + "*** End Patch\nDone.",
 		"search":             "m.py\n'''python\n" + search + "'''",
 		"search, path in":    "'''python\nm.py\n" + search + "'''",
 		"search, comment":    "'''python\n# m.py\n" + search + "'''",
@@ -64,15 +68,19 @@ func TestEditsAsModelsWriteThem(t *testing.T) {
 func TestEditsThatHaveNoOnePlace(t *testing.T) {
 	const head = "'''diff\n--- a/m.py\n+++ b/m.py\n"
 	for answer, want := range map[string]string{
-		head + "@@ -2 +2 @@\n-    x = 1\n+    x = 5\n'''":             "2 places.*     2|     x = 1.*     7|     x = 1",
-		head + "@@\n def b():\n-    y = 1\n+    y = 5\n'''":           "does not apply.*     6| def b():",
-		head + "@@ -3,0 +4 @@\n+print()\n'''":                         "quotes no line",
-		head + "@@\n-    return x + 2\n+    return":                   "cut off",
-		"m.py\n<<<<<<< SEARCH\ndef a():\n=======\ndef c":              "cut off",
-		"<<<<<<< SEARCH\ndef a():\n=======\n>>>>>>> REPLACE":          "which file",
-		"--- a/../m.py\n+++ b/../m.py\n@@\n-a\n+b\n":                  "outside",
-		"/m.py\n<<<<<<< SEARCH\ndef a():\n=======\n>>>>>>> REPLACE":   "outside",
-		"--- /dev/null\n+++ b/m.py\n@@ -0,0 +1 @@\n+all that is left": "which exists",
+		head + "@@ -2 +2 @@\n-    x = 1\n+    x = 5\n'''":                                         "2 places.*     2|     x = 1.*     7|     x = 1",
+		head + "@@\n def b():\n-    y = 1\n+    y = 5\n'''":                                       "does not apply.*     6| def b():",
+		head + "@@ -3,0 +4 @@\n+print()\n'''":                                                     "quotes no line",
+		head + "@@\n-    return x + 2\n+    return":                                               "cut off",
+		"*** Begin Patch\n*** Update File: m.py\n@@\n-    return x + 2\n+    return":              "cut off",
+		"*** Begin Patch\n*** Delete File: m.py\n":                                                "cut off",
+		head + "@@\n-x + 2\n+x + 3\n'''":                                                          "does not apply",
+		"--- m.py\n+++ m.py\n@@\n-def a():\n+def c():\nmisquoted\n-    return x\n+    return 0\n": "does not apply",
+		"m.py\n<<<<<<< SEARCH\ndef a():\n=======\ndef c":                                          "cut off",
+		"<<<<<<< SEARCH\ndef a():\n=======\n>>>>>>> REPLACE":                                      "which file",
+		"--- a/../m.py\n+++ b/../m.py\n@@\n-a\n+b\n":                                              "outside",
+		"/m.py\n<<<<<<< SEARCH\ndef a():\n=======\n>>>>>>> REPLACE":                               "outside",
+		"--- /dev/null\n+++ b/m.py\n@@ -0,0 +1 @@\n+all that is left":                             "which exists",
 	} {
 		_, err := edited(twoFunctions, answer)
 		for part := range strings.SplitSeq(want, ".*") {
@@ -116,6 +124,21 @@ func TestCheckWhole(t *testing.T) {
 		if err := CheckWhole("f", long.String(), strings.Replace(long.String(), "line 7", line, 1)); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestNewLinesDoNotMakeUpForAnElision(t *testing.T) {
+	const old, more = "host: db\nport: 5432\ndebug: true\n", "cache: true\nttl: 60\nsize: 100\nshards: 4\n"
+	for _, marker := range []string{"# existing settings unchanged", "# keep the existing config", "# ...", "# (rest as before)"} {
+		if CheckWhole("config.yaml", old, marker+"\n"+more) == nil {
+			t.Errorf("%q was taken for a line of the file", marker)
+		}
+		if err := CheckWhole("config.yaml", old, old+marker+"\n"+more); err != nil {
+			t.Error(err)
+		}
+	}
+	if err := CheckWhole("config.yaml", old, "# Keys are cached unchanged.\n"+more); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -18,7 +18,11 @@ var (
 	saysKept  = regexp.MustCompile(`(?i)\b(?:unchanged|unmodified|omitted|elided|truncated|snip(?:ped)?|for brevity|no changes?|` +
 		`as (?:before|above|is|it was)|(?:stays?|remains?|is|are) the same|rest of|remainder of|` +
 		`(?:existing|remaining|previous|original|other) (?:\w+ )?` +
-		`(?:code|content|text|lines|sections|functions|methods|tests|imports|implementation))\b`)
+		`(?:code|content|text|lines|sections|functions|methods|tests|imports|implementation|` +
+		`settings|config\w*|entries|options|keys|fields|rules|routes|dependencies|logic))\b`)
+	// pointsBack matches a line whose subject is the old text itself, unlike a comment on what code does.
+	pointsBack = regexp.MustCompile(`(?i)^\PL*(?:(?:keep|leave|the|all|your) )*` +
+		`(?:existing|remaining|previous|original|other|rest|remainder|everything|unchanged|omitted|snip|same as|as before|no changes?)\b`)
 )
 
 // CheckWhole fails if a new version of a text has a line such as "… rest of the file unchanged …"
@@ -33,8 +37,7 @@ func CheckWhole(path, before, after string) error {
 	for i, h := range hunks {
 		for at := h.NewStart; at < h.NewEnd; at++ {
 			line := strings.TrimSpace(fresh[at])
-			hasEllipsis := strings.Contains(line, "...") || strings.Contains(line, "…")
-			if need := lossToElide(line); need >= 0 && !had[line] && lostAround(hunks, i, hasEllipsis) >= need {
+			if need := lossToElide(line); need >= 0 && !had[line] && lostAround(old, fresh, hunks, i, line) >= need {
 				return fmt.Errorf("%s is not whole: its line %d, %.80q, stands for text that is left out. "+
 					"Give only the changes, as a diff or SEARCH and REPLACE blocks, or else every line of the file. "+
 					"If that line is meant as it stands, word it otherwise", path, at+1, line)
@@ -61,18 +64,44 @@ func lossToElide(line string) int {
 	return -1
 }
 
-// lostAround counts the lines that a hunk and its close neighbours drop. Beside an ellipsis, new lines make up
-// for only a few of them: an answer often has its new code right beside the gap.
-func lostAround(hunks []textdiff.Hunk, i int, hasEllipsis bool) int {
+// lostAround counts the lines that a hunk and its close neighbours drop beside a marker. An answer often has its
+// new code right beside the gap, so where the marker is plain, new lines make up only for those that they resemble.
+func lostAround(old, fresh []string, hunks []textdiff.Hunk, i int, marker string) int {
 	const near, few = 3, 8
-	removed, added := 0, 0
+	var removed, added []string
 	for _, h := range hunks[max(i-1, 0):min(i+2, len(hunks))] {
 		if h.NewEnd+near >= hunks[i].NewStart && h.NewStart-near <= hunks[i].NewEnd {
-			removed, added = removed+h.OldEnd-h.OldStart, added+h.NewEnd-h.NewStart
+			removed, added = append(removed, old[h.OldStart:h.OldEnd]...), append(added, fresh[h.NewStart:h.NewEnd]...)
 		}
 	}
-	if hasEllipsis {
-		added = min(added, few)
+	lost := len(removed) - len(added)
+	if strings.Contains(marker, "...") || strings.Contains(marker, "…") {
+		lost = max(lost, len(removed)-few)
 	}
-	return max(removed-added, 0)
+	if trailsOff.MatchString(marker) || pointsBack.MatchString(marker) {
+		if n := Vanished(removed, added); n > 1 {
+			lost = max(lost, n)
+		}
+	}
+	return max(lost, 0)
+}
+
+// Vanished counts the removed lines that were not reworded: the added ones lack at least half of their words.
+func Vanished(removed, added []string) (n int) {
+	has := map[string]bool{}
+	for _, w := range word.FindAllString(strings.Join(added, "\n"), -1) {
+		has[w] = true
+	}
+	for _, line := range removed {
+		words, lacking := word.FindAllString(line, -1), 0
+		for _, w := range words {
+			if !has[w] {
+				lacking++
+			}
+		}
+		if lacking > 0 && 2*lacking >= len(words) {
+			n++
+		}
+	}
+	return n
 }

@@ -75,6 +75,9 @@ func Files(answer string, exists func(path string) bool) ([]File, error) {
 		}
 		i += max(n, 1)
 	}
+	if r.inPatch {
+		return nil, errors.New("a patch is never closed by " + endPatch + ": the answer was cut off")
+	}
 	return r.files, nil
 }
 
@@ -83,6 +86,8 @@ type reader struct {
 	files  []File
 	// open is the block that is being read, unless it is a whole file.
 	open *fence
+	// inPatch says that a patch has begun, and not ended.
+	inPatch bool
 	// subject is the path that the answer named last, for an edit that names none.
 	subject string
 }
@@ -113,7 +118,10 @@ func (r *reader) read(lines []string) (n int, err error) {
 	case searchMark.MatchString(lines[0]):
 		file.hunks = make([]hunk, 1)
 		file.hunks[0], n, err = readSearch(lines)
-	case r.open != nil && opensHunk.MatchString(first[0]):
+	case strings.TrimSpace(first[0]) == beginPatch, strings.HasPrefix(strings.TrimSpace(first[0]), endPatch):
+		r.inPatch = strings.TrimSpace(first[0]) == beginPatch
+		return 1, nil
+	case opensHunk.MatchString(first[0]):
 		var closed bool
 		if file.hunks, n, closed = readHunks(lines, r.open); !closed {
 			err = errors.New("a diff is never closed: the answer was cut off")
@@ -145,16 +153,20 @@ func (r *reader) unindented(lines []string, n int) []string {
 	return lines
 }
 
+// inner returns the block that holds a diff. A patch has an end of its own, so it is as good as one.
 func (r *reader) inner() *fence {
-	if r.open == nil {
-		return nil
+	switch {
+	case r.open != nil:
+		return &fence{mark: r.open.mark}
+	case r.inPatch:
+		return &fence{mark: "```"}
 	}
-	return &fence{mark: r.open.mark}
+	return nil
 }
 
 func (r *reader) readFence(opening fence, lines []string) (int, error) {
 	if r.open != nil && opening.closes(*r.open) {
-		r.open = nil
+		r.open, r.inPatch = nil, false
 		return 1, nil
 	}
 	if len(lines) == 1 {
@@ -174,8 +186,11 @@ func (r *reader) readFence(opening fence, lines []string) (int, error) {
 			"or the file holds a fence and needs a longer one around it", file.Path)
 	}
 	if opening.info == "diff" && !strings.HasSuffix(file.Path, ".diff") {
+		var n int
 		file.diff = true
-		file.hunks, _, _ = readHunks(body, &opening)
+		if file.hunks, n, _ = readHunks(body, &opening); n < len(body) {
+			return 0, fmt.Errorf("the diff of %s runs into another: give each its --- and +++ lines", file.Path)
+		}
 	} else {
 		file.Content = content(body, opening.indent)
 	}

@@ -49,6 +49,7 @@ func between(old, fresh []string) (h hunk) {
 			h.lines = append(h.lines, hunkLine{op, line})
 		}
 	}
+	h.searched = true
 	at := 0
 	for _, change := range textdiff.Compare(old, fresh) {
 		add(' ', old[at:change.OldStart])
