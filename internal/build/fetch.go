@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,6 +69,32 @@ func (j *job) resolve(ctx context.Context, tree git.Tree) (r resolution, questio
 	}
 	r, err = j.fetch(ctx, request, r.Tree)
 	return r, "", err
+}
+
+// checkAgreed fails for code whose dependencies no person has agreed to. No tool may run on it, since
+// Cargo, Maven and others fetch what they lack wherever the network is open.
+func (j *job) checkAgreed(ctx context.Context, tree git.Tree, changes []git.Change) error {
+	since, err := j.Repo.Diff(ctx, j.code(), tree)
+	if err != nil {
+		return err
+	}
+	if j.resolved().Files != nil && !slices.ContainsFunc(since, func(c git.Change) bool { return isAboutDependencies(c.Path) }) {
+		return nil
+	}
+	base, err := j.Repo.Files(ctx, j.settings.Snapshot.Tree)
+	if err != nil {
+		return err
+	}
+	request, err := deps.Read(base, changes)
+	if err != nil {
+		return err
+	}
+	editsLock := slices.ContainsFunc(since, func(c git.Change) bool { return deps.IsLock(c.Path) })
+	if editsLock || request.Manifests != nil && request.Key() != j.Agreed {
+		return errors.New("nothing was run: the code changes dependencies, and a person must agree before any is fetched. " +
+			"Finish the code and call complete; the checks and tests run after their yes")
+	}
+	return nil
 }
 
 func isAboutDependencies(path string) bool { return deps.IsManifest(path) || deps.IsLock(path) }

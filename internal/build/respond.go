@@ -175,6 +175,9 @@ func (j *job) sinceSnapshot(ctx context.Context, edits git.Edits) (all git.Edits
 	if err != nil {
 		return nil, "", err
 	}
+	if err := j.checkAgreed(ctx, tree, changes); err != nil {
+		return nil, "", err
+	}
 	all = git.Edits{}
 	for _, change := range changes {
 		if _, isReused := all[change.OldPath]; !isReused {
