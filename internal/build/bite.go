@@ -16,10 +16,10 @@ import (
 
 // judgeBite holds a feature to having a test that shows it. What a better test could mend is refused;
 // what pawl cannot tell goes to a person.
-func (j *job) judgeBite(ctx context.Context, g *judgement, tree git.Tree, changes []git.Change, removed *removal) (err error) {
+func (j *job) judgeBite(ctx context.Context, g *judgement, plan string, tree git.Tree, changes []git.Change, removed *removal) (err error) {
 	trial := &bite.Trial{Repo: j.Repo, Tree: tree, Changes: changes, IsTest: j.isTest, Keep: isAboutDependencies, Run: j.Prover.RunTests}
 	gist, _, _ := strings.Cut(j.settings.Brief.Task, "\n\n")
-	trial.Named = wordsOf(gist)
+	trial.Named, trial.Plan, trial.Alike = wordsOf(gist), plan, len(g.Witnesses) == 0 && g.Evidence == proof.Compared
 	_, trial.Uncontained = j.Prover.Pool.Contained()
 	if trial.Before, trial.After, err = j.Prover.TestReports(ctx, j.settings.Snapshot.Tree, tree); err != nil {
 		return err
@@ -32,10 +32,15 @@ func (j *job) judgeBite(ctx context.Context, g *judgement, tree git.Tree, change
 	switch missed := b.With(bite.Missed); {
 	case len(b.New) == 0:
 		fault = j.untested(g, changes, removed)
+	case b.Unshown != nil:
+		fault.Detail = "the new tests still pass with " + someOf(b.Unshown) + " as it was before"
+		fault.Remedy = "test an input on which the old and the new code differ, or leave a function as it was if it need not change"
 	case b.Unchecked != nil:
 		missed = slices.DeleteFunc(missed, func(b bite.Break) bool { return !slices.Contains(g.Bite.Unchecked, b.Function) })
 		fault.Detail, fault.Output = "the new tests still pass when the result of "+someOf(b.Unchecked)+" is wrong", listBreaks(missed)
-		fault.Remedy = "have a test compare what is returned with the exact value that the task asks for"
+		fault.Remedy = "have a test call it, and compare what it returns or does with exactly what the task asks for"
+	case b.Untried != nil && len(b.Biting) > 0:
+		fault = proof.Fault{Result: proof.NeedsReview, Detail: "pawl ran out of breaks before it saw a test of " + someOf(b.Untried)}
 	case len(b.Biting) > 0 && len(b.Breaks) > 0:
 		g.add(biteObligation, fmt.Sprintf("%s failed without the change, and again when it was broken", someOf(b.Biting)))
 		return nil
@@ -48,7 +53,7 @@ func (j *job) judgeBite(ctx context.Context, g *judgement, tree git.Tree, change
 	case b.Unbroken != "":
 		fault = proof.Fault{Result: proof.NeedsReview, Detail: "nothing shows that the new tests would notice wrong code: " + b.Unbroken}
 	default:
-		fault = proof.Fault{Result: proof.NeedsReview, Detail: "broken code made the new tests crash, but never fail a check"}
+		fault = proof.Fault{Result: proof.NeedsReview, Detail: "broken code made the new tests crash, or see that a result was missing, but never check a value"}
 		fault.Output = listBreaks(b.Breaks)
 	}
 	g.add(biteObligation, "", fault)

@@ -105,7 +105,7 @@ func (j *job) judgeCode(ctx context.Context, r resolution) (*judgement, error) {
 	case answer.Refactor:
 		g.add(kindObligation, "a refactor, and "+string(g.Evidence), unshownRefactor(g)...)
 	default:
-		err = j.judgeBite(ctx, g, r.Tree, changes, removed)
+		err = j.judgeBite(ctx, g, plan, r.Tree, changes, removed)
 		g.excuseTests(j.isTest)
 	}
 	return g, err

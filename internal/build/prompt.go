@@ -54,7 +54,8 @@ const (
 
 var kindForms = map[answer.Kind]string{
 	answer.Feature: "It is also refused unless its tests bite: they must fail without the change, and fail again when the engine " +
-		"breaks the new code on purpose. So have them compare results with exact values. A removal needs no new test.",
+		"breaks the new code on purpose. So have them compare results with exact values, for each new function that the task " +
+		"or the plan names. A removal needs no new test.",
 	answer.Refactor: "As the plan declares a refactor, it is also refused if it changes what the code does, or what a test expects.",
 	answer.Docs:     "As the plan declares a change to docs, it is also refused if it changes any code.",
 }

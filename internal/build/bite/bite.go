@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/testrun"
 )
 
@@ -24,7 +26,11 @@ type Trial struct {
 	// Keep tells the files besides tests that stay when the change is taken away, such as manifests.
 	Keep func(path string) bool
 	// Named are the words of the task. A function of such a name must have a test, whatever else has one.
+	// So must a new function that Plan has in backticks.
 	Named map[string]bool
+	Plan  string
+	// Alike says that the old functions were compared with what they were, and no difference was found.
+	Alike bool
 	Run   func(context.Context, git.Tree, testrun.Options) (*testrun.Report, error)
 	// Uncontained says why broken code, which may do anything, cannot be run safely. None is run then.
 	Uncontained string
@@ -52,6 +58,7 @@ type Break struct {
 	Tests []string `json:"tests,omitempty"`
 
 	aim   aim
+	file  *file
 	apply func() string
 }
 
@@ -67,8 +74,12 @@ type Result struct {
 	// whose own check fails without the change.
 	Biting []string `json:"biting_tests"`
 	Breaks []Break  `json:"breaks"`
-	// Unchecked names the functions that the new tests call or the task names, and whose results no test looks at.
+	// Unchecked names the functions that the new tests call or the task or plan names, and that can be wrong unnoticed.
 	Unchecked []string `json:"unchecked,omitempty"`
+	// Unshown names the edited functions whose edit the new tests pass without.
+	Unshown []string `json:"unshown,omitempty"`
+	// Untried names the functions that must have a test, and that the limit of runs left undecided.
+	Untried []string `json:"untried,omitempty"`
 	// Unbroken says why no code was broken, if none was.
 	Unbroken string `json:"unbroken,omitempty"`
 }
@@ -88,7 +99,7 @@ const (
 func (t *Trial) Judge(ctx context.Context) (*Result, error) {
 	r := &Result{New: []string{}, Biting: []string{}, Breaks: []Break{}}
 	change := read(t.Changes, t.IsTest)
-	change.named = t.Named
+	change.asked, change.planned = t.Named, namesIn(t.Plan)
 	without, err := t.withoutChange(ctx)
 	if err != nil {
 		return nil, err
@@ -96,13 +107,16 @@ func (t *Trial) Judge(ctx context.Context) (*Result, error) {
 	if r.New = append(r.New, t.newTests(without, change)...); len(r.New) == 0 {
 		return r, nil
 	}
+	_, failWithout := outcomeOf(without, r.New, t.textOf(change, nil))
 	if r.Unbroken = t.Uncontained; r.Unbroken == "" {
-		if err := t.breakCode(ctx, r, change.targets(t.After.Coverage)); err != nil {
+		targets := change.targets(t.After.Coverage)
+		if err := t.breakCode(ctx, r, change, targets); err != nil {
 			return nil, err
 		}
+		r.Unshown = t.unshown(targets, failWithout != nil)
 	}
 	if len(r.Breaks) == 0 {
-		_, r.Biting = outcomeOf(without, r.New)
+		r.Biting = failWithout
 	}
 	r.Biting = append([]string{}, slices.Compact(slices.Sorted(slices.Values(r.Biting)))...)
 	return r, nil
@@ -160,7 +174,7 @@ func (t *Trial) newTests(without *testrun.Report, change *change) []string {
 	return own
 }
 
-func (t *Trial) breakCode(ctx context.Context, r *Result, targets []*target) error {
+func (t *Trial) breakCode(ctx context.Context, r *Result, change *change, targets []*target) error {
 	r.Unbroken = "pawl found nothing in the change that it knows how to break"
 	if len(targets) == 0 {
 		return nil
@@ -178,30 +192,62 @@ func (t *Trial) breakCode(ctx context.Context, r *Result, targets []*target) err
 	}
 	patience, runs := time.Minute+5*time.Since(started), 0
 	for _, target := range targets {
-		if len(r.Biting) > 0 && !target.needed && time.Since(started) > timeForOptional {
+		if len(r.Biting) > 0 && !target.needed() && time.Since(started) > timeForOptional {
 			break
 		}
-		for _, b := range target.breaks[:min(len(target.breaks), maxRunsEach, maxRuns-runs)] {
-			runs++
-			if b.Outcome, b.Tests, err = t.try(ctx, b, tests, patience); err != nil {
-				return err
+		own, isCutShort := 0, false
+		for _, b := range target.breaks {
+			if own == maxRunsEach || !target.wants(b, len(r.Biting) > 0) {
+				continue
 			}
-			if b.Outcome != invalid {
-				r.Breaks, r.Biting, r.Unbroken = append(r.Breaks, b), append(r.Biting, b.Tests...), ""
-				target.learn(b)
-			}
-			if target.checked && len(r.Biting) > 0 {
+			if isCutShort = runs == maxRuns; isCutShort {
 				break
 			}
+			runs, own = runs+1, own+1
+			if b.Outcome, b.Tests, err = t.try(ctx, change, &b, tests, patience); err != nil {
+				return err
+			}
+			r.note(b)
+			target.seen[sighting{b.aim, b.Outcome}] = true
 		}
-		if target.needed && target.ignored && !target.checked {
+		switch {
+		case !target.needed():
+		case target.unchecked():
 			r.Unchecked = append(r.Unchecked, target.name)
+		case isCutShort && !target.checked():
+			r.Untried = append(r.Untried, target.name)
 		}
 	}
 	return nil
 }
 
-func (t *Trial) try(ctx context.Context, b Break, tests []string, patience time.Duration) (Outcome, []string, error) {
+// note records a break that ran. To notice that there is no result at all is not to bite.
+func (r *Result) note(b Break) {
+	if b.Outcome == invalid {
+		return
+	}
+	if r.Breaks, r.Unbroken = append(r.Breaks, b), ""; b.aim != absence && b.aim != entry {
+		r.Biting = append(r.Biting, b.Tests...)
+	}
+}
+
+// unshown returns the edited functions that the tests are about, and that they also accept as they were. Such a test
+// is new only because it imports a new name or shares a file with the code. An edit may also just make room for a
+// feature, so one that the task does not name passes if the tests show the feature elsewhere.
+func (t *Trial) unshown(targets []*target, failsWithout bool) (names []string) {
+	shownElsewhere := failsWithout || slices.ContainsFunc(targets, func(other *target) bool {
+		return other.checked() && (other.called || other.asked || !other.isNew)
+	})
+	for _, one := range targets {
+		isSubject := one.asked || one.called && one.planned && !t.Alike || (one.called || one.planned) && !shownElsewhere
+		if isSubject && one.asBefore() {
+			names = append(names, one.name)
+		}
+	}
+	return names
+}
+
+func (t *Trial) try(ctx context.Context, change *change, b *Break, tests []string, patience time.Duration) (Outcome, []string, error) {
 	tree, err := t.Repo.Write(ctx, t.Tree, git.Edits{b.Path: []byte(b.apply())})
 	if err != nil {
 		return "", nil, err
@@ -217,6 +263,26 @@ func (t *Trial) try(ctx context.Context, b Break, tests []string, patience time.
 	case err != nil:
 		return "", nil, err
 	}
-	outcome, noticing := outcomeOf(report, tests)
+	outcome, noticing := outcomeOf(report, tests, t.textOf(change, b))
+	// A test that compares the whole result is more than one that there is a result.
+	if b.aim == absence && slices.ContainsFunc(noticing, func(name string) bool { return comparedValues.MatchString(report.Output[name]) }) {
+		b.aim = result
+	}
 	return outcome, noticing, nil
+}
+
+// textOf returns what finds a changed file by the end of its path, as it is with a break in it, if any.
+func (t *Trial) textOf(change *change, b *Break) testSource {
+	return func(name string) (*source.File, bool) {
+		for _, f := range change.all {
+			if !strings.HasSuffix("/"+f.fresh.Path, "/"+name) {
+				continue
+			}
+			if b != nil && b.file == f {
+				return source.Parse(b.Path, []byte(b.apply())), false
+			}
+			return f.fresh, t.IsTest(f.fresh.Path)
+		}
+		return nil, false
+	}
 }

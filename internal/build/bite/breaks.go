@@ -15,18 +15,23 @@ import (
 type aim int
 
 const (
-	result    aim = iota // what a function returns
-	undoing              // an edit of an old function, taken back
+	undoing   aim = iota // an old function, put back as it was
+	result               // what a function returns, made another value of its type
+	blank                // the same with no field set, where the function takes nothing and so may be right to return that
+	absence              // what it returns, made null or empty
+	entry                // whether it runs at all
 	effect               // a statement, left out
 	value                // a literal or an operator
 	condition            // which way a branch goes, or what it raises
 )
 
+func (a aim) isResult() bool { return a == result || a == blank || a == absence }
+
 // A dialect is how breaks are written in a language. In each form, %s is the code as it was.
 type dialect struct {
 	negation, omission string
-	// skew returns the form that changes a function's result, given the function's head, or "".
-	skew func(head source.Tokens) string
+	// skew returns the forms that change a function's result, given the function's head.
+	skew func(head source.Tokens) skews
 }
 
 var dialects = map[source.Language]dialect{
@@ -51,36 +56,49 @@ var (
 func (f *file) breaks() (all []Break) {
 	d := dialects[f.fresh.Language]
 	for _, s := range f.fresh.Statements {
+		all = append(all, f.undoing(s)...)
 		isChanged := slices.ContainsFunc(s.Tokens, func(t source.Token) bool { return f.changed[t.Line] })
 		if !isChanged || s.Kind == source.Import || s.Kind == source.Attribute || s.Kind == source.Type || isInlineTest(s) {
 			continue
 		}
-		if returned, function := returnedBy(s); returned != nil && d.skew != nil && d.skew(function.Tokens) != "" {
-			all = append(all, f.wrap(s, returned, d.skew(function.Tokens), result, "a wrong result"))
-		}
+		all = append(append(all, f.results(s, d.skew)...), f.entries(s)...)
 		if tested := conditionOf(s); len(tested) > 0 {
 			all = append(all, f.wrap(s, tested, d.negation, condition, "the condition turned round"))
 		}
 		if isOmissible(s) {
-			all = append(all, f.wrap(s, trimmed(s.Tokens), d.omission, aimIn(s, effect), "the statement left out"))
+			all = append(all, f.wrap(s, trimmed(s.Tokens), d.omission, aimOfOmitting(s), "the statement left out"))
 		}
 		all = append(all, f.tokenBreaks(s)...)
 	}
-	return slices.Concat(all, f.goResults(), f.undoings())
+	if f.fresh.Language == source.Go {
+		all = append(all, f.goResults()...)
+	}
+	return all
+}
+
+// housekeeping matches the statements that good tests do not look at.
+var housekeeping = regexp.MustCompile(`(?i)^(?:\w+\.)*_?(?:s?log(?:ger|ging)?|tracing|trace|debug|info|warn)[.:!]|^defer\b|\.r?(?:un)?lock\(\)`)
+
+// aimOfOmitting counts as an effect only what outlasts the function: without a variable, it merely crashes.
+func aimOfOmitting(s *source.Statement) aim {
+	if target, _ := s.Assignment(); len(target) > 0 && target.Index(".", "[") < 0 && s.File.Language != source.Java {
+		return value
+	}
+	return aimIn(s, effect)
 }
 
 func aimIn(s *source.Statement, usual aim) aim {
-	if s.Kind == source.Branch || s.Kind == source.Throw {
+	if s.Kind == source.Branch || s.Kind == source.Throw || housekeeping.MatchString(s.Tokens.Shape()) {
 		return condition
 	}
 	return usual
 }
 
 func (f *file) replace(line, start, end int, with string, at aim, what string) Break {
-	b := Break{Path: f.fresh.Path, Line: line, What: what, aim: at}
+	b := Break{Path: f.fresh.Path, Line: line, What: what, aim: at, file: f}
 	b.apply = func() string { return f.fresh.Text[:start] + with + f.fresh.Text[end:] }
 	if s := f.fresh.Around(line); s != nil && s.Function() != nil {
-		b.Function = strings.TrimPrefix(s.Function().Owner()+"."+s.Function().Name, ".")
+		b.Function = qualified(s.Function())
 	}
 	return b
 }
@@ -147,9 +165,10 @@ func isOmissible(s *source.Statement) bool {
 }
 
 func (f *file) tokenBreaks(s *source.Statement) (all []Break) {
+	usual := aimIn(s, value)
 	for i, token := range s.Tokens {
 		was := f.fresh.Text[token.Offset:token.End]
-		now, at := "", aimIn(s, value)
+		now, at := "", usual
 		switch spaced := i > 0 && s.Tokens[i-1].End < token.Offset; {
 		case !f.changed[token.Line], s.Kind == source.Function && !s.Tokens[:i].Has("=") && !s.Tokens[:i].Has("=>"):
 		case token.Kind == source.String:
@@ -192,21 +211,31 @@ func misspelt(literal string, token source.Token) string {
 	return literal[:quote+1] + "Z" + literal[quote+1:]
 }
 
-// undoings take back each edit that lies inside an old function.
-func (f *file) undoings() (all []Break) {
-	old, fresh := textdiff.Lines([]byte(f.old.Text)), textdiff.Lines([]byte(f.fresh.Text))
-	for _, h := range f.hunks {
-		s := f.fresh.Around(h.NewStart + 1)
-		if s == nil || s.Function() == nil || isInlineTest(s) || f.changed[s.Function().Line] || h.NewEnd > s.Function().End {
-			continue
+// undoing puts an edited function back as it was, unless its parameters changed, and with them its calls.
+func (f *file) undoing(s *source.Statement) []Break {
+	if s.Kind != source.Function || isInlineTest(s) {
+		return nil
+	}
+	var old *source.Statement
+	for _, twin := range f.oldFunctions[qualified(s)] {
+		if slices.EqualFunc(twin.All(), s.All(), func(a, b *source.Statement) bool { return a.Key == b.Key && len(a.Children) == len(b.Children) }) {
+			return nil
 		}
-		start, end := len(strings.Join(fresh[:h.NewStart], "")), len(strings.Join(fresh[:h.NewEnd], ""))
-		b := f.replace(h.NewStart+1, start, end, strings.Join(old[h.OldStart:h.OldEnd], ""), undoing, "this edit taken back")
-		if !source.SameTokens(b.Path, []byte(f.fresh.Text), []byte(b.apply())) {
-			all = append(all, b)
+		if old == nil && slices.Equal(twin.Parameters(), s.Parameters()) {
+			old = twin
 		}
 	}
-	return all
+	if old == nil || len(s.Tokens) == 0 {
+		return nil
+	}
+	start, with := s.Tokens[0].Offset, old.Text()
+	if at := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Is(s.Name) }); f.fresh.Language == source.Go && at > 0 {
+		// The new text stays under no name, since Go refuses an import that nothing uses.
+		with += "\n" + s.Text()[:s.Tokens[at].Offset-start] + "_" + s.Text()[s.Tokens[at].End-start:]
+	}
+	b := f.replace(s.Line, start, start+len(s.Text()), with, undoing, "the function as it was")
+	b.Function = qualified(s)
+	return []Break{b}
 }
 
 var (
