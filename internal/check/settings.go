@@ -178,7 +178,7 @@ func members(files *git.Files, root string, top *configedit.Document) []string {
 			add(name)
 		}
 	}
-	for i := 0; i < len(found); i++ {
+	for i := 0; i != len(found); i++ { // It grows as it is read.
 		content, _ := files.Read(found[i])
 		for _, match := range pathDependency.FindAllSubmatch(content, -1) {
 			add(path.Join(path.Dir(found[i]), string(match[1]), base))

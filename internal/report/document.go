@@ -161,3 +161,14 @@ func (d *Document) Scale(n, full int) int {
 	}
 	return (n*full + largest - 1) / largest
 }
+
+// Headline returns the first sentence of the summary.
+func (d *Document) Headline() string {
+	if first, _, more := strings.Cut(d.Summary, ". "); more {
+		return first + "."
+	}
+	return d.Summary
+}
+
+// Subhead returns the rest of the summary.
+func (d *Document) Subhead() string { return strings.TrimSpace(d.Summary[len(d.Headline()):]) }

@@ -144,11 +144,26 @@ func (t *Terminal) quote(output string, limit int, toneOf func(line string) Tone
 		shown := strings.ReplaceAll(line, "\t", "    ")
 		if room := t.columns - ansi.StringWidth(margin); room >= minWidth {
 			// What carries on a long line is indented past the column of a diff's signs.
-			shown = strings.ReplaceAll(ansi.Hardwrap(shown, room-len(Indent), true), "\n", "\n"+Indent)
+			shown = strings.Join(breakLine(shown, room-len(Indent)), "\n"+Indent)
 		}
 		for part := range strings.SplitSeq(shown, "\n") {
 			t.Printf("%s%s\n", margin, t.Paint(toneOf(line), part))
 		}
+	}
+}
+
+// breakLine cuts a line to a width, after a space if one is near. It drops nothing.
+func breakLine(line string, width int) (parts []string) {
+	const mostBytesPerColumn = 32
+	for {
+		head := ansi.Truncate(line[:min(len(line), width*mostBytesPerColumn)], width, "")
+		if head == line || head == "" {
+			return append(parts, line)
+		}
+		if space := strings.LastIndexByte(head, ' '); space > len(head)*2/3 {
+			head = head[:space+1]
+		}
+		parts, line = append(parts, head), line[len(head):]
 	}
 }
 

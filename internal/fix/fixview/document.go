@@ -108,6 +108,9 @@ func (c fixCards) attempt(attempt fix.Case) report.Card {
 	if attempt.Directive {
 		patchTitle = "The directive that approval adds"
 	}
+	if attempt.By == fix.Linter {
+		attempt.FilesExamined = nil // They are those of its patch.
+	}
 	card := report.Card{
 		Title: c.placeOf(attempt.Findings),
 		Facts: report.Facts(
@@ -160,6 +163,9 @@ func (c fixCards) patch(patch fix.Landed) report.Card {
 	if patch.Repeat {
 		author = "repeat"
 	}
+	if strings.HasPrefix(patch.ReadWhy, "no test was seen") {
+		patch.ReadWhy = "" // The grade and the untested lines say so.
+	}
 	return report.Card{
 		Title: c.placeOf(patch.Findings), Detail: patch.Rule,
 		Tags: []report.Tag{report.Normal.Tag(author), evidenceTones[patch.Evidence].Tag(string(patch.Evidence))},
@@ -203,6 +209,9 @@ func (c fixCards) findings(ids []string) report.Fact {
 	for i, id := range ids {
 		f := c.entries[id]
 		lines[i] = fmt.Sprintf("%s: %s (%s, %s)", report.Place(f.Path, f.Line), f.Message, f.Rule, id)
+	}
+	if len(lines) == 1 {
+		return report.Prose("Finding", lines...)
 	}
 	return report.Prose("Findings", lines...)
 }

@@ -3,6 +3,7 @@ package fixview
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +15,21 @@ import (
 	"github.com/pawl/pawl/internal/text"
 )
 
-// pageSize is how many of the rest a review opens at a time.
-const pageSize = 20
+const (
+	// pageSize is how many of the rest a review opens at a time.
+	pageSize = 20
+	// outputLines keeps what a proof said from pushing its patch off the screen.
+	outputLines = 8
+)
+
+// What the answers do, by the cause of an escalation. With no cause, the fixes are on the branch.
+var effects = map[fix.Cause]string{
+	"":            "Approving notes that you have read it. Rejecting takes it off the branch.",
+	fix.ForReview: "It is not on the branch. Approving adds it, and rejecting keeps later runs from trying again.",
+	fix.Disputed:  "Approving adds the directive. Rejecting keeps later runs from trying again.",
+}
+
+const effectWithoutPatch = "It is not on the branch, and cannot be approved. Rejecting keeps later runs from trying again."
 
 // A Question is patches of one shape that stand alike, so that one answer does for all. The first is the example.
 type Question struct {
@@ -23,6 +37,7 @@ type Question struct {
 	Approvable bool
 	// standing says whether the patches are on the branch, or else why not.
 	rule, standing, shape string
+	cause                 fix.Cause
 	members               []member
 }
 
@@ -55,7 +70,9 @@ func Questions(r *fix.Result, patches []fix.Landed) []Question {
 			// What a model says of one finding says nothing of the next.
 			if _, known := byShape[attempt.Shape]; !known || attempt.Shape == "" || e.Cause != fix.ForReview && e.Cause != fix.Refused {
 				byShape[attempt.Shape] = len(questions)
-				questions = append(questions, Question{Approvable: e.Cause.Approvable(), rule: e.Rule, standing: cause(e), shape: attempt.Shape})
+				questions = append(questions, Question{
+					Approvable: e.Cause.Approvable(), rule: e.Rule, standing: cause(e), shape: attempt.Shape, cause: e.Cause,
+				})
 			}
 			questions[byShape[attempt.Shape]].add(member{
 				findings: attempt.Findings, diff: attempt.Patch, witnesses: attempt.Witnesses, card: cards.attempt(attempt),
@@ -130,16 +147,25 @@ func DrawQuestion(t *report.Terminal, q Question, position string) {
 		if block.Diff {
 			t.Diff(block.Text, 0)
 		} else {
-			t.Block(block.Text, report.OutputLines)
+			t.Block(block.Text, outputLines)
 		}
 	}
 	if q.Size() > 1 {
 		t.Hang("", t.Paint(report.Strong, q.others())+t.Paint(report.Faint, " (shape "+q.shape+")"))
 	}
+	t.Hang("", t.Paint(report.Faint, cmp.Or(effects[q.cause], effectWithoutPatch)))
 }
 
+// witnessLead matches the word before a result of a witness, below which its further lines must not start.
+var witnessLead = regexp.MustCompile(`^(before|now): +`)
+
 func drawFact(t *report.Terminal, indent string, fact report.Fact) {
-	t.Hang(indent+t.Paint(report.Faint, fmt.Sprintf("%-13s", fact.Label)), text.Safe(strings.Join(fact.Values, "\n")))
+	label := fact.Label
+	for _, value := range fact.Values {
+		lead := witnessLead.FindString(value)
+		t.Hang(indent+t.Paint(report.Faint, fmt.Sprintf("%-13s%s", label, lead)), text.Safe(value[len(lead):]))
+		label = ""
+	}
 }
 
 // others says what an answer is for besides the example.

@@ -33,7 +33,7 @@ func GradeFacts(g proof.Grade) []report.Fact {
 	} else {
 		facts = append(facts, report.Facts(report.Prose("Read it", g.ReadWhy))...)
 		if !strings.Contains(g.ReadWhy, g.Shortfall) {
-			facts = append(facts, report.Prose("No better", g.Shortfall))
+			facts = append(facts, report.Prose("Not compared", g.Shortfall))
 		}
 	}
 	return append(facts, report.Facts(report.Code("Untested", Places(g.Untested)...))...)
