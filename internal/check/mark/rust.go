@@ -34,7 +34,8 @@ func needsBraces(s *source.Statement) bool {
 	if takesAttribute(s) || s.Kind == source.Attribute || s.Tokens[0].Is("else") {
 		return false
 	}
-	after, _, _ := strings.Cut(s.File.Text[s.Tokens[0].Offset+len(s.Text()):], "\n")
+	end := min(s.Tokens[0].Offset+len(s.Text()), len(s.File.Text))
+	after, _, _ := strings.Cut(s.File.Text[end:], "\n")
 	if after = strings.TrimSpace(after); after != "" && !strings.HasPrefix(after, "//") {
 		return false
 	}
