@@ -88,6 +88,18 @@ func (l *goListing) codeOf(place, function string) string {
 	return ""
 }
 
+// namesIn lists what the code at a place refers to, and so has not inlined.
+func (l *goListing) namesIn(place string) (names []string) {
+	for _, symbol := range l.functions[place] {
+		for _, r := range symbol.relocations {
+			names = append(names, lastName(r.target))
+		}
+	}
+	return names
+}
+
+func lastName(qualified string) string { return qualified[strings.LastIndexByte(qualified, '.')+1:] }
+
 // digest takes unnamed symbols by their content, and others by name. It is not whole if the listing lacks one.
 func (s *goSymbol) digest(visited map[*goSymbol]int) (code string, whole bool) {
 	visited[s] = len(visited)

@@ -63,7 +63,7 @@ func (f *goFile) line(at token.Pos) int { return f.positions.PositionFor(at, fal
 
 // declare adds the unit of a name. The same tokens in another file may mean other imports.
 func (f *goFile) declare(node ast.Node, name string, u unit) {
-	u.name, u.source = f.scope+name, digest(f.name, u.source)
+	u.name, u.source, u.word = f.scope+name, digest(f.name, u.source), lastName(name)
 	if name == "_" || name == "init" {
 		f.nameless++
 		u.name, u.inert = fmt.Sprint(f.name, " ", name, f.nameless), false
@@ -78,7 +78,9 @@ func (f *goFile) addFunction(d *ast.FuncDecl) {
 		name = receiver + "." + name
 	}
 	u := unit{source: f.tokens(d), inert: d.Recv == nil}
-	code := f.listing.codeOf(fmt.Sprint(f.seenAs, ":", f.line(d.Pos())), d.Name.Name)
+	place := fmt.Sprint(f.seenAs, ":", f.line(d.Pos()))
+	code := f.listing.codeOf(place, d.Name.Name)
+	u.calls = f.listing.namesIn(place)
 	if code != "" && d.Type.TypeParams == nil && !strings.Contains(receiver, "[") {
 		// Code names a type that the function declares, and does not spell it out.
 		parts := []string{code, f.typesIn(d.Type.Params), f.typesIn(d.Type.Results)}

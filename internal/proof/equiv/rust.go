@@ -122,7 +122,8 @@ func (t cargoTarget) compile(ctx context.Context, c *checkout.Checkout, dir stri
 
 func rustUnits(file *source.File, module *llvmModule, seenAs string) []unit {
 	cutter := statementCutter{
-		file: file,
+		inlines: true,
+		file:    file,
 		holdsFunctions: func(s *source.Statement) bool {
 			return s.Kind == source.Type && (s.Tokens.Has("impl") || s.Tokens.Has("mod") || s.Tokens.Has("trait"))
 		},

@@ -16,8 +16,10 @@ type statementCutter struct {
 	// holdsFunctions tells a body of declarations from one whose order and layout are data.
 	holdsFunctions func(*source.Statement) bool
 	// code stands for a function's compiled body. It is "" where the compiler may have left some of it out.
-	code  func(function *source.Statement) string
-	found []unit
+	code func(function *source.Statement) string
+	// inlines says that the compiler may fold one function into another.
+	inlines bool
+	found   []unit
 }
 
 func (c *statementCutter) units() []unit {
@@ -38,13 +40,18 @@ func (c *statementCutter) cut(scope string, statements []*source.Statement) (nam
 		u := unit{name: name, first: s.Line, last: s.End, source: c.tokens(s)}
 		switch {
 		case s.Kind == source.Function:
-			u.code = c.code(s)
+			if u.code = c.code(s); c.inlines {
+				u.word = s.Name
+			}
 		case c.holdsFunctions(s) && len(s.Children) > 0:
 			// Its head is in its name, and its end decides what it holds.
 			c.found = append(c.found, unit{name: name + " end", first: s.End, last: s.End, source: digest(c.cut(name, s.Children)...)})
 			u.last, u.source = max(s.Children[0].Line-1, s.Line), ""
 		case s.Kind != source.Attribute && s.Kind != source.Import:
 			u.source, previous = digest(previous, u.source), name
+			if end := slices.IndexFunc(s.Tokens, func(t source.Token) bool { return t.Is(":") || t.Is("=") }); end > 0 {
+				u.word = s.Tokens[end-1].Text
+			}
 		}
 		c.found, names = append(c.found, u), append(names, name)
 	}

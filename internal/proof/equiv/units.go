@@ -2,8 +2,10 @@ package equiv
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +33,10 @@ type unit struct {
 	source, code string
 	// inert means that only code which names it can tell whether it exists.
 	inert bool
+	// word is what code calls it, if the compiler may fold it into that code. Calls are the words that its own code
+	// still refers to, where that is known.
+	word  string
+	calls []string
 }
 
 func (c unitCompiler) reads(change git.Change) bool { return path.Ext(change.Path) == c.extension }
@@ -55,6 +61,7 @@ func (c unitCompiler) judge(ctx context.Context, job *Job, files []*file, answer
 		return err
 	}
 	differing := differingUnits(sides)
+	markCancelling(sides, files, differing)
 	for _, f := range files {
 		for side, tree := range job.Trees {
 			units, read := sides[side][f.Path]
@@ -108,6 +115,27 @@ func differingUnits(sides [2]map[string][]unit) map[string]bool {
 		}
 	}
 	return differing
+}
+
+// markCancelling adds the functions whose code may be the same only because their edit undoes another,
+// in a constant or function that was folded into them. That other patch may yet be taken back.
+func markCancelling(sides [2]map[string][]unit, files []*file, differing map[string]bool) {
+	old, moved := map[string]unit{}, map[string]bool{}
+	for _, u := range slices.Concat(slices.Collect(maps.Values(sides[textdiff.Old]))...) {
+		if old[u.name] = u; differing[u.name] {
+			moved[u.word] = true
+		}
+	}
+	for _, f := range files {
+		lines := textdiff.Lines(f.After)
+		for _, u := range sides[textdiff.New][f.Path] {
+			if was, paired := old[u.name]; !paired || differing[u.name] || was.source == u.source {
+				continue
+			}
+			words := word.FindAllString(strings.Join(lines[min(u.first-1, len(lines)):min(u.last, len(lines))], ""), -1)
+			differing[u.name] = slices.ContainsFunc(words, func(w string) bool { return moved[w] && w != u.word && !slices.Contains(u.calls, w) })
+		}
+	}
 }
 
 // touchesAny reports whether a piece has a line in one of the units, or stands for a gap inside it.
