@@ -47,10 +47,26 @@ func (s *Statement) Binds() []string {
 	return declaredNames(s.File.Language, target)
 }
 
+// withoutTypeArguments leaves out the `<K, V>` of a declaration, whose commas part no names.
+func withoutTypeArguments(list Tokens) (kept Tokens) {
+	depth := 0
+	for _, t := range list {
+		switch {
+		case t.Is("<"):
+			depth++
+		case depth > 0 && strings.Trim(t.Text, ">") == "" && t.Kind != String:
+			depth = max(depth-len(t.Text), 0)
+		case depth == 0:
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
 // declaredNames picks the names from a list such as `a, b int`, `{a, b}` or `int a`.
 func declaredNames(language Language, list Tokens) []string {
 	var names []string
-	for _, part := range list.Split(",") {
+	for _, part := range withoutTypeArguments(list).Split(",") {
 		for len(part) > 1 && part[0].Kind != Name && !part[0].Opens() {
 			part = part[1:]
 		}
