@@ -93,7 +93,7 @@ func TestUnusualSites(t *testing.T) {
 			check(t, err)
 			file := filepath.Join(t.TempDir(), "netflix.yaml")
 			check(t, os.WriteFile(file, content, 0o600))
-			mentions(t, newUser(t).run("y y y y", "cancel", file).is(cancel.Completed, 0).asked(4).stderr, "terms of use")
+			mentions(t, newUser(t).run("y y y", "cancel", file).is(cancel.Completed, 0).asked(3).stderr, "terms of use")
 			s.received("POST /cancel")
 		},
 		"a huge page": func(t *testing.T) {
