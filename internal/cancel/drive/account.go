@@ -120,7 +120,13 @@ func (s *Session) readAccount(ctx context.Context, readings int) (err error) {
 	var page snapshot.Page
 	for handed, reload := 0, true; ; {
 		earlier := page
-		if page, err = s.loadAccount(ctx, reload); err != nil {
+		page, err = s.loadAccount(ctx, reload)
+		// Wherever a sign-in has led need not come to rest.
+		if err != nil && !reload && !browser.IsFatal(err) && ctx.Err() == nil {
+			reload = true
+			continue
+		}
+		if err != nil {
 			return err
 		}
 		challenge := s.Service.Challenge(page)

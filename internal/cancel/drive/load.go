@@ -66,7 +66,7 @@ func (s *Session) awaitAccount(ctx context.Context, documents int) (snapshot.Pag
 		case err == nil && time.Since(changed) >= rest && (loaded-documents <= 1 || !busy):
 			return page, nil
 		// A clock or a poll never stops, on a page that works all the same.
-		case err == nil && time.Since(began) > patience+rest && len(page.Controls()) > 0:
+		case err == nil && time.Since(began) > patience+rest && (len(page.Controls()) > 0 || s.Service.Challenge(page) != ""):
 			return page, nil
 		case err == nil && s.mayUnblock && time.Since(changed) >= restTime && s.isBlocked():
 			return page, nil
