@@ -47,31 +47,21 @@ func (j *judge) Prove(ctx context.Context, patches []int) (*search.Objection, er
 		return nil, err
 	}
 	j.last = a
-	for stage := guardStage; stage <= lintStage; stage++ {
-		if objection, err := j.object(ctx, a, stage); objection != nil || err != nil {
-			return objection, err
+	for stage := guardStage; stage <= weighStage; stage++ {
+		if stage == testStage {
+			defer a.trial.GatherEarly(ctx)()
 		}
-	}
-	defer a.trial.GatherEarly(ctx)()
-	for stage := testStage; stage <= weighStage; stage++ {
-		if objection, err := j.object(ctx, a, stage); objection != nil || err != nil {
-			return objection, err
+		faults, err := j.ask(ctx, a, stage)
+		if err != nil {
+			return nil, err
+		}
+		if objection := j.objection(a, stage, j.dropUncleared(a, faults)); objection != nil {
+			j.Observer.Logf(run.Debug, "proof", "%s together: %s", text.Count(len(a.patches), "patch"), objection.Faults[0].Fault)
+			return objection, nil
 		}
 	}
 	j.Observer.Logf(run.Debug, "proof", "%s proved together", text.Count(len(a.patches), "patch"))
 	return nil, nil
-}
-
-func (j *judge) object(ctx context.Context, a *attempt, stage int) (*search.Objection, error) {
-	faults, err := j.ask(ctx, a, stage)
-	if err != nil {
-		return nil, err
-	}
-	objection := j.objection(a, stage, j.dropUncleared(a, faults))
-	if objection != nil {
-		j.Observer.Logf(run.Debug, "proof", "%s together: %s", text.Count(len(a.patches), "patch"), objection.Faults[0].Fault)
-	}
-	return objection, nil
 }
 
 func (j *judge) Repeat(ctx context.Context, patches []int, earlier *search.Objection) (*search.Objection, error) {

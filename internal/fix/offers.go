@@ -85,10 +85,11 @@ func (o *offer) only(base *sources, ours, others []finding.Finding) *offer {
 			holds := func(f finding.Finding) bool {
 				return f.Path == e.Path && f.Line <= line && line <= max(f.Line, f.EndLine)
 			}
-			if slices.ContainsFunc(ours, holds) == slices.ContainsFunc(others, holds) {
+			own := slices.ContainsFunc(ours, holds)
+			if own == slices.ContainsFunc(others, holds) {
 				return nil
 			}
-			isOurs = append(isOurs, slices.ContainsFunc(ours, holds))
+			isOurs = append(isOurs, own)
 		}
 		for len(isOurs) > 0 {
 			head, lines := e, slices.Index(isOurs, !isOurs[0])

@@ -120,7 +120,7 @@ class Change:
     def _shows_in_loading(self) -> bool:
         """Whether loading the module is safe, and shows all that its other imports could change."""
         is_script = any(isinstance(s, (ast.For, ast.While, ast.With, ast.Expr)) and not is_text(s) for s in self.new.tree.body)
-        old, new = ({item for node in outline.tree.body for item in bindings(node).items()} for outline in self.sides)
+        old, new = (outline.imports for outline in self.sides)
         dropped = [origin for _, origin in old - new]
         # Settings, fixtures and entry points are looked up by name, from outside Python's imports.
         may_be_used = not all(map(self.project.is_quiet, dropped)) or self.project.takes_all(self.path) or BY_NAME & self.new.names

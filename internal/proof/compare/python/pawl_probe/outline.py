@@ -173,6 +173,11 @@ class Outline:
         return found
 
     @cached_property
+    def imports(self) -> set[tuple[str, str]]:
+        """Each name that the top level imports, with where it comes from."""
+        return {item for node in self.tree.body for item in bindings(node).items()}
+
+    @cached_property
     def variables(self) -> set[str]:
         """The module's names that its functions change."""
         found: set[str] = set()

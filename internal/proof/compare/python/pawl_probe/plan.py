@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .change import TOP_LEVEL, Change
-from .outline import Outline, Unit, assigned, bindings, is_private, is_text, last_name, uses, walk
+from .outline import Outline, Unit, assigned, is_private, is_text, last_name, uses, walk
 from .project import Project
 from .sites import Marker, Site, changed_statements, comparisons, hook, prepend, report_calls
 from .trim import is_large
@@ -67,7 +67,7 @@ def _add(result: Json, change: Change, marker: Marker) -> None:
 
 
 def _top_level(change: Change) -> Json:
-    old, new = ({item for node in outline.tree.body for item in bindings(node).items()} for outline in change.sides)
+    old, new = (outline.imports for outline in change.sides)
     name = f"the top level of {change.path.rpartition('/')[2]}"
     return {
         "name": name,
