@@ -26,11 +26,13 @@ type judge struct {
 	stayed map[string]proof.Fault
 	// last is the latest attempt at the whole proof.
 	last *attempt
+	// pastLint says that a stage after the checks objected to it, and that the linters had nothing to add.
+	pastLint bool
 	// index is of the base, and is made when a test first fails.
 	index *reach.Index
 }
 
-// The stages of the proof, in the order that they are asked.
+// The stages of the proof, in their usual order.
 const (
 	guardStage = iota
 	lintStage
@@ -42,12 +44,23 @@ const (
 const belowEvidence = "evidence"
 
 func (j *judge) Prove(ctx context.Context, patches []int) (*search.Objection, error) {
+	// The checks have passed more patches than these. They are asked last, so that a further objection spares them a run.
+	if j.pastLint && len(patches) > 1 {
+		objection, err := j.prove(ctx, patches, guardStage, testStage, weighStage, lintStage)
+		if err != nil || objection != nil || !j.last.followedUp {
+			return objection, err
+		}
+	}
+	return j.prove(ctx, patches, guardStage, lintStage, testStage, weighStage)
+}
+
+func (j *judge) prove(ctx context.Context, patches []int, stages ...int) (*search.Objection, error) {
 	a, err := j.attempt(ctx, patches)
 	if err != nil {
 		return nil, err
 	}
-	j.last = a
-	for stage := guardStage; stage <= weighStage; stage++ {
+	j.last, j.pastLint = a, false
+	for _, stage := range stages {
 		if stage == testStage {
 			defer a.trial.GatherEarly(ctx)()
 		}
@@ -57,6 +70,7 @@ func (j *judge) Prove(ctx context.Context, patches []int) (*search.Objection, er
 		}
 		if objection := j.objection(a, stage, j.dropUncleared(a, faults)); objection != nil {
 			j.Observer.Logf(run.Debug, "proof", "%s together: %s", text.Count(len(a.patches), "patch"), objection.Faults[0].Fault)
+			j.pastLint = stage > lintStage && !a.followedUp && len(a.waiting) == 0
 			return objection, nil
 		}
 	}

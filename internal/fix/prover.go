@@ -20,6 +20,7 @@ type Prover interface {
 	// Whether a change holds.
 	Begin(ctx context.Context, claim proof.Claim) (proof.Trial, error)
 	Retest(ctx context.Context, tree git.Tree, tests []string) (proof.Faults, error)
+	Trace(ctx context.Context, tree git.Tree, files git.Edits, tests []string, visit func(test string, ran map[string]map[int]bool) bool) error
 	Breakage(ctx context.Context, claim proof.Claim) (string, error)
 
 	// Whether the checks and tests saw it.

@@ -1,13 +1,36 @@
 package fix
 
 import (
+	"context"
 	"slices"
 
 	"github.com/pawl/pawl/internal/fix/reach"
+	"github.com/pawl/pawl/internal/proof"
 	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
 	"github.com/pawl/pawl/internal/vendored"
 )
+
+func (j *judge) Trace(ctx context.Context, patches []int, tests []string, visit func(test string, ran []int) bool) error {
+	a, err := j.attempt(ctx, patches)
+	if err != nil {
+		return err
+	}
+	harmless := j.sameTokens(a.patches)
+	return j.Prover.Trace(ctx, a.tree, a.contents, tests, func(test string, coverage map[string]map[int]bool) bool {
+		ran := func(e textdiff.Edit) bool {
+			first, last := j.base.lines(e)
+			from, to := wentTo(a.diff, proof.Line{Path: e.Path, Line: first}), wentTo(a.diff, proof.Line{Path: e.Path, Line: last})
+			for line := from.Line; line <= to.Line; line++ {
+				if coverage[from.Path][line] {
+					return true
+				}
+			}
+			return false
+		}
+		return visit(test, slices.DeleteFunc(slices.Clone(a.patches), func(i int) bool { return harmless[i] || !slices.ContainsFunc(j.patches[i].Edits, ran) }))
+	})
+}
 
 // maxIndexedBytes bounds the code that is read to see what tests reach.
 const maxIndexedBytes = 4 << 20

@@ -22,7 +22,7 @@ func anyRan(coverage map[int]bool) bool {
 
 // Unmeasured returns a warning for each runner that gave no coverage of a tree, which says why.
 func (p *Prover) Unmeasured(ctx context.Context, tree git.Tree) (warnings []string, err error) {
-	report, err := p.test(ctx, tree)
+	report, err := p.test(ctx, tree, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +35,11 @@ func (p *Prover) Unmeasured(ctx context.Context, tree git.Tree) (warnings []stri
 // Canary breaks the changed source files that coverage does not vouch for. It returns a warning if the
 // tests do not notice: they then never load that code, or they load the user's original.
 func (p *Prover) Canary(ctx context.Context, base, tree git.Tree) (warning string, err error) {
-	intact, err := p.test(ctx, tree)
+	changes, err := p.Repo.Diff(ctx, base, tree)
 	if err != nil {
 		return "", err
 	}
-	changes, err := p.Repo.Diff(ctx, base, tree)
+	intact, err := p.test(ctx, tree, changes)
 	if err != nil {
 		return "", err
 	}

@@ -16,6 +16,8 @@ type memory struct {
 	brokenTests names
 	// failingTests fail on a base every time, so they judge nothing and what they run is no evidence.
 	failingTests names
+	// changedFiles are those that some tested patch has changed.
+	changedFiles names
 }
 
 // names is a set that is safe for concurrent use.
@@ -48,8 +50,10 @@ func (n *names) has(name string) bool {
 	return n.set[name]
 }
 
-func (n *names) sorted() []string {
+func (n *names) all() map[string]bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return slices.Sorted(maps.Keys(n.set))
+	return maps.Clone(n.set)
 }
+
+func (n *names) sorted() []string { return slices.Sorted(maps.Keys(n.all())) }

@@ -44,7 +44,7 @@ func (t *trial) judgeAll(ctx context.Context, baseline *Baseline) (Grade, error)
 	// The tests run whatever the checks say, so they need not wait for them.
 	var testing errgroup.Group
 	testing.Go(func() error {
-		report, err := t.testPatiently(ctx, t.claim.Tree)
+		report, err := t.testPatched(ctx)
 		t.early = report
 		return err
 	})

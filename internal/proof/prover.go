@@ -28,7 +28,7 @@ type Prover struct {
 	Observer run.Observer
 
 	checkReports recent[*check.Report]
-	testReports  recent[*testrun.Report]
+	testReports  recent[testRun]
 	baseReports  recent[*testrun.Report]
 	compared     compare.Memory
 	memory
@@ -131,15 +131,35 @@ func (p *Prover) runChecks(ctx context.Context, tree git.Tree, options check.Opt
 	return &report, err
 }
 
-func (p *Prover) test(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
-	if report, ok := p.testReports.get(tree); ok {
-		return report, nil
+// A testRun is a run of the whole suite, with the files whose lines it was asked to measure.
+type testRun struct {
+	*testrun.Report
+	measured map[string]bool
+}
+
+// test runs the whole suite, and measures the lines of some changed files. It measures those of earlier
+// changes too, so that the last run of a job can answer for all of it.
+func (p *Prover) test(ctx context.Context, tree git.Tree, changes []git.Change) (*testrun.Report, error) {
+	known, ok := p.testReports.get(tree)
+	if ok && !slices.ContainsFunc(changes, func(c git.Change) bool { return !known.measured[c.Path] }) {
+		return known.Report, nil
 	}
-	report, err := p.runTests(ctx, tree, testrun.Options{Coverage: true, Tolerated: p.failingTests.sorted()})
+	var measured map[string]bool
+	for _, change := range changes {
+		p.changedFiles.add(change.Path)
+	}
+	if len(changes) > 0 {
+		measured = p.changedFiles.all()
+	}
+	report, err := p.runTests(ctx, tree, p.measuring(measured))
 	if err == nil && report.Undecided == "" {
-		p.testReports.put(tree, report)
+		p.testReports.put(tree, testRun{report, measured})
 	}
 	return report, err
+}
+
+func (p *Prover) measuring(files map[string]bool) testrun.Options {
+	return testrun.Options{Coverage: true, Measured: func(path string) bool { return files[path] }, Tolerated: p.failingTests.sorted()}
 }
 
 // testBase is test for a tree that others are judged against. A test that fails there is tried again.
@@ -147,7 +167,7 @@ func (p *Prover) testBase(ctx context.Context, tree git.Tree) (*testrun.Report, 
 	if report, ok := p.baseReports.get(tree); ok {
 		return report, nil
 	}
-	report, err := p.test(ctx, tree)
+	report, err := p.test(ctx, tree, nil)
 	if err == nil {
 		report, err = p.steadyBase(p.rerunner(ctx), tree, report)
 	}
@@ -173,7 +193,11 @@ func (p *Prover) runTests(ctx context.Context, tree git.Tree, options testrun.Op
 		return nil, err
 	}
 	defer checkout.Release()
-	started := time.Now()
+	return p.runTestsIn(ctx, checkout, options)
+}
+
+func (p *Prover) runTestsIn(ctx context.Context, checkout *checkout.Checkout, options testrun.Options) (*testrun.Report, error) {
+	started, tree := time.Now(), checkout.Files.Tree()
 	p.spend(Effort{TestRuns: 1})
 	report, err := p.Tests.Run(ctx, checkout, options)
 	took := p.timed("test", started, "tree %.8s: %d of %s passed", tree, len(namesWith(&report, testrun.Passed)), text.Count(len(report.Tests), "test"))

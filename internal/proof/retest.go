@@ -30,6 +30,31 @@ func (p *Prover) Retest(ctx context.Context, tree git.Tree, tests []string) (Fau
 	return faults, nil
 }
 
+// Trace runs some tests on a tree one at a time, and shows visit the lines of some files that each runs, or nil
+// if it does not fail by itself. It stops once visit returns false. That too only leads a search.
+func (p *Prover) Trace(ctx context.Context, tree git.Tree, files git.Edits, tests []string, visit func(test string, ran map[string]map[int]bool) bool) error {
+	// In one checkout, the code is built once.
+	checkout, err := p.Pool.BorrowForTests(ctx, tree)
+	if err != nil {
+		return err
+	}
+	defer checkout.Release()
+	for _, name := range tests {
+		options := testrun.Options{Only: []string{name}, Coverage: true, Measured: func(path string) bool { return files[path] != nil }}
+		report, err := p.runTestsIn(ctx, checkout, options)
+		if err != nil {
+			return err
+		}
+		if report.Tests[name] != testrun.Failed {
+			report.Coverage = nil
+		}
+		if !visit(name, report.Coverage) {
+			break
+		}
+	}
+	return nil
+}
+
 // failuresFirst orders tests by how much they printed, since one crash makes every later test go missing.
 func failuresFirst(report *testrun.Report, tests []string) []string {
 	return slices.SortedStableFunc(slices.Values(tests), func(a, b string) int { return len(report.Output[b]) - len(report.Output[a]) })

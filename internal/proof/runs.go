@@ -13,7 +13,11 @@ func (p *Prover) TestReports(ctx context.Context, base, tree git.Tree) (before, 
 	if before, err = p.testBase(ctx, base); err != nil {
 		return nil, nil, err
 	}
-	if after, err = p.test(ctx, tree); err == nil && before.Undecided+after.Undecided != "" {
+	changes, err := p.Repo.Diff(ctx, base, tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	if after, err = p.test(ctx, tree, changes); err == nil && before.Undecided+after.Undecided != "" {
 		err = errors.New(before.Undecided + after.Undecided)
 	}
 	return before, after, err

@@ -31,18 +31,18 @@ func (t *trial) judgeTests(ctx context.Context) error {
 	}
 	earlier := len(t.faults)
 	objected := func() bool { return len(t.faults[earlier:].Approved()) > 0 }
-	after, err := t.judgeRun(ctx, before, t.claim.Tree, "")
-	if err != nil || objected() {
+	after, err := t.testPatched(ctx)
+	if err != nil {
 		return err
 	}
-	if edits := t.baseTests(); edits != nil {
-		hybrid, err := t.Repo.Write(ctx, t.claim.Tree, edits)
-		if err != nil {
-			return err
-		}
-		if _, err := t.judgeRun(ctx, before, hybrid, ", as the base wrote it,"); err != nil || objected() {
-			return err
-		}
+	if err := t.judgeRun(ctx, before, after, t.claim.Tree, ""); err != nil || objected() {
+		return err
+	}
+	if err := t.judgeByBaseTests(ctx, before); err != nil || objected() {
+		return err
+	}
+	if after, err = t.measureAgain(ctx, before, after); err != nil {
+		return err
 	}
 	passed := len(namesWith(after, testrun.Passed))
 	switch noJudge := cmp.Or(t.noJudge(after), t.noJudge(before)); {
@@ -60,41 +60,8 @@ func (t *trial) judgeTests(ctx context.Context) error {
 
 func (t *trial) isTest(path string) bool { return source.IsTest(path) || t.Tests.IsScript(path) }
 
-// baseTests returns the edits that put the base's tests back, so that they judge the new source.
-// It returns nil where that would show nothing more, or where they cannot call the new signatures.
-func (t *trial) baseTests() git.Edits {
-	if t.claim.Policy != Fix || t.reading != nil && t.reading.SignatureChanged {
-		return nil
-	}
-	edits := git.Edits{}
-	sourceChanged, testChanged := false, false
-	for _, change := range t.diff.Changes {
-		isTest := t.isTest(change.Path)
-		differs := !source.SameTokens(change.Path, change.Before, change.After)
-		sourceChanged = sourceChanged || !isTest && differs
-		testChanged = testChanged || isTest && differs
-		if isTest && change.NewMode != 0 {
-			edits[change.Path] = nil
-		}
-	}
-	for path, file := range t.diff.byOldPath {
-		if t.isTest(file.Path) {
-			edits[path] = append([]byte{}, file.Before...)
-		}
-	}
-	if !sourceChanged || !testChanged {
-		return nil
-	}
-	return edits
-}
-
-// judgeRun runs the tests on a tree and objects to each that got worse. A qualifier marks a run of
-// the base's tests on the new source.
-func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree git.Tree, qualifier string) (*testrun.Report, error) {
-	after, err := t.testPatiently(ctx, tree)
-	if err != nil {
-		return nil, err
-	}
+// judgeRun objects to each test that got worse on a tree. A qualifier marks a run of the base's tests on the new source.
+func (t *trial) judgeRun(ctx context.Context, before, after *testrun.Report, tree git.Tree, qualifier string) error {
 	broken := len(after.Broken) > len(before.Broken)
 	switch {
 	case after.Undecided != "":
@@ -111,24 +78,48 @@ func (t *trial) judgeRun(ctx context.Context, before *testrun.Report, tree git.T
 			t.object(Tests, problemFault(problem))
 		}
 	default:
-		return after, t.blameTests(ctx, before, after, tree, qualifier)
+		return t.blameTests(ctx, before, after, tree, qualifier)
 	}
-	return after, nil
+	return nil
 }
 
-// testPatiently is test with a deadline drawn from earlier runs, so that a search does not wait out the
-// full timeout at every step towards a fix that loops for ever. A change may add slow tests.
-func (t *trial) testPatiently(ctx context.Context, tree git.Tree) (*testrun.Report, error) {
-	if t.early != nil && tree == t.claim.Tree {
+func (t *trial) testPatched(ctx context.Context) (*testrun.Report, error) {
+	if t.early != nil {
 		return t.early, nil
 	}
+	return t.patiently(ctx, func(ctx context.Context) (*testrun.Report, error) { return t.test(ctx, t.claim.Tree, t.diff.Changes) })
+}
+
+// measureAgain gets back the coverage that was lost to failures for which the patch has been cleared, as
+// those of a test that is flaky or cannot bear to be measured.
+func (t *trial) measureAgain(ctx context.Context, before, after *testrun.Report) (*testrun.Report, error) {
+	cleared := slices.DeleteFunc(worseTests(before, after), func(name string) bool { return after.Tests[name] != testrun.Failed })
+	if len(cleared) == 0 || len(after.Unmeasured) == 0 {
+		return after, nil
+	}
+	measured := t.changedFiles.all()
+	options := t.measuring(measured)
+	options.Tolerated = append(options.Tolerated, cleared...)
+	again, err := t.patiently(ctx, func(ctx context.Context) (*testrun.Report, error) { return t.runTests(ctx, t.claim.Tree, options) })
+	if err != nil || again.Undecided != "" {
+		return after, err
+	}
+	mended := *after
+	mended.Coverage, mended.Unmeasured = again.Coverage, again.Unmeasured
+	t.testReports.put(t.claim.Tree, testRun{&mended, measured})
+	return &mended, nil
+}
+
+// patiently gives a run of the tests a deadline drawn from earlier runs, so that a search does not wait out the
+// full timeout at every step towards a fix that loops for ever. A change may add slow tests.
+func (t *trial) patiently(ctx context.Context, test func(context.Context) (*testrun.Report, error)) (*testrun.Report, error) {
 	if t.claim.Policy == Change {
-		return t.test(ctx, tree)
+		return test(ctx)
 	}
 	patience := t.patience()
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	report, err := t.test(limited, tree)
+	report, err := test(limited)
 	if ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
 		return &testrun.Report{Undecided: "the tests did not end within " + patience.Round(time.Second).String()}, nil
 	}

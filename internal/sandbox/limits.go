@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -51,9 +53,9 @@ func machineMemory() int64 {
 // The kernel's own limits do not serve: an ordinary user may have no cgroup, RLIMIT_NPROC spares root, and
 // RLIMIT_DATA counts the address space that race detectors reserve and never touch.
 func (l Limits) watch(tmp string) func(pid int) string {
-	tmpMeasured := time.Now()
+	tmpMeasured, followed := time.Now(), &family{}
 	return func(pid int) string {
-		processes, memory := measure(pid)
+		processes, memory := followed.measure(pid)
 		switch {
 		case processes > l.Processes:
 			return fmt.Sprintf("started more than %d processes, the limit of sandbox.processes", l.Processes)
@@ -69,10 +71,15 @@ func (l Limits) watch(tmp string) func(pid int) string {
 	}
 }
 
-// measure counts a process with its descendants, and the memory that they hold and no file backs.
-// Orphans count too: both sandboxes have a first process that adopts them.
-func measure(root int) (processes int, memory int64) {
-	children := childrenByParent()
+// A family follows a command and its descendants. Orphans count too: both sandboxes have a first process that adopts them.
+type family struct {
+	// strangers are the machine's other processes, by id. Most stay, and need not be looked at again.
+	strangers map[string]bool
+}
+
+// measure counts the processes, and the memory that they hold and no file backs.
+func (f *family) measure(root int) (processes int, memory int64) {
+	children := f.childrenByParent()
 	for queue := []string{strconv.Itoa(root)}; len(queue) > 0; queue = queue[1:] {
 		processes++
 		status, _ := os.ReadFile("/proc/" + queue[0] + "/status")
@@ -84,22 +91,33 @@ func measure(root int) (processes int, memory int64) {
 		queue = append(queue, children[queue[0]]...)
 		delete(children, queue[0])
 	}
+	// Only what descends from the top is surely a stranger: a parent may have ended while the list was read.
+	for queue := slices.Concat([]string{"0"}, slices.Collect(maps.Keys(f.strangers))); len(queue) > 0; queue = queue[1:] {
+		for _, child := range children[queue[0]] {
+			if child != strconv.Itoa(root) {
+				queue, f.strangers[child] = append(queue, child), true
+			}
+		}
+	}
 	return processes, memory
 }
 
-func childrenByParent() map[string][]string {
-	children := map[string][]string{}
+// childrenByParent leaves out the strangers, and forgets those that have ended, whose ids will be used again.
+func (f *family) childrenByParent() map[string][]string {
+	children, strangers := map[string][]string{}, map[string]bool{}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if number([]byte(entry.Name())) == 0 {
-			continue
-		}
-		// The line reads "PID (NAME) STATE PARENT ...", and NAME may hold anything.
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		if fields := bytes.SplitN(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "), 4); len(fields) == 4 {
-			children[string(fields[2])] = append(children[string(fields[2])], entry.Name())
+		if f.strangers[entry.Name()] {
+			strangers[entry.Name()] = true
+		} else if number([]byte(entry.Name())) != 0 {
+			// The line reads "PID (NAME) STATE PARENT ...", and NAME may hold anything.
+			stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+			if fields := bytes.SplitN(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "), 4); len(fields) == 4 {
+				children[string(fields[2])] = append(children[string(fields[2])], entry.Name())
+			}
 		}
 	}
+	f.strangers = strangers
 	return children
 }
 

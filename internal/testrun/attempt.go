@@ -26,6 +26,8 @@ type attempt struct {
 	options  Options
 	out      string // an empty folder for the runner's reports
 	queue    []step // yet to run
+	// traces means that a failing test's lines count too, since they are wanted for blame and not as evidence.
+	traces bool
 	// explained means that the last exit code, though not 0, tells of no failure.
 	explained bool
 	lacking   string // a tool that turned out not to be installed

@@ -3,9 +3,6 @@ package testrun
 import (
 	"crypto/sha256"
 	"fmt"
-	"go/parser"
-	"go/token"
-	"path"
 	"slices"
 	"strings"
 
@@ -31,34 +28,9 @@ func dataDigest(files *git.Files) string {
 // sourceReaders are the imports through which a test may build or read Go files that are not compiled into it.
 var sourceReaders = strings.Fields(`os/exec go/build go/parser go/packages testscript scripttest gexec icmd analysistest`)
 
-// readsUnseen reports whether the package in dir, or one of the project that it imports, has such an import.
-func readsUnseen(files *git.Files, folders goFolders, dir string) bool {
-	seen := []string{dir}
-	for i := 0; i < len(seen); i++ {
-		for _, imported := range goImports(files, seen[i], i == 0) {
-			if slices.ContainsFunc(sourceReaders, func(reader string) bool { return strings.HasSuffix("/"+imported, "/"+reader) }) {
-				return true
-			}
-			if own := folders.of(imported); own != "" && !slices.Contains(seen, own) {
-				seen = append(seen, own)
-			}
-		}
-	}
-	return false
-}
-
-func goImports(files *git.Files, dir string, withTests bool) []string {
-	var imports []string
-	for _, base := range files.List(dir) {
-		if !strings.HasSuffix(base, ".go") || !withTests && strings.HasSuffix(base, "_test.go") {
-			continue
-		}
-		content, _ := files.Read(path.Join(dir, base))
-		if file, err := parser.ParseFile(token.NewFileSet(), base, content, parser.ImportsOnly); err == nil {
-			for _, spec := range file.Imports {
-				imports = append(imports, strings.Trim(spec.Path.Value, "\"`"))
-			}
-		}
-	}
-	return imports
+// readsUnseen reports whether a package has such an import.
+func readsUnseen(_ string, imports []string) bool {
+	return slices.ContainsFunc(imports, func(imported string) bool {
+		return slices.ContainsFunc(sourceReaders, func(reader string) bool { return imported == reader || strings.HasSuffix(imported, "/"+reader) })
+	})
 }

@@ -1,6 +1,8 @@
 package testrun
 
 import (
+	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -79,15 +81,58 @@ func goPatterns(a *attempt) []string {
 
 func isGoPattern(arg string) bool { return arg == "." || strings.HasPrefix(arg, "./") }
 
-// coveredPackages names every module by its folder, which a downloaded copy of it does not match.
-func coveredPackages(a *attempt) string {
-	patterns := []string{"./..."}
-	for _, dir := range goModules(a.checkout.Files) {
-		if rel, err := filepath.Rel(a.Dir, dir); err == nil && !contains(a.Dir, dir) && !strings.Contains(rel, ",") {
-			patterns = append(patterns, filepath.ToSlash(rel)+"/...")
+// measuredPackages returns the folders of the packages whose lines are asked about.
+func measuredPackages(a *attempt) map[string]bool {
+	dirs := map[string]bool{}
+	for _, name := range a.checkout.Files.Paths() {
+		isSource := strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
+		if a.options.Coverage && isSource && (a.options.Measured == nil || a.options.Measured(name)) {
+			dirs[path.Dir(name)] = true
+		}
+	}
+	return dirs
+}
+
+// maxCovered keeps the list of measured packages within one argument.
+const maxCovered = 500
+
+// coveredPackages names packages by their folders, which a downloaded copy of their module does not match.
+// Too many are named by their modules.
+func coveredPackages(a *attempt, measured map[string]bool) string {
+	dirs, below := slices.Sorted(maps.Keys(measured)), ""
+	if len(dirs) > maxCovered {
+		dirs, below = goModules(a.checkout.Files), "/..."
+	}
+	var patterns []string
+	for _, dir := range dirs {
+		if rel, err := filepath.Rel(a.Dir, dir); err == nil && !strings.Contains(rel, ",") {
+			patterns = append(patterns, "./"+filepath.ToSlash(rel)+below)
 		}
 	}
 	return strings.Join(patterns, ",")
+}
+
+// Beside returns the tests of a report that stand in one package with some files of tests, by file. It returns
+// nil if other tests too may notice an edit to those files: only in Go can nothing else import them.
+func (s *Suite) Beside(report *Report, files []string) map[string][]string {
+	isOther := func(t *target) bool { return t.runner != goRunner }
+	isShared := func(name string) bool { return !strings.HasSuffix(name, "_test.go") || isForeign(name) }
+	if slices.ContainsFunc(s.targets, isOther) || slices.ContainsFunc(files, isShared) {
+		return nil
+	}
+	byFolder, byFile := map[string][]string{}, map[string][]string{}
+	for name := range report.Tests {
+		if match := goTestName.FindStringSubmatch(name); match != nil {
+			dir := cmp.Or(match[1], ".")
+			byFolder[dir] = append(byFolder[dir], name)
+		}
+	}
+	for _, name := range files {
+		if byFile[name] = byFolder[path.Dir(name)]; byFile[name] == nil {
+			return nil
+		}
+	}
+	return byFile
 }
 
 // goFolders maps the import paths of the project's modules to their folders.

@@ -16,8 +16,10 @@ import (
 type goTest struct {
 	*attempt
 	packages []string
+	graph    *goGraph
+	measured map[string]bool   // the folders of the packages whose lines are asked about
 	profile  bool              // measure coverage
-	across   bool              // of every package, whichever the test is in
+	across   bool              // of all those, whichever package the test is in
 	fresh    bool              // reuse no result
 	noVet    bool              // leave out the vetting that `go test` does
 	vetSaid  map[string]string // of each package that did not build with vetting
@@ -25,24 +27,24 @@ type goTest struct {
 }
 
 func firstGoStep(a *attempt) (step, error) {
-	g := goTest{attempt: a, packages: goPatterns(a), fresh: a.options.Fresh, noVet: slices.Contains(a.Args, "-vet=off")}
-	g.noVet = g.noVet || len(a.options.Only) > 0 // Only those tests are asked about.
-	g.profile, g.across = a.options.Coverage, a.options.Coverage
-	if g.profile && hasUntestedFolder(a) {
+	g := goTest{attempt: a, packages: goPatterns(a), fresh: a.options.Fresh, graph: newGoGraph(a.checkout.Files)}
+	g.noVet = a.options.NoLint || slices.Contains(a.Args, "-vet=off")
+	g.measured = measuredPackages(a)
+	g.profile, g.across = len(g.measured) > 0, true
+	isApart := func(dir string) bool { return contains(a.Dir, dir) && !g.isMeasuredBy(dir) }
+	if g.profile && slices.ContainsFunc(foldersWith(a.checkout.Files, "*.go"), isApart) {
 		return g.listStep(), nil
 	}
 	return g.step(), nil
 }
 
-func hasUntestedFolder(a *attempt) bool {
-	tested := foldersWith(a.checkout.Files, "*_test.go")
-	return slices.ContainsFunc(foldersWith(a.checkout.Files, "*.go"), func(dir string) bool {
-		_, found := slices.BinarySearch(tested, dir)
-		return !found && contains(a.Dir, dir)
-	})
+// isMeasuredBy reports whether a package has tests that can run a measured line.
+func (g goTest) isMeasuredBy(dir string) bool {
+	hasTests := slices.ContainsFunc(g.checkout.Files.List(dir), func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+	return hasTests && g.graph.reaches(dir, func(dir string, _ []string) bool { return g.measured[dir] })
 }
 
-// listStep sets the packages with no tests apart. To measure one of those, Go links a tool, each time anew.
+// listStep sets apart the packages whose tests can run no measured line. Go then reuses their results.
 func (g goTest) listStep() step {
 	args := []string{"go", "list", "-e", "-find", "-f", "{{if or .TestGoFiles .XTestGoFiles}}+{{else}}-{{end}}{{.ImportPath}}"}
 	for i, arg := range g.Args {
@@ -51,21 +53,21 @@ func (g goTest) listStep() step {
 		}
 	}
 	return step{proc.Command{Args: append(args, g.packages...)}, func(_ *attempt, result proc.Result) {
-		tested, untested := g, g
-		tested.packages, untested.packages, untested.profile = nil, nil, false
+		covered, plain := g, g
+		covered.packages, plain.packages, plain.profile = nil, nil, false
 		for line := range bytes.Lines(result.Stdout) {
-			if name := strings.TrimSpace(string(line[1:])); line[0] == '+' {
-				tested.packages = append(tested.packages, name)
+			if name := strings.TrimSpace(string(line[1:])); line[0] == '+' && g.isMeasuredBy(g.graph.folders.of(name)) {
+				covered.packages = append(covered.packages, name)
 			} else {
-				untested.packages = append(untested.packages, name)
+				plain.packages = append(plain.packages, name)
 			}
 		}
 		if result.ExitCode != 0 || len(result.Stdout) == 0 || bytes.Contains(result.Stdout, []byte("...")) {
 			g.enqueue() // which will say what is wrong
 			return
 		}
-		tested.enqueue()
-		untested.enqueue()
+		covered.enqueue()
+		plain.enqueue()
 	}}
 }
 
@@ -92,7 +94,7 @@ func (g goTest) step() step {
 	flag(len(g.skip) > 0, "-skip="+anyOf(g.skip))
 	flag(g.noVet, "-vet=off")
 	flag(g.profile, "-coverprofile="+g.outFile("%d.cover", g.profiles))
-	flag(g.profile && g.across, "-coverpkg="+coveredPackages(g.attempt))
+	flag(g.profile && g.across, "-coverpkg="+coveredPackages(g.attempt, g.measured))
 	flag(g.fresh, "-count=1")
 	// Go takes whatever follows a flag that it does not know for the test binary's.
 	command.Args = slices.Concat(command.Args, g.packages, slices.DeleteFunc(slices.Clone(g.Args), isGoPattern))
@@ -116,9 +118,9 @@ func (g goTest) read(result proc.Result) {
 	g.packages = nil
 	unvetted, alone, stale := g, g, g
 	unvetted.noVet, unvetted.vetSaid, alone.across, stale.fresh = true, map[string]string{}, false, true
-	packages, folders := parseGoTest(result.Stdout), newGoFolders(g.checkout.Files)
+	packages := parseGoTest(result.Stdout)
 	for _, p := range packages {
-		name, dir := "package "+p.path, cmp.Or(folders.of(p.path), p.path)
+		name, dir := "package "+p.path, cmp.Or(g.graph.folders.of(p.path), p.path)
 		output := cmp.Or(p.output, string(result.Stderr))
 		byAnother := p.culprit != "" && strings.TrimSuffix(p.culprit, "_test") != p.path
 		switch {
@@ -131,7 +133,7 @@ func (g goTest) read(result proc.Result) {
 			unvetted.packages, unvetted.vetSaid[p.path] = append(unvetted.packages, p.path), output
 		case p.unbuilt:
 			g.addBroken(name, output, g.problems(output)...)
-		case p.cached && !g.fresh && readsUnseen(g.checkout.Files, folders, dir):
+		case p.cached && !g.fresh && g.graph.reaches(dir, readsUnseen):
 			stale.packages = append(stale.packages, p.path)
 		case p.stopped != "":
 			g.Undecided = "the tests of " + name + " " + p.stopped

@@ -22,8 +22,12 @@ type Options struct {
 	Paths []string
 	// Only names tests of an earlier report. Those run, and as few others as the runners allow.
 	Only []string
-	// Coverage measures the lines that passing tests run.
+	// Coverage measures the lines that passing tests run; with Only, those that any test runs.
 	Coverage bool
+	// Measured tells the files whose lines are asked about. A runner may leave the others out. Nil is all.
+	Measured func(path string) bool
+	// NoLint leaves out the linting that a runner does beside the tests.
+	NoLint bool
 	// Fresh runs every test again, even if the runner remembers its result.
 	Fresh bool
 	// Tolerated names the tests that fail on the base. What a failing test runs is no evidence, so where
@@ -52,15 +56,14 @@ func (s *Suite) Run(ctx context.Context, checkout *checkout.Checkout, options Op
 		defer unlock()
 	}
 	if len(options.Only) > 0 {
-		options.Coverage = false
-		options.Paths = filesOfTests(checkout.Files, options.Only)
+		options.Paths, options.NoLint = filesOfTests(checkout.Files, options.Only), true
 	}
 	built := map[prelude]bool{}
 	for _, t := range s.targets {
 		if !t.concerns(options.Paths) {
 			continue
 		}
-		a := &attempt{target: t, checkout: checkout, options: options}
+		a := &attempt{target: t, checkout: checkout, options: options, traces: len(options.Only) > 0}
 		if options.Paths == nil && !t.runner.picksByName {
 			a.options.Only = nil
 		}
@@ -122,7 +125,7 @@ func (r *Report) addMeasurements(a *attempt) {
 
 // discountFailures takes out of the coverage whatever only failing tests ran.
 func (a *attempt) discountFailures(ctx context.Context, failed []string) error {
-	if len(a.ranAndFailed) == 0 || !a.options.Coverage || a.runner.apart {
+	if len(a.ranAndFailed) == 0 || !a.options.Coverage || a.runner.apart || a.traces {
 		return nil
 	}
 	a.Coverage = nil

@@ -83,7 +83,7 @@ func (s *search) pursue(ctx context.Context, failed, explained []string) error {
 	if err != nil || objection == nil || failedTests(objection) == nil {
 		return err
 	}
-	return s.bisect(ctx, objection)
+	return s.hunt(ctx, objection)
 }
 
 func unsteady(faults proof.Faults) proof.Faults {

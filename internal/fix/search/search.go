@@ -2,10 +2,11 @@
 //
 // It tries all the patches at once. While the judge objects, it takes out the patch at fault, found in
 // the cheapest way that applies: the judge may name it; the patch nearest to the fault is set aside to
-// see whether the fault goes too (suspect.go); or the set is halved (bisect.go).
+// see whether the fault goes too (suspect.go); the patches that a failing test runs are halved
+// (trace.go); or the whole set is (bisect.go).
 //
 // Patches are known by number. Each that is held makes a set that holds fail, and of two that fail
-// only together, one is held. With b such patches among n it asks at most (b+1)·(2·log₂n + 12) questions.
+// only together, one is held. With b such patches among n it asks at most (b+1)·(3·log₂n + 14) questions.
 package search
 
 import (
@@ -23,6 +24,9 @@ type Judge interface {
 	Repeat(ctx context.Context, patches []int, earlier *Objection) (*Objection, error)
 	// Retest runs only some tests, once. That is quick, but a test may fail only beside the others.
 	Retest(ctx context.Context, patches []int, tests []string) (*Objection, error)
+	// Trace runs tests one at a time, and shows visit the patches whose lines each runs, until it returns false.
+	// There are none where that is not known, or the test does not fail by itself.
+	Trace(ctx context.Context, patches []int, tests []string, visit func(test string, ran []int) bool) error
 	// Likelihood rates how likely each patch is to have caused an objection. Higher is likelier.
 	Likelihood(patches []int, objection *Objection) map[int]int
 }
@@ -85,6 +89,8 @@ type search struct {
 	// baffling holds the symptoms that the patches nearest to them did not cause.
 	baffling             map[string]bool
 	undecided, withdrawn int
+	// untraceable says that tracing has once led nowhere.
+	untraceable bool
 }
 
 // Run searches among some patches.
@@ -136,7 +142,7 @@ func (s *search) blame(ctx context.Context, objection *Objection) ([]suspicion, 
 			return suspicions, nil
 		}
 	}
-	return nil, s.bisect(ctx, objection)
+	return nil, s.hunt(ctx, objection)
 }
 
 func (s *search) holdCertain(objection *Objection) bool {

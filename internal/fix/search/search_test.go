@@ -20,7 +20,9 @@ type flaw struct {
 	// near are the patches that the judge finds near it, rightly or not.
 	near []int
 	// test is the test that it fails, if any. With company, that test passes when it is run alone.
-	test              string
+	test string
+	// runs are the patches that the test is seen to run, which may leave out the flaw's own.
+	runs              []int
 	company, blinding bool
 	result            proof.Result
 }
@@ -79,6 +81,20 @@ func (j *fakeJudge) Retest(_ context.Context, patches []int, tests []string) (*O
 	return j.object(patches, func(f flaw) bool { return slices.Contains(tests, f.test) && !f.company }), nil
 }
 
+func (j *fakeJudge) Trace(_ context.Context, patches []int, tests []string, visit func(string, []int) bool) error {
+	for _, test := range tests {
+		j.asked++
+		var ran []int
+		if i := slices.IndexFunc(j.flaws, func(f flaw) bool { return f.test == test && !f.company }); i >= 0 {
+			ran = slices.DeleteFunc(slices.Clone(patches), func(p int) bool { return !slices.Contains(j.flaws[i].runs, p) })
+		}
+		if !visit(test, ran) {
+			break
+		}
+	}
+	return nil
+}
+
 func (j *fakeJudge) Likelihood(patches []int, _ *Objection) map[int]int {
 	likelihood := map[int]int{}
 	for _, patch := range patches {
@@ -103,6 +119,9 @@ func backlog(seed uint64, flakiness float64) (*fakeJudge, []int) {
 		switch bystander := random.IntN(len(patches)); {
 		case f.stage == 2:
 			f.test, f.company = fmt.Sprint("test", f.patches), random.IntN(4) == 0
+			if f.runs = random.Perm(len(patches))[:random.IntN(len(patches))/4]; random.IntN(4) > 0 {
+				f.runs = append(f.runs, f.patches...)
+			}
 		case random.IntN(4) == 0 && size == 1:
 			f.nearness, f.near = Certain, f.patches
 		case random.IntN(2) == 0:
@@ -111,6 +130,14 @@ func backlog(seed uint64, flakiness float64) (*fakeJudge, []int) {
 			f.near = []int{bystander, f.patches[0]}
 		}
 		judge.flaws = append(judge.flaws, f)
+	}
+	// What coverage cannot show of one test, such as a constant, it shows of none.
+	for _, unseen := range judge.flaws {
+		for _, patch := range unseen.patches {
+			for i := 0; unseen.test != "" && !slices.Contains(unseen.runs, patch) && i < len(judge.flaws); i++ {
+				judge.flaws[i].runs = slices.DeleteFunc(slices.Clone(judge.flaws[i].runs), func(p int) bool { return p == patch })
+			}
+		}
 	}
 	return judge, patches
 }
@@ -138,10 +165,24 @@ func TestEveryGoodPatchLandsInFewProofs(t *testing.T) {
 					fail("patch %d is held for %q", patch, faults[0].Detail)
 				}
 			}
-			if most := (len(judge.flaws) + judge.flakes + 1) * (2*bits.Len(uint(len(patches))) + 12); judge.asked > most {
+			if most := (len(judge.flaws) + judge.flakes + 1) * (3*bits.Len(uint(len(patches))) + 14); judge.asked > most {
 				fail("%d questions, where %d are allowed", judge.asked, most)
 			}
 		}
+	}
+}
+
+func TestTestsThatRunFewPatchesShareTheirQuestions(t *testing.T) {
+	judge := &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
+	for n := range 5 {
+		first := 100 * n
+		runs := []int{first, first + 1, first + 2, first + 3}
+		judge.flaws = append(judge.flaws, flaw{patches: runs[n%4:][:1], runs: runs, stage: 2, test: fmt.Sprint("test", n), result: proof.Fail})
+	}
+	result, err := Run(t.Context(), judge, judge.random.Perm(500))
+	// Two proofs, five traces, and three runs to halve four suspects and be sure of the last.
+	if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, []int{0, 101, 202, 303, 400}) || judge.asked > 10 {
+		t.Errorf("held %v after %d questions: %v", held, judge.asked, err)
 	}
 }
 

@@ -52,7 +52,7 @@ func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[s
 // compileGoModule compiles the packages of some files without linking them, and says which files that read.
 func compileGoModule(ctx context.Context, c *checkout.Checkout, module string, paths []string) (map[string]bool, *goListing, error) {
 	var packages []string
-	args := []string{"go", "list", "-e", "-export", "-buildvcs=false", "-trimpath=false", "-gcflags=-S", "-json=Dir,GoFiles,Export"}
+	args := []string{"go", "list", "-e", "-export", "-buildvcs=false", "-trimpath=false", "-gcflags=-S -dwarf=false", "-json=Dir,GoFiles,Export"}
 	for _, name := range paths {
 		dir, _ := filepath.Rel(module, path.Dir(name))
 		packages = append(packages, "./"+filepath.ToSlash(dir))
