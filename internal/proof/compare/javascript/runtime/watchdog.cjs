@@ -15,7 +15,7 @@ const beat = () => void Atomics.add(heart, 0, 1);
 
 /** It waits for the thread, whose start would else be taken for some input's doing. */
 async function startWatchdog() {
-  const worker = new Worker(__filename, { workerData: heart });
+  const worker = new Worker(__filename, { workerData: heart, execArgv: [] });
   await once(worker, 'online');
   worker.unref();
 }

@@ -19,6 +19,7 @@ from .vary import Spot, Varier, in_order, in_turn, is_choice
 MAX_SEEDS, MAX_BASES, MAX_PRUNED, INVENTED = 60, 24, 12, 12
 LARGE = 16  # a number or length above this may make honest work endless
 LIGHT = 3000  # the most work that an input may take and still be varied
+WORK_AN_INPUT = 300  # an input counts against the budget once more for every so much work
 ANOTHER_TIME = 400 * 86400 + 7 * 3600 + 1234.5
 
 
@@ -47,7 +48,7 @@ class Explorer:
         self._bases: list[Entry] = []
         self._tried: set[str] = set()
         self._results: set[object] = set()
-        self._overruns = 0
+        self._overruns = self._spent = 0
         self._needed = {need["id"] for need in subject.planned["needs"] if "of the old code" in need["what"]}
         self._varier = Varier(subject, inventor, calls.get(0, [])[: MAX_SEEDS * 3])
 
@@ -58,7 +59,7 @@ class Explorer:
             self._tried.clear()
             self._start()
         for _ in range(3):
-            start = len(self._tried)
+            start = self._spent
             self._singles(start + budget * 6 // 10)
             self._steer()
             self._mixes(start + budget)
@@ -83,6 +84,7 @@ class Explorer:
             return
         self._tried.add(name)
         outcome = self.run(node, name, 0)
+        self._spent += 1 + min(outcome.work, LIGHT) // WORK_AN_INPUT
         if outcome.overrun:
             self._overruns += distance > 0
             if distance and not _is_large(node):
@@ -183,7 +185,7 @@ class Explorer:
     def _singles(self, limit: int) -> None:
         """Takes turns among the bases, and among those that turn up meanwhile."""
         sources: list[Iterator[tuple[Node, int]]] = []
-        while len(self._tried) < limit and self._overruns <= 8:
+        while self._spent < limit and self._overruns <= 8:
             sources += map(self._neighbours, self._bases[len(sources) : MAX_BASES])
             batch = [found for base, source in zip(self._bases, sources) for _ in range(base.turns) if (found := next(source, None))]
             if not batch:
@@ -193,21 +195,21 @@ class Explorer:
 
     def _steer(self) -> None:
         """Moves one value so that a comparison meets an outcome that it has not met."""
-        limit = len(self._tried) + 150
+        limit = self._spent + 150
         for entry in self._bases:  # it grows meanwhile
             wanting = [pair for site, pair in sorted(entry.outcome.operands.items()) if not {site, site + 1, site + 2} <= self.reached]
             leaves = [(place, inner) for place, inner in _places(entry.node, ()) if inner.tag == "lit"][:12]
             moves = ([(place, value) for place, leaf in leaves for value in _moved(leaf, a, b)] for a, b in wanting[:8])
             for place, value in in_turn(moves):
-                if len(self._tried) >= limit:
+                if self._spent >= limit:
                     return
                 self.attempt(replace(entry.node, place, value), entry.distance + 1)
 
     def _mixes(self, limit: int) -> None:
         """Two or three changes at once."""
         bases = [base for base in self._bases[: MAX_BASES * 2] for _ in range(base.turns)]
-        for _ in range(max(0, limit - len(self._tried)) * 3 // 2):
-            if len(self._tried) >= limit or not self._bases:
+        for _ in range(max(0, limit - self._spent) * 3 // 2):
+            if self._spent >= limit or not self._bases:
                 return
             entry = self.chance.choice(bases)
             spots = self._spots(entry)

@@ -165,7 +165,7 @@ class Inventor:
         if origin is tuple and arguments and ... not in arguments:
             return [group("tuple", (options[i % len(options)] for options in inner)) for i in range(3)] if all(inner) else []
         if origin in SHAPES or origin is tuple:
-            return [group(tag, items) for items in (inner[0][:3], inner[0][1:2]) for tag in SHAPES.get(origin, ("tuple",))]
+            return [group(tag, items) for items in _selections(inner[0]) for tag in SHAPES.get(origin, ("tuple",))]
         if origin in MAPPINGS:
             keys = inner[0] if arguments else self.examples(str)
             return [group("dict", (group("pair", pair) for pair in zip(keys[:size], inner[-1] * 3))) for size in (3, 1)]
@@ -186,7 +186,7 @@ class Inventor:
         for one in [kind, *type.__subclasses__(kind)][:4]:
             if name_of(one) and files.is_source(WORLD.file_of(one.__module__)) and not inspect.isabstract(one):
                 if not getattr(one, "_is_protocol", False):
-                    calls = [self.arguments(one, choice, depth=depth + 1) for choice in range(3)]
+                    calls = [self.arguments(one, choice, depth=depth + 1, whole=whole) for whole in (False, True) for choice in range(3)]
                     made += [group("object", [call(name_of(one), *arguments)]) for arguments in calls if arguments is not None]
         return list(dict.fromkeys(seen + made))
 
@@ -204,20 +204,27 @@ class Inventor:
         like = Inventor.classes.get(name.title().replace("_", ""))
         return (self.examples(like, depth) if like else []) + ANYTHING
 
-    def arguments(self, function: Any, choice: int, skip: int = 0, depth: int = 0) -> list[Node] | None:
-        """One value for each required parameter. Each choice gives another mix."""
+    def arguments(self, function: Any, choice: int, skip: int = 0, depth: int = 0, *, whole: bool = False) -> list[Node] | None:
+        """One value for each required parameter, and if whole, for the annotated optional ones too. Each choice gives another mix."""
         hints, found = hints_of(function), []
         for i, parameter in enumerate(list(signature(function).parameters.values())[skip:]):
             options = self.for_parameter(parameter, hints[parameter.name], depth)
             if parameter.kind == parameter.VAR_POSITIONAL and options and not depth:
                 found += [options[choice % len(options)]] * (choice % 2 + 1)
-            if parameter.default is not parameter.empty or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            is_optional = parameter.default is not parameter.empty
+            is_added = whole and options and hints[parameter.name] is not UNKNOWN and parameter.kind != parameter.POSITIONAL_ONLY
+            if (is_optional and not is_added) or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 continue
             if not options:
                 return None
             value = options[(choice + i * (choice // len(options))) % len(options)]
-            found.append(kw(parameter.name, value) if parameter.kind == parameter.KEYWORD_ONLY else value)
+            found.append(kw(parameter.name, value) if is_optional or parameter.kind == parameter.KEYWORD_ONLY else value)
         return found
+
+
+def _selections(items: list[Node]) -> list[list[Node]]:
+    """Some lists of items. They are in one order by length and in another by content, and the last has the fullest items."""
+    return [list(chosen) for chosen in dict.fromkeys(map(tuple, (items[:3], items[1::-1], items[:1], items[1:2], items[-3:])))]
 
 
 def _is_kind(name: str, kind: type) -> bool:

@@ -21,6 +21,7 @@ from .subject import Subject
 from .world import WORLD
 
 ADDRESS = re.compile(r"""(?<= at )0x[0-9a-f]{6,}|(?<= id=')\d{8,}""")
+GIVEN, SHARING = "what was given", "sharing"
 MAX_TEXT = 100_000 if os.environ.get("PAWL_PROBE_WHOLE") else 500
 
 
@@ -31,6 +32,7 @@ class Outcome:
     callees: set[int] = field(default_factory=set)
     makers: set[int] = field(default_factory=set)  # the probed functions that ran while the input was made
     start: str = ""  # the arguments as those left them
+    ties: str = ""  # what those share with the values that they were made from
     operands: dict[int, tuple[Any, Any]] = field(default_factory=dict)
     floats: str = ""  # in full
     work: int = 0
@@ -43,6 +45,10 @@ class Outcome:
     read_clock: bool = False
     uses: tuple[str, ...] = ()  # other ways to use the result
     returned: Any = None  # a function that it returned, and that the input has no arguments for
+
+    def untied(self) -> str:
+        """A digest of what was seen, but for that which the ties alone can change."""
+        return hashlib.sha256(ascii([seen for seen in self.seen if seen[0] not in (GIVEN, SHARING)]).encode()).hexdigest()[:12]
 
 
 class Stage:
@@ -91,7 +97,9 @@ class Trial:
         HOOKS.sites, HOOKS.operands, WORLD.listening = set(), {}, True
         self.outcome.makers, HOOKS.callees = HOOKS.callees, set()
         if self.outcome.makers:
-            self.outcome.start = _clean(f"{(first := Renderer()).items(self.arguments + self.builder.given)} {first.aliases}")
+            first = Renderer()
+            self.outcome.start = _clean(f"{first.items(self.arguments)} {first.aliases}")
+            self.outcome.ties = _clean(f"{first.items(self.builder.given)} {first.aliases}")
         self._see("result", self._call(positional, named, "the result"))
         self.outcome.operands = dict(HOOKS.operands)
         if self.outcome.outside:
@@ -110,7 +118,7 @@ class Trial:
         functions = self.renderer.functions[:8]
         self._see("functions", functions and "hands out functions that, given 3, return " + ", ".join(map(_sample, functions)))
         self.outcome.floats = repr(self.renderer.floats) if self.renderer.floats else ""
-        self._see("sharing", "; ".join(self.renderer.aliases))
+        self._see(SHARING, "; ".join(self.renderer.aliases))
 
     def _prepare(self) -> tuple[list[Any], dict[str, Any]]:
         self.stage.lay_out(self.node)
@@ -139,7 +147,7 @@ class Trial:
         arguments = [(name, value) for name, value in [*zip(names, positional), *named.items()] if _can_change(value)]
         texts = {f"state of {name}": f"leaves {name} as {show(name, value)}" for name, value in arguments}
         if self.builder.given and not when:
-            texts["what was given"] = "leaves what was given earlier as " + Renderer().items(self.builder.given)
+            texts[GIVEN] = "leaves what was given earlier as " + Renderer().items(self.builder.given)
         texts["module state"] = ", ".join(f"leaves {name} as {show(name, value)}" for name, value in self.stage.state.changes())
         texts["output"] = WORLD.output()
         if WORLD.wrote or self.node.kids[FILES].kids:

@@ -68,7 +68,7 @@ class Worker:
             marks = {"unsteady": entry.unsteady, "doubtful": explorer.is_guessing}
             self._record(entry.node, entry.key, entry.outcome, input=shown + self.where, distance=entry.distance, **marks)
         self.records.append({"blind": explorer.blind, "exhaustive": explorer.exhaustive})
-        inputs = {entry.key: (entry.node, entry.outcome.start) for entry in explorer.entries}
+        inputs = {entry.key: (entry.node, entry.outcome.start, entry.outcome.ties, entry.outcome.untied()) for entry in explorer.entries}
         kept = {"bare": self.subject.bare, "exhaustive": explorer.exhaustive, "inputs": inputs}
         (self.home / f"{self.task.number}.inputs").write_text(json.dumps(kept))
 
@@ -76,10 +76,11 @@ class Worker:
         kept = json.loads((self.home / f"{self.task.number}.inputs").read_bytes())
         self.subject.bare, overruns = kept["bare"], 0
         for key in [self.task.only] if self.task.only else kept["inputs"]:
-            recipe, start = kept["inputs"][key]
+            recipe, start, ties, untied = kept["inputs"][key]
             node = load(recipe)
             outcome = self.run(node, key)
-            if outcome.start != start:  # it was given something else, so those that made it share the blame
+            # If it was given something else, those that made it share the blame.
+            if outcome.start != start or (outcome.ties != ties and outcome.untied() == untied):
                 outcome.callees |= outcome.makers
             if outcome.seen:
                 self._record(node, key, outcome)
