@@ -32,7 +32,9 @@ type exhibit struct {
 	// functions index the compared functions that answer for its lines, and unanswered says why not all lines have one.
 	functions  []int
 	unanswered string
-	witnesses  []Witness
+	// bearsOn index the functions in which its other lines may show.
+	bearsOn   []int
+	witnesses []Witness
 }
 
 // sameProgram reports whether neither the compiler nor any other tool can tell the patch was made.
@@ -111,18 +113,29 @@ func (t *trial) compare(ctx context.Context, exhibits []*exhibit) (*compare.Resu
 		t.spend(Effort{ProbeRuns: result.Passes})
 		t.timed("compare", started, "%s", text.Count(len(result.Outcomes), "function"))
 	}
-	regions := map[string][]compare.Region{}
-	for _, region := range result.Regions {
-		regions[region.Path] = append(regions[region.Path], region)
-	}
+	regions, bearings := byPath(result.Regions), byPath(result.Bearings)
 	for i, e := range exhibits {
 		for _, lines := range wanted[i] {
 			e.answerFor(lines, regions[lines.Path], cmp.Or(result.Skipped[lines.Path], result.Impossible))
+			for _, bearing := range bearings[lines.Path] {
+				if bearing.Meets(lines) {
+					e.bearsOn = append(e.bearsOn, bearing.Functions...)
+				}
+			}
 		}
 		slices.Sort(e.functions)
-		e.functions = slices.Compact(e.functions)
+		slices.Sort(e.bearsOn)
+		e.functions, e.bearsOn = slices.Compact(e.functions), slices.Compact(e.bearsOn)
 	}
 	return result, nil
+}
+
+func byPath(regions []compare.Region) map[string][]compare.Region {
+	found := map[string][]compare.Region{}
+	for _, region := range regions {
+		found[region.Path] = append(found[region.Path], region)
+	}
+	return found
 }
 
 // codeLines lists a patch's lines that hold code, on both sides and one by one.
@@ -184,15 +197,21 @@ func (t *trial) judgeHollow(exhibits []*exhibit) {
 	}
 }
 
-// judgeWitnesses gives each witness to the patches in its function, and objects if none is meant to change it.
+// judgeWitnesses gives each witness to the patches in its function, or else to those that bear on it, and objects if none is meant to change it.
 func (t *trial) judgeWitnesses(exhibits []*exhibit, outcomes []compare.Outcome) {
-	suspects := make([][]int, len(outcomes))
+	suspects, bearing := make([][]int, len(outcomes)), make([][]int, len(outcomes))
 	for i, e := range exhibits {
 		for _, function := range e.functions {
 			suspects[function] = append(suspects[function], i)
 		}
+		for _, function := range e.bearsOn {
+			bearing[function] = append(bearing[function], i)
+		}
 	}
 	for function, outcome := range outcomes {
+		if len(suspects[function]) == 0 {
+			suspects[function] = bearing[function]
+		}
 		if outcome.Witness == nil || len(suspects[function]) == 0 {
 			continue
 		}

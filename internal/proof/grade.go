@@ -112,8 +112,6 @@ func (e *exhibit) comparison(outcomes []compare.Outcome) (inputs int, shortfall 
 			inputs = outcome.Inputs
 		}
 		switch {
-		case outcome.Witness != nil && len(e.witnesses) > 0:
-			shortfall = "old and new differ"
 		case outcome.Witness != nil:
 			shortfall = cmp.Or(shortfall, "another fix changes what "+outcome.Name+" does")
 		case outcome.Missing != "":
@@ -121,6 +119,8 @@ func (e *exhibit) comparison(outcomes []compare.Outcome) (inputs int, shortfall 
 		}
 	}
 	switch {
+	case len(e.witnesses) > 0:
+		shortfall = "old and new differ"
 	case steersTools(e.comments):
 		shortfall = cmp.Or(shortfall, "no run can show what a tool makes of its comments")
 	case len(e.functions) == 0:

@@ -50,6 +50,9 @@ type Plan struct {
 	Functions []Function
 	// Regions are the lines for which the functions answer. A changed line in no region is not compared.
 	Regions []Region
+	// Bearings are lines whose change may show in some functions, and elsewhere too, as that of a public table.
+	// They can get a witness, but no grade.
+	Bearings []Region
 	// WholeTree says that the outcomes depend on every change, and not only on the regions.
 	WholeTree bool
 	// Run probes one tree, and leaves its logs in Pass.Logs.
@@ -117,8 +120,8 @@ type Outcome struct {
 // A Result holds the outcomes, and the lines for which each answers.
 type Result struct {
 	Outcomes []Outcome
-	// Regions name their functions by index in Outcomes.
-	Regions []Region
+	// Regions and Bearings name their functions by index in Outcomes.
+	Regions, Bearings []Region
 	// Skipped says, by path, why a file was not probed at all.
 	Skipped map[string]string
 	// Impossible says why nothing could be, if that is so.
@@ -180,15 +183,21 @@ func (r *Result) add(ctx context.Context, job *Job, language Language, foreign [
 			job.Memory.keep(language, now, outcomes)
 		}
 	}
-	for _, region := range plan.Regions {
-		region.Functions = slices.Clone(region.Functions)
-		for i := range region.Functions {
-			region.Functions[i] += len(r.Outcomes)
-		}
-		r.Regions = append(r.Regions, region)
-	}
+	r.Regions = append(r.Regions, renumbered(plan.Regions, len(r.Outcomes))...)
+	r.Bearings = append(r.Bearings, renumbered(plan.Bearings, len(r.Outcomes))...)
 	r.Outcomes = append(r.Outcomes, outcomes...)
 	return nil
+}
+
+func renumbered(regions []Region, first int) (moved []Region) {
+	for _, region := range regions {
+		region.Functions = slices.Clone(region.Functions)
+		for i := range region.Functions {
+			region.Functions[i] += first
+		}
+		moved = append(moved, region)
+	}
+	return moved
 }
 
 // probe runs both trees on all inputs, and then again on only those that seemed to differ.

@@ -25,7 +25,7 @@ func (Language) Plan(_ context.Context, job *compare.Job) (*compare.Plan, error)
 	p := newPlanner(job)
 	p.choose()
 	p.instrument()
-	plan := &compare.Plan{Regions: p.regions, Run: newRunner(p).run}
+	plan := &compare.Plan{Regions: p.regions, Bearings: p.bearings, Run: newRunner(p).run}
 	for _, t := range p.targets {
 		plan.Functions = append(plan.Functions, t.Function)
 	}

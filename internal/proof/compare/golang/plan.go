@@ -36,6 +36,7 @@ type planner struct {
 	changed  [2][]*file
 	targets  []*target
 	regions  []compare.Region
+	bearings []compare.Region
 	oneSided map[string]bool
 	noted    map[*pkg]bool
 	// sites counts the ids that were given out.
@@ -108,15 +109,20 @@ func (p *planner) answerFor(side textdiff.Side, d *decl) {
 		p.addRegion(side, d.file, d.first, d.last, nil)
 		return
 	}
-	functions, ok := p.answerers(side, d, map[*decl]bool{})
-	if !ok || len(functions) > maxUsers {
+	functions, whole := p.answerers(side, d, map[*decl]bool{})
+	isValue := d.kind == token.CONST || d.kind == token.VAR
+	if whole = whole && len(functions) <= maxUsers; !whole && !isValue {
 		return
 	}
 	var ids []int
-	for _, function := range functions {
+	for _, function := range functions[:min(len(functions), maxUsers)] {
 		ids = append(ids, p.targetFor(side, function).id)
 	}
-	p.addRegion(side, d.file, d.first, d.last, ids)
+	if whole {
+		p.addRegion(side, d.file, d.first, d.last, ids)
+	} else {
+		p.bearings = append(p.bearings, compare.Region{Stretch: stretch(side, d.file, d.first, d.last), Functions: ids})
+	}
 }
 
 var directive = regexp.MustCompile(`^\s*//(go:|export |line | ?\+build)`)
@@ -144,8 +150,8 @@ func (p *planner) probeable(side textdiff.Side, d *decl) bool {
 	return callable(d) && callable(twin) && signature(d.function()) == signature(twin.function())
 }
 
-// answerers lists the functions in whose behaviour any change to d must show. It fails if others could see one.
-func (p *planner) answerers(side textdiff.Side, d *decl, visited map[*decl]bool) (functions []*decl, ok bool) {
+// answerers lists the functions in whose behaviour a change to d may show. They are whole if it can show nowhere else.
+func (p *planner) answerers(side textdiff.Side, d *decl, visited map[*decl]bool) (functions []*decl, whole bool) {
 	if visited[d] {
 		return nil, true
 	}
@@ -153,17 +159,12 @@ func (p *planner) answerers(side textdiff.Side, d *decl, visited map[*decl]bool)
 	if p.probeable(side, d) {
 		return []*decl{d}, true
 	}
-	if !p.isPrivate(side, d) {
-		return nil, false
-	}
+	whole = p.isPrivate(side, d)
 	for _, user := range d.users {
-		more, ok := p.answerers(side, user, visited)
-		if !ok {
-			return nil, false
-		}
-		functions = append(functions, more...)
+		more, all := p.answerers(side, user, visited)
+		functions, whole = append(functions, more...), whole && all
 	}
-	return functions, true
+	return functions, whole
 }
 
 // isPrivate reports a declaration that does nothing by being there, and that only its users can see.

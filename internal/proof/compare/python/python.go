@@ -52,6 +52,7 @@ type changedFile struct {
 type answer struct {
 	Functions []compare.Function
 	Regions   []compare.Region
+	Bearings  []compare.Region
 	Files     []probedFile
 	// Tests are the test files that can reach the functions. None means all.
 	Tests []string
@@ -95,7 +96,7 @@ func (l Language) Plan(ctx context.Context, job *compare.Job) (*compare.Plan, er
 	if names := slices.Sorted(maps.Keys(p.Skipped)); len(names) == len(asked.Files) {
 		return nil, errors.New(p.Skipped[names[0]])
 	}
-	return &compare.Plan{Functions: p.Functions, Regions: p.Regions, Run: p.run}, nil
+	return &compare.Plan{Functions: p.Functions, Regions: p.Regions, Bearings: p.Bearings, Run: p.run}, nil
 }
 
 func (l Language) request(job *compare.Job) request {

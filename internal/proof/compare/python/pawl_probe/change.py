@@ -47,6 +47,7 @@ class Change:
         self.paired = {key for key, unit in self.new.units.items() if self._is_paired(key, unit)}
         self.probed: dict[str, set[str]] = {}  # each with the changed names that it answers for
         self.regions: list[Region] = []
+        self.bearings: list[Region] = []  # lines whose change may show in other places too
         for side, outline in enumerate(self.sides):
             self._add_units(side, outline)
             self._add_statements(side, outline)
@@ -112,9 +113,11 @@ class Change:
         for reach in reaches:
             for key in reach.functions:
                 self.probed.setdefault(key, set()).update(reach.through)
+        functions = {key for reach in reaches for key in reach.functions}
         if sound and all(reach.whole and reach.functions for reach in reaches):
-            functions = {key for reach in reaches for key in reach.functions}
             self.regions.append(Region(side, *span(node), functions or ({TOP_LEVEL} if self._shows_in_loading else set())))
+        else:
+            self.bearings.append(Region(side, *span(node), functions))
 
     @cached_property
     def _shows_in_loading(self) -> bool:
@@ -170,7 +173,7 @@ class Change:
                     if name.lstrip(".") in used or name in used:
                         is_table = bool(assigned(node)) and node in outline.tree.body and _is_inert(node)
                         reach.whole &= is_table
-                        queue += [assigned(node)] * is_table
+                        queue += [assigned(node)] * bool(assigned(node))
         return reach
 
     def callers(self, key: str) -> set[str]:

@@ -21,7 +21,7 @@ MAX_CONSTANTS = 80
 
 def plan(job: Json) -> Json:
     project, marker = Project(job["paths"], job["tests"]), Marker()
-    result: Json = {"functions": [], "regions": [], "files": [], "skipped": {}, "hidden": []}
+    result: Json = {"functions": [], "regions": [], "bearings": [], "files": [], "skipped": {}, "hidden": []}
     words: set[str] = set()
     for file in job["files"]:
         try:
@@ -61,9 +61,10 @@ def _add(result: Json, change: Change, marker: Marker) -> None:
         functions.append(_top_level(change))
     result["functions"] += functions
     result["hidden"] += hidden
-    for region in change.regions:
-        stretch = {"path": change.path, "side": region.side, "first": region.first, "last": region.last}
-        result["regions"].append({**stretch, "functions": sorted(numbers[key] for key in region.functions)})
+    for kind, regions in {"regions": change.regions, "bearings": change.bearings}.items():
+        for region in regions:
+            stretch = {"path": change.path, "side": region.side, "first": region.first, "last": region.last}
+            result[kind].append({**stretch, "functions": sorted(numbers[key] for key in region.functions)})
 
 
 def _top_level(change: Change) -> Json:
