@@ -45,9 +45,11 @@ const belowEvidence = "evidence"
 
 func (j *judge) Prove(ctx context.Context, patches []int) (*search.Objection, error) {
 	// The checks have passed more patches than these. They are asked last, so that a further objection spares them a run.
-	if j.pastLint && len(patches) > 1 {
+	if j.pastLint && len(patches) > 1 && !slices.ContainsFunc(patches, func(i int) bool { return j.overlapping[i] }) {
 		objection, err := j.prove(ctx, patches, guardStage, testStage, weighStage, lintStage)
-		if err != nil || objection != nil || !j.last.followedUp {
+		// What does not build is the checks' to report, and perhaps to mend.
+		unbuilt := objection != nil && objection.Stage == testStage && slices.ContainsFunc(objection.Faults, func(f search.Fault) bool { return f.Test == "" })
+		if err != nil || !unbuilt && (objection != nil || !j.last.followedUp) {
 			return objection, err
 		}
 	}
@@ -70,7 +72,7 @@ func (j *judge) prove(ctx context.Context, patches []int, stages ...int) (*searc
 		}
 		if objection := j.objection(a, stage, j.dropUncleared(a, faults)); objection != nil {
 			j.Observer.Logf(run.Debug, "proof", "%s together: %s", text.Count(len(a.patches), "patch"), objection.Faults[0].Fault)
-			j.pastLint = stage > lintStage && !a.followedUp && len(a.waiting) == 0
+			j.pastLint = stage > lintStage && !a.followedUp
 			return objection, nil
 		}
 	}

@@ -20,16 +20,27 @@ func (t *trial) judgeByBaseTests(ctx context.Context, before *testrun.Report) er
 	if err != nil {
 		return err
 	}
-	options := t.measuring(nil)
-	options.NoLint = true
-	if beside := t.Tests.Beside(before, slices.Collect(maps.Keys(edits))); beside != nil && len(before.Broken) == 0 {
-		options.Paths, before = slices.Sorted(maps.Keys(beside)), expecting(before, beside)
+	const qualifier = ", as the base wrote it,"
+	run := func(paths []string) (*testrun.Report, error) {
+		options := t.measuring(nil)
+		options.Paths, options.NoLint = paths, true
+		return t.patiently(ctx, func(ctx context.Context) (*testrun.Report, error) { return t.runTests(ctx, hybrid, options) })
 	}
-	after, err := t.patiently(ctx, func(ctx context.Context) (*testrun.Report, error) { return t.runTests(ctx, hybrid, options) })
+	if beside := t.Tests.Beside(before, slices.Collect(maps.Keys(edits))); beside != nil {
+		after, err := run(slices.Sorted(maps.Keys(beside)))
+		if err != nil {
+			return err
+		}
+		// What does not build may be the narrowing's doing, and would excuse the run.
+		if len(after.Broken) == 0 {
+			return t.judgeRun(ctx, expecting(before, beside), after, hybrid, qualifier)
+		}
+	}
+	after, err := run(nil)
 	if err != nil {
 		return err
 	}
-	return t.judgeRun(ctx, before, after, hybrid, ", as the base wrote it,")
+	return t.judgeRun(ctx, before, after, hybrid, qualifier)
 }
 
 // expecting returns a report in which only some tests have passed. The others have run on the new source as they are.

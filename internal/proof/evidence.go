@@ -218,8 +218,9 @@ func (t *trial) judgeWitnesses(exhibits []*exhibit, outcomes []compare.Outcome) 
 		owners := slices.DeleteFunc(slices.Clone(suspects[function]), func(i int) bool { return !exhibits[i].meantToChange })
 		if len(owners) == 0 {
 			owners = suspects[function]
+			others := slices.DeleteFunc(slices.Clone(bearing[function]), func(i int) bool { return exhibits[i].meantToChange || slices.Contains(owners, i) })
 			t.object(Behaviour, Fault{
-				Guard: "witness", Result: NeedsReview, Path: outcome.Path, Line: outcome.Line, Patches: owners, Witness: outcome.Witness,
+				Guard: "witness", Result: NeedsReview, Path: outcome.Path, Line: outcome.Line, Patches: slices.Concat(owners, others), Witness: outcome.Witness,
 				Detail: outcome.Name + " behaves otherwise. " + outcome.Witness.String(),
 				Remedy: "keep what it did; if the difference is meant, a person can accept it",
 			})

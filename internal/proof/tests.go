@@ -141,12 +141,30 @@ func worseTests(before, after *testrun.Report) (worse []string) {
 	return worse
 }
 
+// withoutShy drops the tests that skip only while they are measured, which the base may not have been.
+func (t *trial) withoutShy(ctx context.Context, tree git.Tree, after *testrun.Report, worse []string) ([]string, error) {
+	skipped := slices.DeleteFunc(slices.Clone(worse), func(name string) bool { return after.Tests[name] != testrun.Skipped })
+	if len(skipped) == 0 {
+		return worse, nil
+	}
+	again, err := t.rerunner(ctx)(tree, skipped)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(worse, func(name string) bool {
+		return after.Tests[name] == testrun.Skipped && again.Tests[name] == testrun.Passed
+	}), nil
+}
+
 func (t *trial) blameTests(ctx context.Context, before, after *testrun.Report, tree git.Tree, qualifier string) error {
 	enough := convincing
 	if t.claim.MayRetry {
 		enough = likely
 	}
-	worse := worseTests(before, after)
+	worse, err := t.withoutShy(ctx, tree, after, worseTests(before, after))
+	if err != nil {
+		return err
+	}
 	if len(worse) > 0 {
 		t.stopGathering() // The evidence is unlikely to be needed, and the reruns should have the machine to themselves.
 	}

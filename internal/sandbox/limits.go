@@ -75,10 +75,17 @@ func (l Limits) watch(tmp string) func(pid int) string {
 type family struct {
 	// strangers are the machine's other processes, by id. Most stay, and need not be looked at again.
 	strangers map[string]bool
+	looks     int
 }
+
+// looksAtAll is how seldom even strangers are looked at: an id may pass to another process between two looks.
+const looksAtAll = 20
 
 // measure counts the processes, and the memory that they hold and no file backs.
 func (f *family) measure(root int) (processes int, memory int64) {
+	if f.looks++; f.looks%looksAtAll == 0 {
+		f.strangers = nil
+	}
 	children := f.childrenByParent()
 	for queue := []string{strconv.Itoa(root)}; len(queue) > 0; queue = queue[1:] {
 		processes++

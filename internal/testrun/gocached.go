@@ -3,10 +3,13 @@ package testrun
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pawl/pawl/internal/git"
+	"github.com/pawl/pawl/internal/proc"
 )
 
 // Go reuses a passing result while the test binary, and the files that it saw
@@ -25,12 +28,55 @@ func dataDigest(files *git.Files) string {
 	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }
 
-// sourceReaders are the imports through which a test may build or read Go files that are not compiled into it.
-var sourceReaders = strings.Fields(`os/exec go/build go/parser go/packages testscript scripttest gexec icmd analysistest`)
+// sourceReaders are the standard packages through which a test may build or read Go files that are not compiled into it.
+var sourceReaders = strings.Fields(`os/exec go/build go/parser go/importer net/http/cgi plugin`)
 
-// readsUnseen reports whether a package has such an import.
-func readsUnseen(_ string, imports []string) bool {
-	return slices.ContainsFunc(imports, func(imported string) bool {
-		return slices.ContainsFunc(sourceReaders, func(reader string) bool { return imported == reader || strings.HasSuffix(imported, "/"+reader) })
-	})
+// readsSource matches code that may do so without them: it names a Go file, or starts a process by hand.
+var readsSource = regexp.MustCompile("\\.go\\$?[\"`]|\\.(StartProcess|ForkExec)\\(|(syscall|unix)\\.Exec\\(")
+
+// checkReused takes the results that Go has reused, and runs again each package whose tests may have read
+// other source. Go is asked what the libraries that they use can do.
+func (g goTest) checkReused(reused []*goPackage) {
+	libraries := map[string]bool{}
+	for _, p := range reused {
+		g.graph.reaches(g.graph.folders.of(p.path), func(_ string, files goFiles) bool {
+			for _, imported := range files.imports {
+				if top, _, _ := strings.Cut(imported, "/"); strings.Contains(top, ".") && g.graph.folders.of(imported) == "" {
+					libraries[imported] = true
+				}
+			}
+			return false
+		})
+	}
+	if len(libraries) == 0 || len(libraries) > maxPackages {
+		g.takeUnless(reused, libraries)
+		return
+	}
+	command := g.list(slices.Sorted(maps.Keys(libraries)), "-f", `{{if not .Incomplete}}{{.ImportPath}} {{join .Deps " "}}{{end}}`)
+	g.queue = append(g.queue, step{command, func(_ *attempt, result proc.Result) {
+		for line := range strings.Lines(string(result.Stdout)) {
+			if words := strings.Fields(line); len(words) > 0 && !slices.ContainsFunc(words, isSourceReader) {
+				delete(libraries, words[0])
+			}
+		}
+		g.takeUnless(reused, libraries)
+	}})
+}
+
+func isSourceReader(importPath string) bool { return slices.Contains(sourceReaders, importPath) }
+
+// takeUnless is checkReused once it is known which libraries may read source.
+func (g goTest) takeUnless(reused []*goPackage, readers map[string]bool) {
+	readsUnseen := func(_ string, files goFiles) bool {
+		return files.readsSource || slices.ContainsFunc(files.imports, func(imported string) bool { return readers[imported] || isSourceReader(imported) })
+	}
+	g.packages, g.fresh = nil, true
+	for _, p := range reused {
+		if dir := g.graph.folders.of(p.path); dir == "" || g.graph.reaches(dir, readsUnseen) {
+			g.packages = append(g.packages, p.path)
+		} else {
+			g.take(p)
+		}
+	}
+	g.enqueue()
 }

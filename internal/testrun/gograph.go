@@ -14,28 +14,33 @@ import (
 type goGraph struct {
 	files    *git.Files
 	folders  goFolders
-	packages map[string]*goImports
+	packages map[goBuild]goFiles
 }
 
-// goImports are the import paths in a package's own files, and in those and its tests.
-type goImports struct{ own, withTests []string }
+type goBuild struct {
+	dir       string
+	withTests bool
+}
+
+// goFiles is what the files of one package say.
+type goFiles struct {
+	imports     []string
+	readsSource bool
+}
 
 func newGoGraph(files *git.Files) *goGraph {
-	return &goGraph{files: files, folders: newGoFolders(files), packages: map[string]*goImports{}}
+	return &goGraph{files: files, folders: newGoFolders(files), packages: map[goBuild]goFiles{}}
 }
 
 // reaches reports whether the tests in dir are built from a package of the project that is wanted.
-func (g *goGraph) reaches(dir string, wanted func(dir string, imports []string) bool) bool {
+func (g *goGraph) reaches(dir string, wanted func(dir string, files goFiles) bool) bool {
 	queue, seen := []string{dir}, map[string]bool{dir: true}
 	for ; len(queue) > 0; queue = queue[1:] {
-		imports := g.importsOf(queue[0]).own
-		if queue[0] == dir {
-			imports = g.importsOf(dir).withTests
-		}
-		if wanted(queue[0], imports) {
+		files := g.read(goBuild{queue[0], queue[0] == dir})
+		if wanted(queue[0], files) {
 			return true
 		}
-		for _, imported := range imports {
+		for _, imported := range files.imports {
 			if own := g.folders.of(imported); own != "" && !seen[own] {
 				queue, seen[own] = append(queue, own), true
 			}
@@ -44,29 +49,25 @@ func (g *goGraph) reaches(dir string, wanted func(dir string, imports []string) 
 	return false
 }
 
-func (g *goGraph) importsOf(dir string) *goImports {
-	if known := g.packages[dir]; known != nil {
-		return known
+func (g *goGraph) read(build goBuild) goFiles {
+	found, known := g.packages[build]
+	if known {
+		return found
 	}
-	found := &goImports{}
-	for _, base := range g.files.List(dir) {
-		if !strings.HasSuffix(base, ".go") {
+	for _, base := range g.files.List(build.dir) {
+		if !strings.HasSuffix(base, ".go") || !build.withTests && strings.HasSuffix(base, "_test.go") {
 			continue
 		}
-		content, _ := g.files.Read(path.Join(dir, base))
-		file, err := parser.ParseFile(token.NewFileSet(), base, content, parser.ImportsOnly)
-		if err != nil {
-			continue
-		}
-		for _, spec := range file.Imports {
-			imported := strings.Trim(spec.Path.Value, "\"`")
-			if found.withTests = append(found.withTests, imported); !strings.HasSuffix(base, "_test.go") {
-				found.own = append(found.own, imported)
+		content, _ := g.files.Read(path.Join(build.dir, base))
+		found.readsSource = found.readsSource || readsSource.Match(content)
+		if file, err := parser.ParseFile(token.NewFileSet(), base, content, parser.ImportsOnly); err == nil {
+			for _, spec := range file.Imports {
+				found.imports = append(found.imports, strings.Trim(spec.Path.Value, "\"`"))
 			}
 		}
 	}
-	slices.Sort(found.own)
-	slices.Sort(found.withTests)
-	g.packages[dir] = &goImports{slices.Compact(found.own), slices.Compact(found.withTests)}
-	return g.packages[dir]
+	slices.Sort(found.imports)
+	found.imports = slices.Compact(found.imports)
+	g.packages[build] = found
+	return found
 }

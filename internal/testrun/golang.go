@@ -115,7 +115,10 @@ func coveredPackages(a *attempt, measured map[string]bool) string {
 // Beside returns the tests of a report that stand in one package with some files of tests, by file. It returns
 // nil if other tests too may notice an edit to those files: only in Go can nothing else import them.
 func (s *Suite) Beside(report *Report, files []string) map[string][]string {
-	isOther := func(t *target) bool { return t.runner != goRunner }
+	// Two targets in one folder differ in their tags or packages, which a narrower run would mix up.
+	isOther := func(t *target) bool {
+		return t.runner != goRunner || slices.ContainsFunc(s.targets, func(twin *target) bool { return twin != t && twin.Dir == t.Dir })
+	}
 	isShared := func(name string) bool { return !strings.HasSuffix(name, "_test.go") || isForeign(name) }
 	if slices.ContainsFunc(s.targets, isOther) || slices.ContainsFunc(files, isShared) {
 		return nil

@@ -3,6 +3,7 @@ package testrun
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -41,18 +42,27 @@ func firstGoStep(a *attempt) (step, error) {
 // isMeasuredBy reports whether a package has tests that can run a measured line.
 func (g goTest) isMeasuredBy(dir string) bool {
 	hasTests := slices.ContainsFunc(g.checkout.Files.List(dir), func(name string) bool { return strings.HasSuffix(name, "_test.go") })
-	return hasTests && g.graph.reaches(dir, func(dir string, _ []string) bool { return g.measured[dir] })
+	return hasTests && g.graph.reaches(dir, func(dir string, _ goFiles) bool { return g.measured[dir] })
+}
+
+// list is `go list` under the tests' build tags.
+func (g goTest) list(packages []string, flags ...string) proc.Command {
+	command := proc.Command{Args: append([]string{"go", "list", "-e"}, flags...)}
+	for i, arg := range g.Args {
+		if strings.HasPrefix(strings.TrimLeft(arg, "-"), "tags") || i > 0 && strings.TrimLeft(g.Args[i-1], "-") == "tags" {
+			command.Args = append(command.Args, arg)
+		}
+	}
+	if command.Args = append(command.Args, packages...); g.loose {
+		command.Env = []string{"GOWORK=off"}
+	}
+	return command
 }
 
 // listStep sets apart the packages whose tests can run no measured line. Go then reuses their results.
 func (g goTest) listStep() step {
-	args := []string{"go", "list", "-e", "-find", "-f", "{{if or .TestGoFiles .XTestGoFiles}}+{{else}}-{{end}}{{.ImportPath}}"}
-	for i, arg := range g.Args {
-		if strings.HasPrefix(strings.TrimLeft(arg, "-"), "tags") || i > 0 && strings.TrimLeft(g.Args[i-1], "-") == "tags" {
-			args = append(args, arg)
-		}
-	}
-	return step{proc.Command{Args: append(args, g.packages...)}, func(_ *attempt, result proc.Result) {
+	command := g.list(g.packages, "-find", "-f", "{{if or .TestGoFiles .XTestGoFiles}}+{{else}}-{{end}}{{.ImportPath}}")
+	return step{command, func(_ *attempt, result proc.Result) {
 		covered, plain := g, g
 		covered.packages, plain.packages, plain.profile = nil, nil, false
 		for line := range bytes.Lines(result.Stdout) {
@@ -116,11 +126,12 @@ func (g goTest) read(result proc.Result) {
 		return
 	}
 	g.packages = nil
-	unvetted, alone, stale := g, g, g
-	unvetted.noVet, unvetted.vetSaid, alone.across, stale.fresh = true, map[string]string{}, false, true
+	unvetted, alone := g, g
+	unvetted.noVet, unvetted.vetSaid, alone.across = true, map[string]string{}, false
+	var reused []*goPackage
 	packages := parseGoTest(result.Stdout)
 	for _, p := range packages {
-		name, dir := "package "+p.path, cmp.Or(g.graph.folders.of(p.path), p.path)
+		name := "package " + p.path
 		output := cmp.Or(p.output, string(result.Stderr))
 		byAnother := p.culprit != "" && strings.TrimSuffix(p.culprit, "_test") != p.path
 		switch {
@@ -133,24 +144,32 @@ func (g goTest) read(result proc.Result) {
 			unvetted.packages, unvetted.vetSaid[p.path] = append(unvetted.packages, p.path), output
 		case p.unbuilt:
 			g.addBroken(name, output, g.problems(output)...)
-		case p.cached && !g.fresh && g.graph.reaches(dir, readsUnseen):
-			stale.packages = append(stale.packages, p.path)
+		case p.cached && !g.fresh:
+			reused = append(reused, p)
 		case p.stopped != "":
 			g.Undecided = "the tests of " + name + " " + p.stopped
 		default:
-			g.add(p.verdicts(dir)...)
-			if complaint, ok := g.vetSaid[p.path]; ok {
-				g.record(vetPrefix+name, Failed, g.local(complaint))
-			}
+			g.take(p)
 		}
 	}
 	unvetted.enqueue()
 	alone.enqueue()
-	stale.enqueue()
+	// More commands follow, so the exit code must have its last word here.
+	if result.ExitCode != 0 && len(packages) > 0 && len(g.Output)+len(unvetted.packages)+len(alone.packages) == 0 {
+		g.fail(g.name(), "", fmt.Sprintf("%s\nexit code %d", result.Output(), result.ExitCode))
+	}
+	g.checkReused(reused)
 	if len(packages) == 0 && result.ExitCode != 0 {
 		if g.explained = strings.Contains(result.Output(), "no packages to test"); !g.explained {
 			g.addBroken(g.name(), result.Output(), g.problems(result.Output())...)
 		}
+	}
+}
+
+func (g goTest) take(p *goPackage) {
+	g.add(p.verdicts(cmp.Or(g.graph.folders.of(p.path), p.path))...)
+	if complaint, ok := g.vetSaid[p.path]; ok {
+		g.record(vetPrefix+"package "+p.path, Failed, g.local(complaint))
 	}
 }
 

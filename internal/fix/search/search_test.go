@@ -131,14 +131,6 @@ func backlog(seed uint64, flakiness float64) (*fakeJudge, []int) {
 		}
 		judge.flaws = append(judge.flaws, f)
 	}
-	// What coverage cannot show of one test, such as a constant, it shows of none.
-	for _, unseen := range judge.flaws {
-		for _, patch := range unseen.patches {
-			for i := 0; unseen.test != "" && !slices.Contains(unseen.runs, patch) && i < len(judge.flaws); i++ {
-				judge.flaws[i].runs = slices.DeleteFunc(slices.Clone(judge.flaws[i].runs), func(p int) bool { return p == patch })
-			}
-		}
-	}
 	return judge, patches
 }
 
@@ -180,8 +172,8 @@ func TestTestsThatRunFewPatchesShareTheirQuestions(t *testing.T) {
 		judge.flaws = append(judge.flaws, flaw{patches: runs[n%4:][:1], runs: runs, stage: 2, test: fmt.Sprint("test", n), result: proof.Fail})
 	}
 	result, err := Run(t.Context(), judge, judge.random.Perm(500))
-	// Two proofs, five traces, and three runs to halve four suspects and be sure of the last.
-	if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, []int{0, 101, 202, 303, 400}) || judge.asked > 10 {
+	// Two proofs, five traces, two runs to halve four suspects, and one for each that is left.
+	if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, []int{0, 101, 202, 303, 400}) || judge.asked > 14 {
 		t.Errorf("held %v after %d questions: %v", held, judge.asked, err)
 	}
 }

@@ -28,7 +28,12 @@ func (s *search) hunt(ctx context.Context, objection *Objection) error {
 	leads, err := s.trace(ctx, objection, tests)
 	var explained []string
 	for len(leads) > 0 && err == nil {
-		leads, explained, err = s.follow(ctx, leads, explained)
+		// Leads share a run until each has one suspect. That is tried alone, since another lead's may be what mends its test.
+		slices.SortStableFunc(leads, func(a, b lead) int { return min(len(b.suspects), 2) - min(len(a.suspects), 2) })
+		shared := slices.IndexFunc(append(leads, lead{}), func(l lead) bool { return len(l.suspects) < 2 })
+		var open []lead
+		open, explained, err = s.follow(ctx, leads[:max(shared, 1)], explained)
+		leads = append(open, leads[max(shared, 1):]...)
 	}
 	switch {
 	case err != nil:
@@ -57,8 +62,8 @@ func (s *search) trace(ctx context.Context, objection *Objection, tests []string
 	return leads, err
 }
 
-// follow halves the suspects of all leads in one run. A patch is held once its test passes with no other
-// of its suspects left out. A test that has two culprits, or one that it was not seen to run, loses its lead.
+// follow halves the suspects of some leads in one run. A patch is held once its test passes with no other
+// left out. A test that has two culprits, or one that it was not seen to run, loses its lead.
 func (s *search) follow(ctx context.Context, leads []lead, explained []string) (open []lead, _ []string, err error) {
 	var tests []string
 	aside := map[int]bool{}
@@ -75,7 +80,7 @@ func (s *search) follow(ctx context.Context, leads []lead, explained []string) (
 	for _, l := range leads {
 		fails := objection != nil && slices.ContainsFunc(objection.Faults, func(f Fault) bool { return f.Test == l.fault.Test })
 		switch half := l.aside(); {
-		case !fails && len(half) == 1:
+		case !fails && len(aside) == 1:
 			s.hold(proof.Faults{l.fault}, half[0])
 			explained = append(explained, l.fault.Test)
 		case !fails:
