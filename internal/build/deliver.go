@@ -92,6 +92,6 @@ func (j *job) commitMessage(judged *judgement) string {
 	if j.settings.TaskID != "" {
 		fmt.Fprintf(&out, "Refs: %s\n", text.Line(j.settings.TaskID))
 	}
-	fmt.Fprintf(&out, "Pawl-Run: %s\nPawl-Tree: %s\n", j.run.ID, j.code())
+	fmt.Fprintf(&out, "%s: %s\n%s: %s\n", git.RunTrailer, j.run.ID, git.TreeTrailer, j.code())
 	return out.String()
 }

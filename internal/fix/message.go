@@ -10,7 +10,7 @@ import (
 )
 
 // treeTrailer ends each of pawl's commits, so that one which a person has amended can be told apart.
-const treeTrailer = "Pawl-Tree: "
+const treeTrailer = git.TreeTrailer + ": "
 
 // describe returns the account and the message of a commit.
 func (j *Job) describe(landings []*landing, tree git.Tree) (Commit, string) {
@@ -51,7 +51,7 @@ func (j *Job) describe(landings []*landing, tree git.Tree) (Commit, string) {
 }
 
 func (j *Job) trailers(tree git.Tree) string {
-	return fmt.Sprintf("Pawl-Run: %s\n%s%s\n", j.Run.ID, treeTrailer, tree)
+	return fmt.Sprintf("%s: %s\n%s%s\n", git.RunTrailer, j.Run.ID, treeTrailer, tree)
 }
 
 func (j *Job) authorOf(l *landing) string {

@@ -15,9 +15,6 @@ import (
 
 // This file shares the fixes out into parts that can each be merged without the others.
 
-// partTrailer lets a later run know the pull request of a part that it no longer has.
-const partTrailer = "Pawl-Part: "
-
 // A group is the landings of one part in the making, under the sorted names that they go by.
 type group struct {
 	names    []string
@@ -308,7 +305,7 @@ func (s *splitter) commit(ctx context.Context, part *storedPart, message string,
 			return nil
 		}
 	}
-	message += partTrailer + s.series() + strings.TrimPrefix(part.Branch, s.branch()) + "\n"
+	message += git.PartTrailer + ": " + s.series() + strings.TrimPrefix(part.Branch, s.branch()) + "\n"
 	if part.Commit, err = s.Repo.Commit(ctx, part.Full, part.Parents[0], message+s.trailers(part.Full), part.Parents[1:]...); err != nil {
 		return err
 	}

@@ -50,6 +50,11 @@ type Grade struct {
 // NeedsReading reports whether a person must look at the patch.
 func (g Grade) NeedsReading() bool { return g.Read == nil || *g.Read }
 
+// Unrun is the reason to read a patch of which nothing is known but its untested lines.
+func (g Grade) Unrun() string {
+	return "no test was seen to run " + text.Count(len(g.Untested), "changed line")
+}
+
 // ungraded is the grade of a change for which no evidence was gathered.
 func ungraded(why string) Grade {
 	return Grade{Evidence: Untested, Witnesses: []Witness{}, Read: new(true), ReadWhy: why, Untested: []Line{}}
@@ -155,7 +160,7 @@ func (e *exhibit) whyRead(g Grade) string {
 	case g.Evidence == Tested:
 		return "tests ran it, but " + g.Shortfall
 	case len(g.Untested) > 0:
-		return "no test was seen to run " + text.Count(len(g.Untested), "changed line")
+		return g.Unrun()
 	}
 	return g.Shortfall
 }

@@ -11,10 +11,6 @@ import (
 	"github.com/pawl/pawl/internal/git"
 )
 
-// partTrailer is the key of the trailer by which a part's commit is known. Its value is the series of runs that it is
-// from, and then what its branch adds to the name of theirs.
-const partTrailer = "Pawl-Part"
-
 const closingComment = "pawl has nothing left for this part."
 
 // CloseParts closes the pull requests of a series' parts, except those of some branches, and returns their addresses.
@@ -42,7 +38,7 @@ func CloseParts(ctx context.Context, repo *git.Repo, options Options, head, seri
 		if d.open == nil || d.tip == "" || d.open.Base != "" && d.open.Base != d.base {
 			continue
 		}
-		part, err := r.git(ctx, "log", "-1", "--no-show-signature", "--format=%(trailers:key="+partTrailer+",valueonly)", d.tip, "--")
+		part, err := r.git(ctx, "log", "-1", "--no-show-signature", "--format=%(trailers:key="+git.PartTrailer+",valueonly)", d.tip, "--")
 		if err != nil {
 			return closed, err
 		}

@@ -123,7 +123,7 @@ func (r *remote) checkOwnership(ctx context.Context, head string) error {
 	if r.tip == "" {
 		return nil
 	}
-	listing, err := r.git(ctx, "log", "--no-show-signature", "-z", "--format=%h%n%T%n%(trailers:key=Pawl-Tree,valueonly,unfold,separator=%x2C)%n%s",
+	listing, err := r.git(ctx, "log", "--no-show-signature", "-z", "--format=%h%n%T%n%(trailers:key="+git.TreeTrailer+",valueonly,unfold,separator=%x2C)%n%s",
 		r.tip, "--not", head, r.baseTip, "--")
 	if err != nil {
 		return err

@@ -163,7 +163,7 @@ func (c fixCards) patch(patch fix.Landed) report.Card {
 	if patch.Repeat {
 		author = "repeat"
 	}
-	if strings.HasPrefix(patch.ReadWhy, "no test was seen") {
+	if patch.ReadWhy == patch.Unrun() {
 		patch.ReadWhy = "" // The grade and the untested lines say so.
 	}
 	return report.Card{
