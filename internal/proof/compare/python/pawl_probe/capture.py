@@ -23,7 +23,7 @@ from .hooks import HOOKS
 from .recipe import Node, an_input, group, kw, lit
 
 # Limits hold for each test, so that it does not matter in which order or process the tests run.
-CALLS_A_TEST, CALLS_A_RUN, OBJECTS_A_TEST, MAX_STEPS = 8, 300, 30, 10
+CALLS_A_TEST, CALLS_A_RUN, OBJECTS_A_TEST, MAX_STEPS = 64, 300, 30, 10
 # A test that has made this many calls has shown what it can, and is cut short.
 ENOUGH = 3000
 STEPS = {"__setitem__", "__delitem__", "__enter__", "__exit__", "__call__", "__next__", "__iadd__"}

@@ -160,6 +160,8 @@ class Encoder:
             return call("pathlib:Path" if isinstance(value, Path) else name_of(kind), self.value(str(value)))
         if kind is re.Pattern:
             return call("re:compile", lit(value.pattern), *[lit(value.flags)] * (value.flags != re.UNICODE))
+        if kind is re.Match:
+            return self._match(value)
         if kind is functools.partial:
             return call("functools:partial", *self.arguments(None, [value.func, *value.args], value.keywords))
         if isinstance(value, io.IOBase) and isinstance(name := getattr(value, "name", None), str) and os.path.isfile(name):
@@ -171,6 +173,15 @@ class Encoder:
         if isinstance(value, BaseException):
             return group("call", [self.value(kind), *map(self.value, value.args)])
         return self._iterator(value) if isinstance(value, Iterator) and kind.__module__ in ("builtins", "itertools") else None
+
+    def _match(self, value: re.Match[Any]) -> Node:
+        """The search that finds it again."""
+        for method in ("match", "fullmatch"):
+            again = getattr(value.re, method)(value.string, value.start())
+            if again and again.regs == value.regs:
+                start = [lit(value.start())] * bool(value.start())
+                return group("call", [kw(method, self.value(value.re), "attr"), self.value(value.string), *start])
+        return HOLE
 
     def by_fields(self, value: Any) -> Node:
         given = {name: getattr(value, name) for name in signature(type(value)).parameters}

@@ -53,11 +53,11 @@ class Explorer:
         self._varier = Varier(subject, inventor, calls.get(0, [])[: MAX_SEEDS * 3])
 
     def explore(self, budget: int) -> None:
-        self._start()
+        self._start(budget)
         if not self.entries and not self.blind and self.subject.decorated is not self.subject.function:
             self.subject.bare = True
             self._tried.clear()
-            self._start()
+            self._start(budget)
         for _ in range(3):
             start = self._spent
             self._singles(start + budget * 6 // 10)
@@ -133,9 +133,9 @@ class Explorer:
         fallback = [] if seen else [[IDENTITY]]
         return seen + [group("args", arguments) for arguments in invented + fallback if arguments is not None]
 
-    def _start(self) -> None:
+    def _start(self, budget: int) -> None:
         seeds = self.calls.get(0, [])
-        stride = max(1, len(seeds) // (MAX_SEEDS // 2))
+        stride = max(1, len(seeds) // max(MAX_SEEDS // 2, budget // 5))
         for i, seed in enumerate(seeds[: MAX_SEEDS // 2] + seeds[MAX_SEEDS // 2 :: stride]):
             filled = _filled(seed)
             if HOLE not in nodes(filled):
