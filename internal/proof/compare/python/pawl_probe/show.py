@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Sequence
 
 from .recipe import ARGS, ENV, FILES, GLOBALS, THEN, Node
@@ -30,7 +31,7 @@ def show(node: Node) -> str:
         return "set()" if tag == "set" and not kids else BRACKETS[tag].format(listed(kids) + "," * (tag == "tuple" and len(kids) == 1))
     if tag == "ref":
         module, _, name = meta.partition(":")
-        return str(name or module)
+        return f"{module}.{name}" if module != "builtins" and hasattr(builtins, name) else str(name or module)
     if tag == "object":
         return f"after({show(kids[0])}; {'; '.join(map(show, kids[1:]))})" if kids[1:] else show(kids[0])
     if tag == "code":
