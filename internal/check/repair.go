@@ -27,7 +27,7 @@ func (s *Suite) Repair(ctx context.Context, pool *checkout.Pool, base *git.Files
 		switch {
 		case content == nil || preset.IsForeign(name):
 		case path.Ext(name) == ".go":
-			repaired[name] = repairGo(base, edits, name)
+			repaired[name] = s.repairGo(base, edits, name)
 		case imports.Covers(name):
 			before, _ := base.Read(name)
 			neighbours := func() map[string][]byte { return siblings(base, edits, name, imports.Covers) }
@@ -52,10 +52,28 @@ func (s *Suite) Repair(ctx context.Context, pool *checkout.Pool, base *git.Files
 	return repaired, nil
 }
 
-func repairGo(base *git.Files, edits git.Edits, name string) []byte {
+// A goRepair is the latest of one file that did not depend on its neighbours. A search asks for it again and again.
+type goRepair struct {
+	baseID           string
+	edited, repaired []byte
+}
+
+func (s *Suite) repairGo(base *git.Files, edits git.Edits, name string) (repaired []byte) {
+	if known, ok := s.repairs.Load(name); ok {
+		if r := known.(goRepair); r.baseID == base.ID(name) && bytes.Equal(r.edited, edits[name]) {
+			return r.repaired
+		}
+	}
+	alone := true
+	defer func() {
+		if alone {
+			s.repairs.Store(name, goRepair{base.ID(name), edits[name], repaired})
+		}
+	}()
 	before, _ := base.Read(name)
 	before = plain(before)
 	after := gosource.MendImports(before, plain(edits[name]), func() (contents [][]byte) {
+		alone = false
 		others := siblings(base, edits, name, func(other string) bool { return path.Ext(other) == ".go" })
 		for _, other := range slices.Sorted(maps.Keys(others)) {
 			contents = append(contents, others[other])

@@ -32,7 +32,7 @@ type Suite struct {
 
 	standing standing
 	// took holds how long each check last ran, and unreadable pairs a check's name with each file that it cannot parse.
-	docs, formatted, took, unreadable sync.Map
+	docs, formatted, repairs, took, unreadable sync.Map
 }
 
 // Load returns the checks that pawl.yaml names, or else those that the project's files call for.

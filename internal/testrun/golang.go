@@ -76,7 +76,8 @@ func goPatterns(a *attempt) []string {
 	if len(patterns) == 0 {
 		return []string{"./..."}
 	}
-	return patterns
+	slices.Sort(patterns)
+	return slices.Compact(patterns)
 }
 
 func isGoPattern(arg string) bool { return arg == "." || strings.HasPrefix(arg, "./") }

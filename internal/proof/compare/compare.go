@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/pawl/pawl/internal/checkout"
@@ -57,6 +58,8 @@ type Plan struct {
 	WholeTree bool
 	// Run probes one tree, and leaves its logs in Pass.Logs.
 	Run func(ctx context.Context, pass *Pass) error
+	// Prepare, unless nil, does for the new tree what need not wait for the old one's inputs. It runs beside the first pass.
+	Prepare func(ctx context.Context, pass *Pass) error
 }
 
 // A Function is probed on both sides. The logs name it by its index in Plan.Functions.
@@ -244,10 +247,20 @@ func (r *Result) sharpen(ctx context.Context, job *Job, plan *Plan, outcomes []O
 }
 
 func (r *Result) runBoth(ctx context.Context, job *Job, plan *Plan, pass Pass) (both [2]logs, err error) {
+	var preparing sync.WaitGroup
+	defer preparing.Wait()
+	if plan.Prepare != nil && pass.Only == nil {
+		// What it fails to do is left to the new tree's own pass.
+		preparing.Go(func() {
+			defer func() { _ = recover() }()
+			_, _ = runPass(ctx, job, plan.Prepare, Pass{Side: textdiff.New})
+		})
+	}
 	for _, pass.Side = range []textdiff.Side{textdiff.Old, textdiff.New} {
 		r.Passes++
 		started := time.Now()
-		if both[pass.Side], err = runPass(ctx, job, plan, pass); err != nil {
+		both[pass.Side], err = runPass(ctx, job, plan.Run, pass)
+		if preparing.Wait(); err != nil {
 			return both, err
 		}
 		r.late = r.late || time.Since(started) >= job.Patience

@@ -74,7 +74,7 @@ func (p *Pass) RunTests(ctx context.Context, paths []string, env ...string) (tes
 	return p.tests.Run(ctx, p.Checkout, testrun.Options{Paths: paths, Fresh: true, Contained: true, Env: append(p.Env(), env...)})
 }
 
-func runPass(ctx context.Context, job *Job, plan *Plan, pass Pass) (logs, error) {
+func runPass(ctx context.Context, job *Job, run func(context.Context, *Pass) error, pass Pass) (logs, error) {
 	borrowed, err := job.Pool.BorrowForTests(ctx, job.Trees[pass.Side].Tree())
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func runPass(ctx context.Context, job *Job, plan *Plan, pass Pass) (logs, error)
 	limited, cancel := context.WithTimeout(ctx, job.Patience)
 	defer cancel()
 	// What was logged before the patience ran out still counts, since a function's log says when it is whole.
-	if err := plan.Run(limited, &pass); err != nil && limited.Err() == nil {
+	if err := run(limited, &pass); err != nil && limited.Err() == nil {
 		return nil, err
 	}
 	return pass.read(), ctx.Err()

@@ -64,6 +64,8 @@ func (b *builder) installRuntime(ctx context.Context, m module) error {
 			return err
 		}
 	}
+	b.compilingRuntime.Lock()
+	defer b.compilingRuntime.Unlock()
 	result, err := b.pass.Checkout.Run(ctx, proc.Command{Args: []string{"go", "build", "./" + runtimeFolder}, Dir: m.dir})
 	if err == nil && result.ExitCode != 0 {
 		return fmt.Errorf("the probe, which needs Go 1.22 or later, does not build: %s", firstComplaint(result.Output()))

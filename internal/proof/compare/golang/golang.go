@@ -25,7 +25,8 @@ func (Language) Plan(_ context.Context, job *compare.Job) (*compare.Plan, error)
 	p := newPlanner(job)
 	p.choose()
 	p.instrument()
-	plan := &compare.Plan{Regions: p.regions, Bearings: p.bearings, Run: newRunner(p).run}
+	r := newRunner(p)
+	plan := &compare.Plan{Regions: p.regions, Bearings: p.bearings, Run: r.run, Prepare: r.prepare}
 	for _, t := range p.targets {
 		plan.Functions = append(plan.Functions, t.Function)
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pawl/pawl/internal/proof/compare"
 	"github.com/pawl/pawl/internal/proof/compare/golang/probe"
@@ -43,6 +44,8 @@ type planner struct {
 	sites int
 	// footers are what is added to the end of each file.
 	footers map[*file][]footer
+	// compilingRuntime makes one side wait for what the other leaves in the build cache.
+	compilingRuntime sync.Mutex
 }
 
 func newPlanner(job *compare.Job) *planner {
