@@ -77,7 +77,10 @@ func (g goTest) listStep() step {
 			return
 		}
 		covered.enqueue()
-		plain.enqueue()
+		// A run that leaves out the failing tests is only for its coverage.
+		if len(g.skip) == 0 {
+			plain.enqueue()
+		}
 	}}
 }
 

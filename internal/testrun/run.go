@@ -129,6 +129,9 @@ func (a *attempt) discountFailures(ctx context.Context, failed []string) error {
 		return nil
 	}
 	a.Coverage = nil
+	if a.options.Measured != nil && !slices.ContainsFunc(a.checkout.Files.Paths(), a.options.Measured) {
+		return nil
+	}
 	unexpected := slices.ContainsFunc(failed, func(name string) bool { return !slices.Contains(a.options.Tolerated, name) })
 	if unexpected || !a.runner.canSkip || a.Undecided != "" {
 		a.cannotMeasure("some tests fail, and what they ran cannot be told from the rest")
