@@ -112,7 +112,7 @@ func (b *bench) agentCLIs(ctx context.Context) error {
 	var rows []row
 	for _, r := range compared {
 		outcome := map[bool]string{true: "fixed", false: "not fixed"}[r.Fixed]
-		rows = append(rows, row{name: r.Name, cost: cost{wall: r.Wall, cpu: r.CPU, peakKB: r.PeakKB}, requests: r.Requests, bytesSent: r.Bytes, outcome: cmp.Or(r.Skipped, outcome)})
+		rows = append(rows, row{name: r.Name, cost: cost{wall: r.Wall, peakKB: r.PeakKB}, requests: r.Requests, bytesSent: r.Bytes, outcome: cmp.Or(r.Skipped, outcome)})
 	}
 	printRows("One finding, by pawl and by each agent CLI, with the same scripted model", rows...)
 	return err

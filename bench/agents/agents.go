@@ -21,8 +21,7 @@ import (
 type Row struct {
 	Name            string
 	Requests, Bytes int
-	// CPU counts every descendant that was waited for.
-	Wall, CPU time.Duration
+	Wall            time.Duration
 	// PeakKB is that of the largest process, or zero where there is no /proc.
 	PeakKB int64
 	Fixed  bool

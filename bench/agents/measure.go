@@ -30,7 +30,7 @@ func measure(command *exec.Cmd) (row Row, err error) {
 			if err != nil {
 				return row, fmt.Errorf("%w: %.1000s", err, &output)
 			}
-			row.Wall, row.CPU = time.Since(started), command.ProcessState.UserTime()+command.ProcessState.SystemTime()
+			row.Wall = time.Since(started)
 			return row, nil
 		}
 	}

@@ -25,6 +25,9 @@ type Command struct {
 	MaxOutput  int64         // for each stream; 0 means DefaultMaxOutput; Start ignores it
 	ExtraFiles []*os.File    // descriptors 3 and up in the child
 
+	// Noise, unless nil, tells the lines of Stderr that are dropped as they come. Start ignores it.
+	Noise func(line []byte) bool
+
 	// Watch is called with the child's process id several times a second. Once it names a limit that
 	// the command has passed, the command is killed. Start ignores it.
 	Watch func(pid int) (exceeded string)
@@ -70,7 +73,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	}
 	var timedOut, flooded atomic.Bool
 	onFlood := func() { flooded.Store(true); p.group.kill() }
-	stdout, stderr := collect(p.stdout, limit, onFlood), collect(p.stderr, limit, onFlood)
+	stdout, stderr := collect(p.stdout, limit, onFlood), collect(without(c.Noise, p.stderr), limit, onFlood)
 	if c.Timeout > 0 {
 		timer := time.AfterFunc(c.Timeout, func() { timedOut.Store(true); p.group.kill() })
 		defer timer.Stop()

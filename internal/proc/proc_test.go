@@ -54,6 +54,14 @@ func TestResult(t *testing.T) {
 	}
 }
 
+func TestNoiseIsDroppedBeforeItCounts(t *testing.T) {
+	command := sh(`{ printf 'x%05000d\n' 0; printf '%05000dx\n' 0; echo x; printf end; } >&2`)
+	command.MaxOutput, command.Noise = 6000, func(line []byte) bool { return strings.HasPrefix(string(line), "x") }
+	if result := run(t, command); result.Flooded || result.Output() != strings.Repeat("0", 5000)+"x\nend" {
+		t.Errorf("flooded %v, with %d bytes", result.Flooded, len(result.Stderr))
+	}
+}
+
 func TestLimits(t *testing.T) {
 	if result := run(t, Command{Args: []string{"sleep", "600"}, Timeout: 20 * time.Millisecond}); !result.TimedOut || result.ExitCode == 0 {
 		t.Errorf("a hung command: %+v", result)

@@ -18,20 +18,44 @@ import (
 
 var goCompiler = unitCompiler{extension: ".go", atOnce: 2, compile: compileGo}
 
-func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[string][]unit, error) {
-	byModule := map[string][]string{}
+// goBatchBytes bounds the changed source that is compiled at once, since its listing is many times larger.
+const goBatchBytes = 400 << 10
+
+// A goBatch is the changed files of some packages of one module.
+type goBatch struct {
+	module string
+	paths  []string
+	size   int64
+}
+
+func goBatches(files *git.Files, paths []string) (batches []*goBatch) {
+	byFolder, filling := map[string][]string{}, map[string]*goBatch{}
 	for _, name := range paths {
-		module := nearestWith(c.Files, name, "go.mod")
-		byModule[module] = append(byModule[module], name)
+		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
 	}
+	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+		module := nearestWith(files, byFolder[dir][0], "go.mod")
+		if filling[module] == nil || filling[module].size > goBatchBytes {
+			filling[module] = &goBatch{module: module}
+			batches = append(batches, filling[module])
+		}
+		for _, name := range byFolder[dir] {
+			filling[module].paths = append(filling[module].paths, name)
+			filling[module].size += files.Size(name)
+		}
+	}
+	return batches
+}
+
+func compileGo(ctx context.Context, c *checkout.Checkout, paths []string) (map[string][]unit, error) {
 	units := map[string][]unit{}
-	for _, module := range slices.Sorted(maps.Keys(byModule)) {
-		read, listing, err := compileGoModule(ctx, c, module, byModule[module])
+	for _, batch := range goBatches(c.Files, paths) {
+		read, listing, err := compileGoModule(ctx, c, batch.module, batch.paths)
 		if err != nil {
 			return nil, err
 		}
 		unreadNames := map[string]map[string]bool{}
-		for _, name := range byModule[module] {
+		for _, name := range batch.paths {
 			if !read[name] {
 				continue
 			}
@@ -61,7 +85,7 @@ func compileGoModule(ctx context.Context, c *checkout.Checkout, module string, p
 		args = append(args, "-test")
 	}
 	slices.Sort(packages)
-	result, err := run(ctx, c, proc.Command{Args: append(args, slices.Compact(packages)...), Dir: module})
+	result, err := run(ctx, c, proc.Command{Args: append(args, slices.Compact(packages)...), Dir: module, Noise: isGoInstruction})
 	if err != nil {
 		return nil, nil, err
 	}

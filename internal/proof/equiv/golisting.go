@@ -60,7 +60,14 @@ func parseGoListing(output []byte) *goListing {
 	return listing
 }
 
-// addRow keeps a row of bytes. Of the rows of instructions, which repeat those, only the first matters.
+// isGoInstruction reports a row that only repeats the bytes in words. Those are most of a listing.
+func isGoInstruction(row []byte) bool {
+	offset, rest, _ := bytes.Cut(row, []byte(" "))
+	decimal, rest, _ := bytes.Cut(rest, []byte(" "))
+	return bytes.HasPrefix(offset, []byte("\t0x")) && len(decimal) >= 5 && bytes.HasPrefix(rest, []byte("(")) && !bytes.Contains(rest, []byte(")\tTEXT\t"))
+}
+
+// addRow keeps a row of bytes. Of the rows of instructions only the first matters.
 func (l *goListing) addRow(symbol *goSymbol, row []byte) {
 	_, rest, _ := bytes.Cut(row, []byte(" "))
 	if first, _, _ := bytes.Cut(rest, []byte(" ")); len(first) == 2 {
