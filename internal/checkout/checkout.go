@@ -117,7 +117,9 @@ func (c *Checkout) ReadFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(file, proc.DefaultMaxOutput))
+	content := make([]byte, info.Size())
+	_, err = io.ReadFull(file, content)
+	return content, err
 }
 
 // LockTests waits until no other test suite of the project runs, in any

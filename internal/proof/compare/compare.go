@@ -60,6 +60,8 @@ type Plan struct {
 	Run func(ctx context.Context, pass *Pass) error
 	// Prepare, unless nil, does for the new tree what need not wait for the old one's inputs. It runs beside the first pass.
 	Prepare func(ctx context.Context, pass *Pass) error
+	// Close, unless nil, frees what the passes have kept.
+	Close func()
 }
 
 // A Function is probed on both sides. The logs name it by its index in Plan.Functions.
@@ -175,6 +177,9 @@ func (r *Result) add(ctx context.Context, job *Job, language Language, foreign [
 	plan, err := language.Plan(ctx, job)
 	if err != nil {
 		return err
+	}
+	if plan.Close != nil {
+		defer plan.Close()
 	}
 	now := recollectionOf(job, plan, foreign)
 	outcomes := job.Memory.recall(language, now, plan)

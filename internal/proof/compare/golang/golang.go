@@ -26,7 +26,7 @@ func (Language) Plan(_ context.Context, job *compare.Job) (*compare.Plan, error)
 	p.choose()
 	p.instrument()
 	r := newRunner(p)
-	plan := &compare.Plan{Regions: p.regions, Bearings: p.bearings, Run: r.run, Prepare: r.prepare}
+	plan := &compare.Plan{Regions: p.regions, Bearings: p.bearings, Run: r.run, Prepare: r.prepare, Close: r.close}
 	for _, t := range p.targets {
 		plan.Functions = append(plan.Functions, t.Function)
 	}

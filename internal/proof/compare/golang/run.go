@@ -21,40 +21,32 @@ import (
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
-// maxKept is how many bytes of each side's binaries are kept for later passes.
-const maxKept = 128 << 20
-
 const maxImporters = 2
 
 // A runner runs the passes of one plan. Only the first runs the tests: the later ones replay its inputs.
 type runner struct {
 	*planner
 	steps map[int][]byte
-	built [2]binaries
-}
-
-// binaries are those of one side that are kept, with what the probe cannot see in them.
-type binaries struct {
-	contents map[*pkg][]byte
-	blind    map[*target]string
-	size     int
+	built [2]*binaries
 }
 
 func newRunner(p *planner) *runner {
-	r := &runner{planner: p, steps: map[int][]byte{}}
-	for side := range r.built {
-		r.built[side] = binaries{contents: map[*pkg][]byte{}, blind: map[*target]string{}}
+	return &runner{planner: p, steps: map[int][]byte{}, built: [2]*binaries{newBinaries(), newBinaries()}}
+}
+
+func (r *runner) close() {
+	for _, side := range r.built {
+		side.close()
 	}
-	return r
 }
 
 // prepare builds as many of a side's binaries as can be kept.
 func (r *runner) prepare(ctx context.Context, pass *compare.Pass) error {
-	b, own := newBuilder(r.planner, pass), &r.built[pass.Side]
+	b, own := newBuilder(r.planner, pass), r.built[pass.Side]
 	for _, t := range r.targets {
 		k := t.decls[pass.Side].file.pkg
-		if t.spec != nil && own.contents[k] == nil {
-			if err := r.provide(ctx, b, k, filepath.Join(pass.Logs, fmt.Sprintf("go-%d.test", t.id))); err != nil || own.contents[k] == nil {
+		if t.spec != nil && own.files[k] == nil {
+			if err := r.provide(ctx, b, k, filepath.Join(pass.Logs, fmt.Sprintf("go-%d.test", t.id))); err != nil || own.files[k] == nil {
 				return err
 			}
 		}
@@ -178,20 +170,19 @@ func testedImporters(files *git.Files, k *pkg) (paths []string) {
 }
 
 func (r *runner) provide(ctx context.Context, b *builder, k *pkg, binary string) error {
-	own := &r.built[b.pass.Side]
-	if kept := own.contents[k]; kept != nil {
+	own := r.built[b.pass.Side]
+	if kept := own.get(k); kept != nil {
 		return b.pass.WriteInLogs(filepath.Base(binary), kept)
 	}
 	if err := b.build(ctx, k, binary); err != nil {
 		return err
 	}
-	if content, err := b.pass.Checkout.ReadFile(binary); err == nil && own.size+len(content) <= maxKept {
+	if content, err := b.pass.Checkout.ReadFile(binary); err == nil && own.keep(k, content) {
 		for _, t := range r.targets {
 			if t.decls[b.pass.Side].file.pkg == k {
 				own.blind[t] = b.blindness(t, nil)
 			}
 		}
-		own.contents[k], own.size = content, own.size+len(content)
 	}
 	return nil
 }
