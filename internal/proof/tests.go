@@ -148,6 +148,10 @@ func (t *trial) withoutShy(ctx context.Context, tree git.Tree, after *testrun.Re
 		return worse, nil
 	}
 	again, err := t.rerunner(ctx)(tree, skipped)
+	// One that passes alone may still skip after the others.
+	if err == nil && slices.ContainsFunc(skipped, func(name string) bool { return again.Tests[name] == testrun.Passed }) {
+		again, err = t.rerunner(ctx)(tree, nil)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,8 @@ func (g goTest) checkReused(reused []*goPackage) {
 	for _, p := range reused {
 		g.graph.reaches(g.graph.folders.of(p.path), func(_ string, files goFiles) bool {
 			for _, imported := range files.imports {
-				if top, _, _ := strings.Cut(imported, "/"); strings.Contains(top, ".") && g.graph.folders.of(imported) == "" {
+				top, _, _ := strings.Cut(imported, "/")
+				if own := g.graph.folders.of(imported); own == "" && strings.Contains(top, ".") || own != "" && len(g.checkout.Files.List(own)) == 0 {
 					libraries[imported] = true
 				}
 			}

@@ -178,6 +178,19 @@ func TestTestsThatRunFewPatchesShareTheirQuestions(t *testing.T) {
 	}
 }
 
+func TestAPatchThatATestOnlyRunsIsNotHeldForAnother(t *testing.T) {
+	for _, runs := range [][2][]int{{{3}, {7}}, {{7}, {3}}} {
+		judge := &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
+		for n, ran := range runs {
+			judge.flaws = append(judge.flaws, flaw{patches: []int{3}, runs: ran, stage: 2, test: fmt.Sprint("test", n), result: proof.Fail})
+		}
+		result, err := Run(t.Context(), judge, judge.random.Perm(20))
+		if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, []int{3}) {
+			t.Errorf("where the tests run %v, held %v: %v", runs, held, err)
+		}
+	}
+}
+
 func TestFaultsInThePatchesOwnLinesCostOneMoreProofInAll(t *testing.T) {
 	judge := &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
 	for patch := range 50 {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/pawl/pawl/internal/proof"
@@ -28,12 +29,9 @@ func (s *search) hunt(ctx context.Context, objection *Objection) error {
 	leads, err := s.trace(ctx, objection, tests)
 	var explained []string
 	for len(leads) > 0 && err == nil {
-		// Leads share a run until each has one suspect. That is tried alone, since another lead's may be what mends its test.
-		slices.SortStableFunc(leads, func(a, b lead) int { return min(len(b.suspects), 2) - min(len(a.suspects), 2) })
-		shared := slices.IndexFunc(append(leads, lead{}), func(l lead) bool { return len(l.suspects) < 2 })
-		var open []lead
-		open, explained, err = s.follow(ctx, leads[:max(shared, 1)], explained)
-		leads = append(open, leads[max(shared, 1):]...)
+		var convicted []string
+		leads, convicted, err = s.follow(ctx, leads)
+		explained = append(explained, convicted...)
 	}
 	switch {
 	case err != nil:
@@ -62,32 +60,41 @@ func (s *search) trace(ctx context.Context, objection *Objection, tests []string
 	return leads, err
 }
 
-// follow halves the suspects of some leads in one run. A patch is held once its test passes with no other
-// left out. A test that has two culprits, or one that it was not seen to run, loses its lead.
-func (s *search) follow(ctx context.Context, leads []lead, explained []string) (open []lead, _ []string, err error) {
+// follow halves the suspects of all leads in one run. Once each has a single suspect, those are left out one at a
+// time, since another lead's may be what mends its test. A test that has two culprits, or one that it was not seen
+// to run, loses its lead. Explained are the tests that pass now that a patch is held.
+func (s *search) follow(ctx context.Context, leads []lead) (open []lead, explained []string, err error) {
 	var tests []string
 	aside := map[int]bool{}
-	for _, l := range leads {
+	halving := slices.ContainsFunc(leads, func(l lead) bool { return len(l.suspects) > 1 })
+	for i, l := range leads {
 		tests = append(tests, l.fault.Test)
-		for _, patch := range l.aside() {
-			aside[patch] = true
+		if len(l.suspects) > 1 || !halving && i == 0 {
+			for _, patch := range l.aside() {
+				aside[patch] = true
+			}
 		}
 	}
 	objection, err := s.judge.Retest(ctx, slices.DeleteFunc(slices.Clone(s.active), func(patch int) bool { return aside[patch] }), tests)
 	if err != nil || objection.undecided() {
-		return nil, explained, err
+		return nil, nil, err
 	}
+	var cured proof.Faults
 	for _, l := range leads {
 		fails := objection != nil && slices.ContainsFunc(objection.Faults, func(f Fault) bool { return f.Test == l.fault.Test })
 		switch half := l.aside(); {
 		case !fails && len(aside) == 1:
-			s.hold(proof.Faults{l.fault}, half[0])
-			explained = append(explained, l.fault.Test)
+			cured, explained = append(cured, l.fault), append(explained, l.fault.Test)
+		case !aside[half[0]]:
+			open = append(open, l)
 		case !fails:
 			open = append(open, lead{l.fault, half})
 		case len(half) < len(l.suspects):
 			open = append(open, lead{l.fault, l.suspects[len(half):]})
 		}
+	}
+	if len(cured) > 0 {
+		s.hold(cured, slices.Collect(maps.Keys(aside))...)
 	}
 	return open, explained, nil
 }

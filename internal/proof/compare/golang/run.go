@@ -67,7 +67,7 @@ func (r *runner) run(ctx context.Context, pass *compare.Pass) error {
 	for i, k := range order {
 		err := r.runPackage(ctx, b, k, byPackage[k], fmt.Sprintf("go-%d.test", i))
 		if ctx.Err() != nil {
-			return ctx.Err()
+			err = nil // The logs say which functions were finished.
 		}
 		for _, t := range byPackage[k] {
 			if why := cmp.Or(b.blindness(t, err), r.built[pass.Side].blind[t]); why != "" {
@@ -75,8 +75,11 @@ func (r *runner) run(ctx context.Context, pass *compare.Pass) error {
 				notes = append(append(notes, line...), '\n')
 			}
 		}
+		if ctx.Err() != nil {
+			break
+		}
 	}
-	return pass.WriteInLogs("go-plan.log", notes)
+	return errors.Join(pass.WriteInLogs("go-plan.log", notes), ctx.Err())
 }
 
 func (r *runner) isDue(t *target, pass *compare.Pass) bool {

@@ -132,7 +132,10 @@ class Builder:
 
     def _call(self, node: Node) -> Any:
         positional, named = self.arguments(node.kids[1:])
-        return self.value(node.kids[0])(*positional, **named)
+        made = self.value(node.kids[0])(*positional, **named)
+        if made is None and node.kids[0].tag == "attr" and node.kids[0].meta in ("match", "fullmatch"):
+            raise ValueError("the text no longer matches")
+        return made
 
     def _attr(self, node: Node) -> Any:
         found = getattr(self.value(node.kids[0]), node.meta)
