@@ -126,6 +126,16 @@ func (j *judge) Likelihood(patches []int, objection *search.Objection) map[int]i
 	return likelihood
 }
 
+// Families are the edits of one rule: all, those in one folder, and those in one file. A model's patch has none.
+func (j *judge) Families(patch int) []string {
+	p := j.patches[patch]
+	if p.By != Linter {
+		return nil
+	}
+	name := p.Edits[len(p.Edits)-1].Path
+	return []string{p.Rule, p.Rule + "\x00" + path.Dir(name) + "/", p.Rule + "\x00" + name}
+}
+
 // sameTokens reports which patches seem to change only comments and layout. It reads the patches of
 // one rule in one file together, so that a file is parsed once a rule.
 func (j *judge) sameTokens(patches []int) map[int]bool {

@@ -58,7 +58,9 @@ func (s *search) bisect(ctx context.Context, objection *Objection) error {
 		}
 		if found != nil {
 			s.sound = sound{}
-			s.hold(found.faults(), s.active[culprit])
+			patch := s.active[culprit]
+			s.hold(found.faults(), patch)
+			s.strike(objection, patch)
 			s.sound = sound{count: culprit, stage: objection.Stage, tests: tests}
 			return s.pursue(ctx, tests, failedTests(found))
 		}
@@ -76,7 +78,7 @@ func (s *search) bisect(ctx context.Context, objection *Objection) error {
 // pursue goes on to the tests that failed beside those of a culprit, since a whole proof would only fail on them again.
 func (s *search) pursue(ctx context.Context, failed, explained []string) error {
 	rest := slices.DeleteFunc(slices.Clone(failed), func(name string) bool { return slices.Contains(explained, name) })
-	if len(rest) == 0 || len(s.active) == 0 {
+	if len(rest) == 0 || len(s.active) == 0 || len(s.doubts) > 0 {
 		return nil
 	}
 	objection, err := s.judge.Retest(ctx, s.active, rest)

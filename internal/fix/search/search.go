@@ -3,10 +3,12 @@
 // It tries all the patches at once. While the judge objects, it takes out the patch at fault, found in
 // the cheapest way that applies: the judge may name it; the patch nearest to the fault is set aside to
 // see whether the fault goes too (suspect.go); the patches that a failing test runs are halved
-// (trace.go); or the whole set is (bisect.go).
+// (trace.go); or the whole set is (bisect.go). A large family that keeps failing is sampled, and may be
+// held whole (family.go).
 //
-// Patches are known by number. Each that is held makes a set that holds fail, and of two that fail
-// only together, one is held. With b such patches among n it asks at most (b+1)·(3·log₂n + 14) questions.
+// Patches are known by number. Each other that is held makes a set that holds fail, and of two that fail
+// only together, one is held. With b such patches among n it asks at most (b+1)·(3·log₂n + 14) questions,
+// besides those of the samples.
 package search
 
 import (
@@ -29,6 +31,8 @@ type Judge interface {
 	Trace(ctx context.Context, patches []int, tests []string, visit func(test string, ran []int) bool) error
 	// Likelihood rates how likely each patch is to have caused an objection. Higher is likelier.
 	Likelihood(patches []int, objection *Objection) map[int]int
+	// Families names the sets of patches that were made as this one was, the widest first.
+	Families(patch int) []string
 }
 
 // An Objection is why a set of patches is not proved.
@@ -91,11 +95,14 @@ type search struct {
 	undecided, withdrawn int
 	// untraceable says that tracing has once led nowhere.
 	untraceable bool
+	// strikes counts how often each family has lost a patch, and doubts are those yet to be sampled.
+	strikes map[string]int
+	doubts  []doubt
 }
 
 // Run searches among some patches.
 func Run(ctx context.Context, judge Judge, patches []int) (Result, error) {
-	s := &search{judge: judge, active: slices.Clone(patches), held: map[int]proof.Faults{}, baffling: map[string]bool{}}
+	s := &search{judge: judge, active: slices.Clone(patches), held: map[int]proof.Faults{}, baffling: map[string]bool{}, strikes: map[string]int{}}
 	var suspicions []suspicion
 	for len(s.active) > 0 || len(suspicions) > 0 {
 		objection, err := s.prove(ctx)
@@ -109,7 +116,10 @@ func Run(ctx context.Context, judge Judge, patches []int) (Result, error) {
 		if objection == nil {
 			break
 		}
-		if suspicions, err = s.blame(ctx, objection); err != nil {
+		if changed, err = s.settleDoubts(ctx); err == nil && !changed {
+			suspicions, err = s.blame(ctx, objection)
+		}
+		if err != nil {
 			return Result{}, err
 		}
 	}
@@ -154,6 +164,7 @@ func (s *search) holdCertain(objection *Objection) bool {
 		}
 	}
 	s.setAside(guilty...)
+	s.strike(objection, guilty...)
 	return len(guilty) > 0
 }
 

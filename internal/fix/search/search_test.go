@@ -24,7 +24,9 @@ type flaw struct {
 	// runs are the patches that the test is seen to run, which may leave out the flaw's own.
 	runs              []int
 	company, blinding bool
-	result            proof.Result
+	// hiding means that it shows only if no other flaw does.
+	hiding bool
+	result proof.Result
 }
 
 // A fakeJudge knows the flaws. Where it is flaky, it objects to a set that it has not seen, for no reason.
@@ -36,6 +38,14 @@ type fakeJudge struct {
 	flakes        int
 	asked, proofs int
 	proved        []int
+	families      func(patch int) []string
+}
+
+func (j *fakeJudge) Families(patch int) []string {
+	if j.families == nil {
+		return nil
+	}
+	return j.families(patch)
 }
 
 func (j *fakeJudge) object(patches []int, counts func(flaw) bool) *Objection {
@@ -51,7 +61,7 @@ func (j *fakeJudge) object(patches []int, counts func(flaw) bool) *Objection {
 		switch {
 		case objection == nil || f.stage < objection.Stage || f.blinding && !objection.Blinding:
 			objection = &Objection{Stage: f.stage, Blinding: f.blinding, Faults: []Fault{fault}}
-		case f.blinding == objection.Blinding:
+		case f.blinding == objection.Blinding && !f.hiding:
 			objection.Faults = append(objection.Faults, fault)
 		}
 	}
@@ -210,6 +220,53 @@ func TestPatchesThatBreakTestsCostOneMoreWholeProofInAll(t *testing.T) {
 	result, _ := Run(t.Context(), judge, judge.random.Perm(1000))
 	if len(result.Held) != 5 || judge.proofs != 2 {
 		t.Errorf("held %d in %d whole proofs, want 5 in 2", len(result.Held), judge.proofs)
+	}
+}
+
+// familyBacklog has 1,000 patches of two rules in ten folders. The faults of the bad ones hide each other.
+func familyBacklog(stage int, isBad func(patch int) bool) (judge *fakeJudge, bad []int) {
+	judge = &fakeJudge{random: rand.New(rand.NewPCG(1, 1)), seen: map[string]bool{}}
+	judge.families = func(patch int) []string { return []string{fmt.Sprint(patch % 2), fmt.Sprint(patch%2, patch/100)} }
+	for patch := range 1000 {
+		if !isBad(patch) {
+			continue
+		}
+		f := flaw{patches: []int{patch}, stage: stage, result: proof.Fail, hiding: true}
+		if stage == 2 {
+			f.test = "test"
+		} else {
+			f.nearness, f.near = Within, f.patches
+		}
+		judge.flaws, bad = append(judge.flaws, f), append(bad, patch)
+	}
+	return judge, bad
+}
+
+func TestAFamilyThatAlwaysFailsIsHeldAfterASample(t *testing.T) {
+	for name, isBad := range map[string]func(int) bool{
+		"a rule":                 func(patch int) bool { return patch%2 == 0 },
+		"a rule in one folder":   func(patch int) bool { return patch%2 == 0 && patch < 100 },
+		"in all folders but one": func(patch int) bool { return patch%2 == 0 && patch < 900 },
+	} {
+		for stage := 1; stage <= 2; stage++ {
+			judge, bad := familyBacklog(stage, isBad)
+			result, err := Run(t.Context(), judge, judge.random.Perm(1000))
+			if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, bad) || !slices.Equal(result.Proved, judge.proved) {
+				t.Fatalf("%s, stage %d: held %d of %d bad patches: %v", name, stage, len(held), len(bad), err)
+			}
+			untried := len(slices.DeleteFunc(slices.Clone(bad), func(patch int) bool { return result.Held[patch][0].Guard != "untried" }))
+			if untried < len(bad)*2/3 || untried > len(bad)-samples {
+				t.Errorf("%s, stage %d: %d of %d are said to be untried, after %d questions", name, stage, untried, len(bad), judge.asked)
+			}
+		}
+	}
+}
+
+func TestAFamilyThatIsHalfGoodLosesOnlyItsBadPatches(t *testing.T) {
+	judge, bad := familyBacklog(1, func(patch int) bool { return patch%4 == 0 && patch < 300 })
+	result, err := Run(t.Context(), judge, judge.random.Perm(1000))
+	if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, bad) {
+		t.Errorf("held %d, of which %d are bad: %v", len(held), len(bad), err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pawl/pawl/internal/proof"
@@ -96,6 +97,7 @@ func (s *search) judgeSuspects(suspicions []suspicion, now *Objection) (open []s
 			s.active, changed = append(s.active, patch), true
 		}
 	}
+	s.strike(suspicions[0].objection, slices.Sorted(maps.Keys(caused))...)
 	for _, suspected := range uncured {
 		suspected.suspects = slices.DeleteFunc(suspected.suspects[1:], func(patch int) bool { return s.held[patch] != nil })
 		if hidden || len(suspected.suspects) == 0 {

@@ -30,7 +30,7 @@ func (s *search) hunt(ctx context.Context, objection *Objection) error {
 	var explained []string
 	for len(leads) > 0 && err == nil {
 		var convicted []string
-		leads, convicted, err = s.follow(ctx, leads)
+		leads, convicted, err = s.follow(ctx, leads, objection)
 		explained = append(explained, convicted...)
 	}
 	switch {
@@ -63,7 +63,7 @@ func (s *search) trace(ctx context.Context, objection *Objection, tests []string
 // follow halves the suspects of all leads in one run. Once each has a single suspect, those are left out one at a
 // time, since another lead's may be what mends its test. A test that has two culprits, or one that it was not seen
 // to run, loses its lead. Explained are the tests that pass now that a patch is held.
-func (s *search) follow(ctx context.Context, leads []lead) (open []lead, explained []string, err error) {
+func (s *search) follow(ctx context.Context, leads []lead, earlier *Objection) (open []lead, explained []string, err error) {
 	var tests []string
 	aside := map[int]bool{}
 	halving := slices.ContainsFunc(leads, func(l lead) bool { return len(l.suspects) > 1 })
@@ -94,7 +94,9 @@ func (s *search) follow(ctx context.Context, leads []lead) (open []lead, explain
 		}
 	}
 	if len(cured) > 0 {
-		s.hold(cured, slices.Collect(maps.Keys(aside))...)
+		culprit := slices.Collect(maps.Keys(aside))
+		s.hold(cured, culprit...)
+		s.strike(earlier, culprit...)
 	}
 	return open, explained, nil
 }
