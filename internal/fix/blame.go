@@ -61,7 +61,7 @@ func (j *judge) objection(a *attempt, stage int, faults proof.Faults) *search.Ob
 	return objection
 }
 
-// lastLayerFirst reorders suspects for a new finding. The last layer was made only because there was none before it.
+// lastLayerFirst reorders suspects for a new finding. The last layer was made only because all before it could be mended.
 func (a *attempt) lastLayerFirst(suspects []int) {
 	if len(a.layers) > 0 {
 		last := a.layers[len(a.layers)-1].edits

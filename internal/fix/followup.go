@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -30,33 +31,51 @@ type sighting struct {
 	files *sources
 }
 
-// followUp adds the linters' edits for what the patches caused, and then for the patches that wait, until there are none.
+// followUp adds the linters' edits for what the patches caused, and for the patches that wait, until there are none.
 func (j *judge) followUp(ctx context.Context, a *attempt) error {
 	for mended := 0; len(a.layers) < maxRounds; {
 		seen, err := j.sight(ctx, a)
 		if seen == nil {
 			return err
 		}
-		var patches []*patch
+		before, mends := a.tree, taken{}
 		if mended++; mended <= maxFollowUps {
-			patches = j.mends(a, seen)
+			mends = j.mends(a, seen)
+		}
+		if err := j.amend(ctx, a, seen.files, mends); err != nil {
+			return err
 		}
 		// While the proof is going to object, more patches would only cost more checks.
-		if len(patches) == 0 && !slices.ContainsFunc(seen.New, func(i int) bool { return !seen.findings[i].Exempt }) {
-			patches, mended = j.addLayer(a, seen), 0
+		lasting := func(i int) bool {
+			return !seen.findings[i].Exempt && (len(mends) == 0 || !j.mayTry(seen.findings[i].Fix))
 		}
-		if len(patches) == 0 {
+		if !slices.ContainsFunc(seen.New, lasting) {
+			layers := len(a.layers)
+			if err := j.addLayer(ctx, a, seen, mends); err != nil {
+				return err
+			}
+			if len(a.layers) > layers {
+				mended = 0
+			}
+		}
+		if a.tree == before {
 			return nil
-		}
-		more, _ := compose(seen.files, patches...) // Admitted patches fit.
-		contents := maps.Clone(a.contents)
-		maps.Copy(contents, more)
-		a.followedUp = true
-		if err := j.open(ctx, a, contents); err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+// amend makes more edits to the files of an attempt.
+func (j *judge) amend(ctx context.Context, a *attempt, files *sources, edits taken) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	contents := maps.Clone(a.contents)
+	for path := range edits {
+		contents[path] = edits.madeIn(files, path)
+	}
+	a.followedUp = true
+	return j.open(ctx, a, contents)
 }
 
 // sight returns nil if the checks give no whole answer.
@@ -73,7 +92,7 @@ func (j *judge) sight(ctx context.Context, a *attempt) (*sighting, error) {
 }
 
 // mends returns the edits for findings that the patches caused, or that a linter clears in several steps.
-func (j *judge) mends(a *attempt, seen *sighting) (patches []*patch) {
+func (j *judge) mends(a *attempt, seen *sighting) taken {
 	wanted := slices.Clone(seen.New)
 	isClaimed := map[string]bool{}
 	for _, claimed := range a.claim.Patches {
@@ -95,7 +114,7 @@ func (j *judge) mends(a *attempt, seen *sighting) (patches []*patch) {
 		if f := seen.findings[i]; j.mayTry(f.Fix) && !f.Exempt {
 			p := &patch{Edits: f.Fix.Edits}
 			if p.fits(seen.files) && !slices.ContainsFunc(p.paths(), untouched) && admitted.admit(p.Edits) {
-				patches, unsafe[f.Path] = append(patches, p), unsafe[f.Path] || f.Fix.Unsafe
+				unsafe[f.Path] = unsafe[f.Path] || f.Fix.Unsafe
 			}
 		}
 	}
@@ -103,29 +122,44 @@ func (j *judge) mends(a *attempt, seen *sighting) (patches []*patch) {
 	for n, claimed := range a.claim.Patches {
 		a.claim.Patches[n].Safe = claimed.Safe && !slices.ContainsFunc(claimed.Lines, func(s textdiff.Stretch) bool { return unsafe[s.Path] })
 	}
-	return patches
+	return admitted
 }
 
-// addLayer claims the waiting patches whose findings now have edits that do not overlap, and returns those edits.
-func (j *judge) addLayer(a *attempt, seen *sighting) (patches []*patch) {
+// addLayer makes the waiting patches whose findings now have edits that overlap neither each other nor the mends
+// that were made since the sighting. Mends and layer then share one run of the checks.
+func (j *judge) addLayer(ctx context.Context, a *attempt, seen *sighting, mends taken) error {
+	if len(a.waiting) == 0 {
+		return nil
+	}
+	files, err := j.sources(ctx, a.tree)
+	if err != nil {
+		return err
+	}
+	// Where a formatter has been at a mended file, the linter's offsets no longer hold.
+	reformatted := map[string]bool{}
+	for path := range a.contents {
+		reformatted[path] = !bytes.Equal(mends.madeIn(seen.files, path), files.file(path).content)
+	}
 	next, admitted := layer{base: a.tree, edits: map[int][]textdiff.Edit{}}, taken{}
 	a.waiting = slices.DeleteFunc(a.waiting, func(i int) bool {
 		fix := j.presentFix(j.patches[i], seen)
 		if fix == nil {
-			return true
+			// A mend may yet give it one.
+			return len(mends) == 0
 		}
-		p := &patch{Edits: fix.Edits}
-		if !p.fits(seen.files) || !admitted.admit(p.Edits) {
+		edits, apart := mends.after(fix.Edits)
+		p := &patch{Edits: edits}
+		if !apart || slices.ContainsFunc(p.paths(), func(path string) bool { return reformatted[path] }) || !p.fits(files) || !admitted.admit(edits) {
 			return false
 		}
 		j.claim(a, i)
-		patches, next.edits[i] = append(patches, p), p.Edits
+		next.edits[i] = edits
 		return true
 	})
-	if len(patches) > 0 {
+	if len(admitted) > 0 {
 		a.layers = append(a.layers, next)
 	}
-	return patches
+	return j.amend(ctx, a, files, admitted)
 }
 
 // presentFix returns the linter's edit for what is left of a patch's findings, unless it is less safe than the patch.

@@ -120,6 +120,31 @@ func (t taken) admit(edits []textdiff.Edit) bool {
 	return true
 }
 
+// madeIn returns a file with the edits to it made.
+func (t taken) madeIn(files *sources, path string) []byte {
+	content, _ := textdiff.Apply(files.file(path).content, t[path]) // Admitted edits fit.
+	return content
+}
+
+// after moves other edits to where they apply once these are made, unless one of them touches these.
+func (t taken) after(edits []textdiff.Edit) (moved []textdiff.Edit, apart bool) {
+	for _, e := range edits {
+		growth := 0
+		for _, made := range t[e.Path] {
+			if made.Start > e.End {
+				break
+			}
+			if made.End >= e.Start {
+				return nil, false
+			}
+			growth += len(made.Text) - (made.End - made.Start)
+		}
+		e.Start, e.End = e.Start+growth, e.End+growth
+		moved = append(moved, e)
+	}
+	return moved, true
+}
+
 // smallestFirst orders linters' patches so that an inner edit is made before one that rewrites the
 // code around it.
 func smallestFirst(patches []*patch) {

@@ -11,11 +11,27 @@ const MAX_METHODS = 20;
 const HOUR = 3_600_000;
 const started = Date.now();
 
-/** A time near the present would differ in every run. @param {number} time */
+/** A time near the present, in milliseconds or seconds, would differ in every run. @param {number} time */
 function steady(time) {
-  const hours = Math.round((time - started) / HOUR);
-  return Math.abs(hours) < 24 * 400 ? EPOCH + hours * HOUR : time;
+  for (const unit of [1, 1000]) {
+    const hours = Math.round((time * unit - started) / HOUR);
+    if (Math.abs(hours) < 24 * 400) return (EPOCH + hours * HOUR) / unit;
+  }
+  return time;
 }
+
+/** Times as Date writes them, and as counts since 1970. The colons may be escaped as in an address. */
+const TIMES = /\d{4}-\d\d-\d\dT\d\d(:|%3A)\d\d\1\d\d(\.\d+)?Z|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT|\w{3} \w{3} \d\d \d{4} [\d:]{8} GMT[-+]\d{4}|(?<!\d)\d{10}(\d{3})?(?!\d)/g;
+
+/** @param {string} text */
+const steadyText = (text) =>
+  text.replace(TIMES, (written, colon = ':') => {
+    if (/^\d+$/.test(written)) return String(steady(Number(written)));
+    const time = Date.parse(written.replaceAll(colon, ':'));
+    const kept = new Date(steady(time));
+    if (Object.is(kept.getTime(), time)) return written;
+    return written.endsWith('Z') ? kept.toISOString().replaceAll(':', colon) : kept.toUTCString();
+  });
 
 class Describer {
   /**
@@ -35,7 +51,7 @@ class Describer {
     if (--this.left < 0) throw new RangeError('too large to keep');
     switch (typeof value) {
       case 'string':
-        return plain(this.path(value.slice(0, MAX_TEXT)));
+        return plain(this.path(steadyText(value.slice(0, MAX_TEXT))));
       case 'number':
         return plain(steady(value));
       case 'bigint':
