@@ -49,6 +49,30 @@ func TestPatchesAreAdmittedExactlyWhenTheyFitTogether(t *testing.T) {
 	}
 }
 
+func TestAnEditMovedPastOthersDoesWhatItDidAmongThem(t *testing.T) {
+	base, moves := oneFile(numberedLines(8)), 0
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		made := taken{}
+		for range 3 {
+			made.admit([]textdiff.Edit{randomEdit(random, 56)})
+		}
+		late := []textdiff.Edit{randomEdit(random, 56)}
+		moved, apart := made.after(late)
+		if !apart {
+			continue
+		}
+		moves++
+		want, together := textdiff.Apply(base.file("f").content, append(late, made["f"]...))
+		if got, _ := textdiff.Apply(made.madeIn(base, "f"), moved); !together || !bytes.Equal(got, want) {
+			t.Fatalf("seed %d: %+v after %+v gives\n%s", seed, late, made, got)
+		}
+	}
+	if moves < 100 {
+		t.Errorf("only %d edits were moved", moves)
+	}
+}
+
 func TestAPatchsDiffIsThatOfTheWholeFile(t *testing.T) {
 	content := numberedLines(30)
 	base := oneFile(content)

@@ -9,6 +9,7 @@ package compare
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -137,13 +138,15 @@ type Result struct {
 	late bool
 }
 
-// Run compares the change in every language that it touches. It fails only if ctx ends.
+// Run compares the change in every language that it touches, all at once. It fails only if ctx ends.
 func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
 	result := &Result{Skipped: map[string]string{}}
 	foreign := slices.DeleteFunc(slices.Clone(job.Changes), func(c git.Change) bool {
 		return slices.ContainsFunc(languages, func(l Language) bool { return l.Reads(c.Path) })
 	})
-	for _, language := range languages {
+	var running sync.WaitGroup
+	parts := make([]Result, len(languages))
+	for i, language := range languages {
 		own := job
 		own.Changes = slices.DeleteFunc(slices.Clone(job.Changes), func(c git.Change) bool { return !language.Reads(c.Path) })
 		own.Wanted = slices.DeleteFunc(slices.Clone(job.Wanted), func(s textdiff.Stretch) bool { return !language.Reads(s.Path) })
@@ -154,20 +157,28 @@ func Run(ctx context.Context, job Job, languages ...Language) (*Result, error) {
 			result.Impossible = "old and new were not run side by side, since that needs a sandbox: " + why
 			break
 		}
-		err := result.add(ctx, &own, language, foreign)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
-			for _, lines := range own.Wanted {
-				result.Skipped[lines.Path] = err.Error()
+		running.Go(func() {
+			if err := parts[i].fill(ctx, &own, language, foreign); err != nil {
+				parts[i].Skipped = map[string]string{}
+				for _, lines := range own.Wanted {
+					parts[i].Skipped[lines.Path] = err.Error()
+				}
 			}
-		}
+		})
 	}
-	return result, nil
+	running.Wait()
+	for _, part := range parts {
+		result.Regions = append(result.Regions, renumbered(part.Regions, len(result.Outcomes))...)
+		result.Bearings = append(result.Bearings, renumbered(part.Bearings, len(result.Outcomes))...)
+		result.Outcomes = append(result.Outcomes, part.Outcomes...)
+		result.Passes += part.Passes
+		maps.Copy(result.Skipped, part.Skipped)
+	}
+	return result, ctx.Err()
 }
 
-func (r *Result) add(ctx context.Context, job *Job, language Language, foreign []git.Change) (err error) {
+// fill makes the result of one language.
+func (r *Result) fill(ctx context.Context, job *Job, language Language, foreign []git.Change) (err error) {
 	// A language reads code that may be any text at all. Tripping on it must not end the run.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -191,9 +202,7 @@ func (r *Result) add(ctx context.Context, job *Job, language Language, foreign [
 			job.Memory.keep(language, now, outcomes)
 		}
 	}
-	r.Regions = append(r.Regions, renumbered(plan.Regions, len(r.Outcomes))...)
-	r.Bearings = append(r.Bearings, renumbered(plan.Bearings, len(r.Outcomes))...)
-	r.Outcomes = append(r.Outcomes, outcomes...)
+	r.Regions, r.Bearings, r.Outcomes = plan.Regions, plan.Bearings, outcomes
 	return nil
 }
 

@@ -33,9 +33,6 @@ const (
 
 const subjectsALane, maxLanes = 6, 2
 
-// heapFlags bound a lane's memory. All that an input makes dies young, and a larger nursery spares collections.
-var heapFlags = []string{"--max-old-space-size=1024", "--min-semi-space-size=32", "--max-semi-space-size=32"}
-
 // An order is all that the runtime is told. See Order in runtime/types.d.ts.
 type order struct {
 	*catalog
@@ -165,7 +162,7 @@ func (p *probe) replay(ctx context.Context, pass *compare.Pass) error {
 func (p *probe) replayLane(ctx context.Context, pass *compare.Pass, lane string, subjects []string) error {
 	for next := 0; next < len(subjects); {
 		result, err := pass.Checkout.RunContained(ctx, proc.Command{
-			Args: slices.Concat([]string{"node"}, heapFlags, []string{filepath.Join(pass.Logs, "runtime", "main.cjs")}, subjects[next:]),
+			Args: append([]string{"node", "--max-old-space-size=1024", filepath.Join(pass.Logs, "runtime", "main.cjs")}, subjects[next:]...),
 			Env:  append(pass.Env(), "PAWL_LANE="+lane, "TZ=UTC", "NODE_ENV=test", "NODE_NO_WARNINGS=1"), Timeout: p.job.Patience,
 		})
 		if err != nil {

@@ -8,14 +8,21 @@ const MAX_DEPTH = 8;
 const MAX_TEXT = 4000;
 const MAX_SOURCE = 1200;
 const MAX_METHODS = 20;
-const HOUR = 3_600_000;
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
 const started = Date.now();
 
-/** A time near the present, in milliseconds or seconds, would differ in every run. @param {number} time */
+/**
+ * A time taken from the clock, in milliseconds or seconds, would differ in every run. It is within the hour,
+ * or whole hours away. One that a test spells out is most often a whole minute.
+ * @param {number} time
+ */
 function steady(time) {
   for (const unit of [1, 1000]) {
-    const hours = Math.round((time * unit - started) / HOUR);
-    if (Math.abs(hours) < 24 * 400) return (EPOCH + hours * HOUR) / unit;
+    const away = time * unit - started;
+    const hours = Math.round(away / HOUR);
+    const isOfClock = Math.abs(away) < HOUR || (Math.abs(away - hours * HOUR) < 5 * MINUTE && (time * unit) % MINUTE !== 0);
+    if (isOfClock && Math.abs(hours) < 24 * 400) return (EPOCH + hours * HOUR) / unit;
   }
   return time;
 }

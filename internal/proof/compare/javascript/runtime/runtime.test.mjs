@@ -53,6 +53,30 @@ test('a value of another realm is made again as it was, and no two read alike', 
   assert.equal(new Set(texts).size, texts.length);
 });
 
+test('a time near the present is kept alike in every run, and another as it is', () => {
+  /** @type {((time: Date) => unknown)[]} */
+  const forms = [
+    Number,
+    String,
+    (time) => time,
+    (time) => Math.floor(Number(time) / 1000),
+    (time) => `id-${Number(time)}`,
+    (time) => `at=${time.toISOString()}`,
+    (time) => encodeURIComponent(time.toISOString()),
+    (time) => `Expires=${time.toUTCString()}; Secure`,
+  ];
+  const keep = (/** @type {unknown} */ value) => new Describer(() => undefined, String).describe(value).v;
+  const minute = Date.now() - (Date.now() % 60_000);
+  for (const form of forms) {
+    const [now, soon, tomorrow] = [1001, 62_002, 86_401_001].map((later) => keep(form(new Date(minute + later))));
+    assert.equal(now, soon);
+    assert.notEqual(now, tomorrow);
+    for (const spelt of [1_257_894_001_000, minute + 86_400_000].map((time) => form(new Date(time)))) {
+      assert.equal(keep(spelt), spelt.valueOf());
+    }
+  }
+});
+
 test('what is made from a type fits it, and not its neighbour', () => {
   /** @type {(name: string, ...of: Shape[]) => Shape} */
   const named = (name, ...of) => ({ kind: 'name', name, of });

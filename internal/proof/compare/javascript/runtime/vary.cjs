@@ -26,12 +26,12 @@ class Variants {
     this.values = values;
     this.chance = values.chance;
     this.subject = order.callables[values.subject.callable];
+    this.nearNeeds = new Set((values.subject.needs ?? []).flatMap((need) => [need - 2, need - 1, need, need + 1, need + 2]));
   }
 
   /** @param {Input} input @param {Outcome} outcome of it, or of one like it @returns {Move[]} */
   moves(input, outcome) {
-    const needs = this.values.subject.needs ?? [];
-    const isNeeded = (/** @type {number} */ site) => Number(needs.some((need) => Math.abs(need - site) <= 2));
+    const isNeeded = (/** @type {number} */ site) => Number(this.nearNeeds.has(site));
     const operands = [...outcome.operands].sort((a, b) => isNeeded(b[0]) - isNeeded(a[0])).slice(0, 24);
     const slots = this.knownSlots.get(input) ?? this.slots(input);
     this.knownSlots.set(input, slots);

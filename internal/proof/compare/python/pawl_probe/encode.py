@@ -15,6 +15,7 @@ import io
 import os
 import re
 import sys
+import time
 import types
 from collections.abc import Iterator
 from itertools import islice
@@ -27,9 +28,18 @@ from .recipe import HOLE, Node, call, group, kw, lit, name_of
 MAX_NODES, MAX_ITEMS, MAX_TEXT, MAX_DEPTH = 400, 40, 4000, 12
 # The marks of classes whose objects are made from their fields.
 RECORDS = ("__dataclass_fields__", "_fields", "__attrs_attrs__", "model_fields")
+STARTED, HOUR = time.time(), 3600
+
+
+def _steady(seconds: float) -> float:
+    """A reading of the clock would differ in every run. It has a fraction, which a time that a test spells out seldom has."""
+    away = seconds - STARTED
+    return float(files.EPOCH + round(away / HOUR) * HOUR) if abs(away) < 400 * 24 * HOUR and round(seconds, 3) != seconds else seconds
 
 
 def _moment(v: datetime.datetime) -> list[Any]:
+    if v.microsecond % 1000 and 1971 < v.year < 3000 and (steady := _steady(v.timestamp())) != v.timestamp():
+        v = v.fromtimestamp(steady, v.tzinfo)
     return [v.year, v.month, v.day, v.hour, v.minute, v.second, v.microsecond, v.tzinfo]
 
 
@@ -117,7 +127,9 @@ class Encoder:
         kind = type(value)
         if kind in (str, bytes):
             return (kind is str and files.locate(value, self.roots)) or lit(value[:MAX_TEXT])
-        if value is None or kind in (bool, int, float):
+        if kind is float:
+            return lit(_steady(value))
+        if value is None or kind in (bool, int):
             return lit(value) if kind is not int or value.bit_length() < 2000 else HOLE
         if kind in (list, tuple):
             return group(kind.__name__, map(self.value, value[:MAX_ITEMS]))
