@@ -10,6 +10,7 @@ import (
 
 	"github.com/pawl/pawl/internal/git"
 	"github.com/pawl/pawl/internal/proc"
+	"github.com/pawl/pawl/internal/source"
 )
 
 // Go reuses a passing result while the test binary, and the files that it saw
@@ -41,8 +42,7 @@ func (g goTest) checkReused(reused []*goPackage) {
 	for _, p := range reused {
 		g.graph.reaches(g.graph.folders.of(p.path), func(_ string, files goFiles) bool {
 			for _, imported := range files.imports {
-				top, _, _ := strings.Cut(imported, "/")
-				if own := g.graph.folders.of(imported); own == "" && strings.Contains(top, ".") || own != "" && len(g.checkout.Files.List(own)) == 0 {
+				if own := g.graph.folders.of(imported); own == "" && !source.IsStandardGo(imported) || own != "" && len(g.checkout.Files.List(own)) == 0 {
 					libraries[imported] = true
 				}
 			}

@@ -95,6 +95,20 @@ func TestData(t *testing.T) { if string(want) != "good" { t.Fail() } }`),
 	wantTests(t, p.run(files{"early/want.txt": "bad"}, Options{}), outcomes{"spawn.TestChild": Passed, "early.TestData": Failed})
 }
 
+func TestGoAsksWhatALibraryWithNoDotInItsNameCanDo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, files{
+		"go.mod": goMod + "\nrequire house v1.0.0\n", "cmd/main.go": "package main // good\nfunc main() {}\n",
+		"vendor/modules.txt": "# house v1.0.0\n## explicit\nhouse\n",
+		"vendor/house/house.go": `package house
+import "os/exec"
+func IsGood() bool { return exec.Command("grep", "-r", "good", "../cmd").Run() == nil }`,
+		"a/a_test.go": goTests("a", "house", `func TestGood(t *testing.T) { if !house.IsGood() { t.Fail() } }`),
+	})
+	wantTests(t, p.run(nil, Options{}), outcomes{"a.TestGood": Passed})
+	wantTests(t, p.run(files{"cmd/main.go": "package main\nfunc main() {}\n"}, Options{}), outcomes{"a.TestGood": Failed})
+}
+
 func TestGoReusesTheResultsOfUntouchedPackages(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"go.mod": goMod, "lib/lib.go": goSign, "a/a_test.go": goTests("a", "fmt time", `

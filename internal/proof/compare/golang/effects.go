@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pawl/pawl/internal/source"
 )
 
 // The tables in this file name what code takes from the standard library, as path.Name.
@@ -104,7 +106,7 @@ func (p *project) changesForeignState(statement ast.Stmt) string {
 			call = n.Rhs[0]
 		}
 	}
-	if from := packageOf(call); !isStandard(from) && !strings.HasPrefix(from, "golang.org/x/exp/") && !strings.HasSuffix(from, "/errors") {
+	if from := packageOf(call); !source.IsStandardGo(from) && !strings.HasPrefix(from, "golang.org/x/exp/") && !strings.HasSuffix(from, "/errors") {
 		return from
 	}
 	return ""

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pawl/pawl/internal/proof/compare"
 	"github.com/pawl/pawl/internal/proof/compare/golang/probe"
+	"github.com/pawl/pawl/internal/source"
 	"github.com/pawl/pawl/internal/textdiff"
 )
 
@@ -237,7 +238,7 @@ func importOf(spec *ast.ImportSpec) (name, importPath string) {
 }
 
 // registering are the packages of the standard library that change a program by being imported.
-var registering = []string{"C", "expvar", "net/http/pprof", "time/tzdata", "image/gif", "image/jpeg", "image/png", "testing"}
+var registering = []string{"expvar", "net/http/pprof", "time/tzdata", "image/gif", "image/jpeg", "image/png", "testing"}
 
 func (p *planner) isHarmless(side textdiff.Side, f *file, spec *ast.ImportSpec) bool {
 	name, importPath := importOf(spec)
@@ -255,6 +256,5 @@ func (p *planner) isHarmless(side textdiff.Side, f *file, spec *ast.ImportSpec) 
 			loadedAnyway = loadedAnyway || otherPath == importPath
 		}
 	}
-	isOwn := strings.HasPrefix(importPath+"/", f.pkg.module.path+"/")
-	return loadedAnyway || isStandard(importPath) && !isOwn && !slices.Contains(registering, importPath)
+	return loadedAnyway || source.IsStandardGo(importPath) && !slices.Contains(registering, importPath)
 }

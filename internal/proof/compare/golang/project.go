@@ -180,11 +180,6 @@ func guessName(importPath string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(name, "go-"), "-", "")
 }
 
-func isStandard(importPath string) bool {
-	first, _, _ := strings.Cut(importPath, "/")
-	return !strings.Contains(first, ".")
-}
-
 // foreign returns the package of a selector such as os.Exit, if the project does not hold it, or else "".
 func (p *project) foreign(e ast.Expr) (importPath, name string) {
 	selector, ok := e.(*ast.SelectorExpr)
