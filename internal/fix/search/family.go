@@ -44,8 +44,13 @@ func (s *search) strike(objection *Objection, patches ...int) {
 }
 
 // settleDoubts holds each doubted family whose whole sample fails, and reports whether there was one.
-func (s *search) settleDoubts(ctx context.Context) (held bool, err error) {
+func (s *search) settleDoubts(ctx context.Context, now *Objection) (held bool, err error) {
 	for ; len(s.doubts) > 0; s.doubts = s.doubts[1:] {
+		// Patches that pass the stage in company may still fail it alone, for want of another's import.
+		if now.Stage != s.doubts[0].objection.Stage {
+			s.strikes[s.doubts[0].family] = minStrikes - 1
+			continue
+		}
 		members := slices.DeleteFunc(slices.Clone(s.active), func(patch int) bool {
 			return !slices.Contains(s.judge.Families(patch), s.doubts[0].family)
 		})

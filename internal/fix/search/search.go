@@ -116,7 +116,7 @@ func Run(ctx context.Context, judge Judge, patches []int) (Result, error) {
 		if objection == nil {
 			break
 		}
-		if changed, err = s.settleDoubts(ctx); err == nil && !changed {
+		if changed, err = s.settleDoubts(ctx, objection); err == nil && !changed {
 			suspicions, err = s.blame(ctx, objection)
 		}
 		if err != nil {

@@ -26,6 +26,8 @@ type flaw struct {
 	company, blinding bool
 	// hiding means that it shows only if no other flaw does.
 	hiding bool
+	// alone means that it shows only in a set with no other patch.
+	alone  bool
 	result proof.Result
 }
 
@@ -53,7 +55,7 @@ func (j *fakeJudge) object(patches []int, counts func(flaw) bool) *Objection {
 	in := func(patch int) bool { return slices.Contains(patches, patch) }
 	var objection *Objection
 	for n, f := range j.flaws {
-		if !counts(f) || slices.ContainsFunc(f.patches, func(p int) bool { return !in(p) }) || objection != nil && objection.Stage < f.stage {
+		if !counts(f) || f.alone && len(patches) > 1 || slices.ContainsFunc(f.patches, func(p int) bool { return !in(p) }) || objection != nil && objection.Stage < f.stage {
 			continue
 		}
 		fault := Fault{Fault: proof.Fault{Result: f.result, Test: f.test, Detail: fmt.Sprint(n)}, Symptom: fmt.Sprint(n), Nearness: f.nearness}
@@ -267,6 +269,18 @@ func TestAFamilyThatIsHalfGoodLosesOnlyItsBadPatches(t *testing.T) {
 	result, err := Run(t.Context(), judge, judge.random.Perm(1000))
 	if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, bad) {
 		t.Errorf("held %d, of which %d are bad: %v", len(held), len(bad), err)
+	}
+}
+
+func TestAFamilyThatPassesInCompanyIsNotTriedAlone(t *testing.T) {
+	judge, bad := familyBacklog(1, func(patch int) bool { return patch%2 == 0 && patch < 2*minStrikes })
+	for patch := 2 * minStrikes; patch < 1000; patch += 2 {
+		judge.flaws = append(judge.flaws, flaw{patches: []int{patch}, stage: 1, result: proof.Fail, alone: true})
+	}
+	judge.flaws = append(judge.flaws, flaw{patches: []int{999}, stage: 3, result: proof.Fail, nearness: Certain, near: []int{999}})
+	result, err := Run(t.Context(), judge, judge.random.Perm(1000))
+	if held := slices.Sorted(maps.Keys(result.Held)); err != nil || !slices.Equal(held, append(bad, 999)) {
+		t.Errorf("held %d, of which %d are bad: %v", len(held), len(bad)+1, err)
 	}
 }
 
