@@ -21,6 +21,8 @@ type attempt struct {
 	trial            proof.Trial
 	followedUp       bool
 	grades           []proof.Grade
+	// unsafelyMended are the files in which any patch may come to answer for an unsafe mend.
+	unsafelyMended []string
 }
 
 // attempt merges patches, repairs imports and formatting, and opens their trial. Those that overlap others wait.
@@ -59,6 +61,10 @@ func (j *judge) open(ctx context.Context, a *attempt, contents git.Edits) (err e
 	}
 	if a.tree, err = j.Repo.Write(ctx, j.base.Tree(), a.contents); err != nil {
 		return err
+	}
+	for n, claimed := range a.claim.Patches {
+		isTainted := func(s textdiff.Stretch) bool { return slices.Contains(a.unsafelyMended, s.Path) }
+		a.claim.Patches[n].Safe = claimed.Safe && !slices.ContainsFunc(claimed.Lines, isTainted)
 	}
 	a.claim.Tree, a.diff = a.tree, proof.NewDiff(proof.Changes(j.base.Files, a.contents))
 	a.trial, err = j.Prover.Begin(ctx, a.claim)

@@ -108,19 +108,15 @@ func (j *judge) mends(a *attempt, seen *sighting) taken {
 			}
 		}
 	}
-	admitted, unsafe := taken{}, map[string]bool{}
+	admitted := taken{}
 	untouched := func(path string) bool { return a.contents[path] == nil }
 	for _, i := range wanted {
 		if f := seen.findings[i]; j.mayTry(f.Fix) && !f.Exempt {
 			p := &patch{Edits: f.Fix.Edits}
-			if p.fits(seen.files) && !slices.ContainsFunc(p.paths(), untouched) && admitted.admit(p.Edits) {
-				unsafe[f.Path] = unsafe[f.Path] || f.Fix.Unsafe
+			if p.fits(seen.files) && !slices.ContainsFunc(p.paths(), untouched) && admitted.admit(p.Edits) && f.Fix.Unsafe {
+				a.unsafelyMended = append(a.unsafelyMended, p.paths()...)
 			}
 		}
-	}
-	// Any patch in its file may come to answer for an unsafe mend.
-	for n, claimed := range a.claim.Patches {
-		a.claim.Patches[n].Safe = claimed.Safe && !slices.ContainsFunc(claimed.Lines, func(s textdiff.Stretch) bool { return unsafe[s.Path] })
 	}
 	return admitted
 }
