@@ -1,44 +1,14 @@
 // Writes down a test's value as a recipe. It runs no getter or callback, and the value may be of another realm.
 'use strict';
 const { types } = require('node:util');
-const { EPOCH, array, object, plain } = require('./recipes.cjs');
+const { array, object, plain } = require('./recipes.cjs');
+const { steady, steadyText } = require('./steady.cjs');
 
 const MAX_PARTS = 400;
 const MAX_DEPTH = 8;
 const MAX_TEXT = 4000;
 const MAX_SOURCE = 1200;
 const MAX_METHODS = 20;
-const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
-const started = Date.now();
-
-/**
- * A time taken from the clock, in milliseconds or seconds, would differ in every run. It is within the hour,
- * or whole hours away. One that a test spells out is most often a whole minute.
- * @param {number} time
- */
-function steady(time) {
-  for (const unit of [1, 1000]) {
-    const away = time * unit - started;
-    const hours = Math.round(away / HOUR);
-    const isOfClock = Math.abs(away) < HOUR || (Math.abs(away - hours * HOUR) < 5 * MINUTE && (time * unit) % MINUTE !== 0);
-    if (isOfClock && Math.abs(hours) < 24 * 400) return (EPOCH + hours * HOUR) / unit;
-  }
-  return time;
-}
-
-/** Times as Date writes them, and as counts since 1970. The colons may be escaped as in an address. */
-const TIMES = /\d{4}-\d\d-\d\dT\d\d(:|%3A)\d\d\1\d\d(\.\d+)?Z|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT|\w{3} \w{3} \d\d \d{4} [\d:]{8} GMT[-+]\d{4}|(?<!\d)\d{10}(\d{3})?(?!\d)/g;
-
-/** @param {string} text */
-const steadyText = (text) =>
-  text.replace(TIMES, (written, colon = ':') => {
-    if (/^\d+$/.test(written)) return String(steady(Number(written)));
-    const time = Date.parse(written.replaceAll(colon, ':'));
-    const kept = new Date(steady(time));
-    if (Object.is(kept.getTime(), time)) return written;
-    return written.endsWith('Z') ? kept.toISOString().replaceAll(':', colon) : kept.toUTCString();
-  });
 
 class Describer {
   /**
@@ -58,7 +28,7 @@ class Describer {
     if (--this.left < 0) throw new RangeError('too large to keep');
     switch (typeof value) {
       case 'string':
-        return plain(this.path(steadyText(value.slice(0, MAX_TEXT))));
+        return plain(steadyText(this.path(value.slice(0, MAX_TEXT))));
       case 'number':
         return plain(steady(value));
       case 'bigint':

@@ -1,13 +1,18 @@
 // Tests of the runtime's parts that run none of a project's code.
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
 import { Builder } from './build.cjs';
 import { Chance } from './chance.cjs';
 import { Describer } from './describe.cjs';
+import { EPOCH, FOLDER } from './recipes.cjs';
 import { Renderer } from './render.cjs';
 import { nearMatches } from './scalars.cjs';
 import { Shapes } from './shapes.cjs';
+import { keepPath, snapshot } from './snapshot.cjs';
 
 const render = (/** @type {unknown} */ value) => new Renderer({}).render(value);
 
@@ -66,15 +71,27 @@ test('a time near the present is kept alike in every run, and another as it is',
     (time) => `Expires=${time.toUTCString()}; Secure`,
   ];
   const keep = (/** @type {unknown} */ value) => new Describer(() => undefined, String).describe(value).v;
-  const minute = Date.now() - (Date.now() % 60_000);
+  const present = Date.now();
   for (const form of forms) {
-    const [now, soon, tomorrow] = [1001, 62_002, 86_401_001].map((later) => keep(form(new Date(minute + later))));
+    const [now, soon, tomorrow] = [0, 62_002, 86_400_000].map((later) => keep(form(new Date(present + later))));
     assert.equal(now, soon);
     assert.notEqual(now, tomorrow);
-    for (const spelt of [1_257_894_001_000, minute + 86_400_000].map((time) => form(new Date(time)))) {
+    for (const spelt of [1_257_894_001_000, present + 86_400_000 + 120_000].map((time) => form(new Date(time)))) {
       assert.equal(keep(spelt), spelt.valueOf());
     }
   }
+  assert.equal(keep('ISBN 0306406152'), 'ISBN 0306406152');
+});
+
+test('a file with the time in its path is kept with its content', (t) => {
+  const folder = mkdtempSync(join(tmpdir(), `case-${Date.now()}-`));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, `${Date.now()}.json`);
+  writeFileSync(file, '{}');
+  const places = new Map();
+  const kept = new Describer(() => undefined, (text) => keepPath(text, '/project', places)).describe(file).v;
+  assert.equal(kept, `${FOLDER}/work/${EPOCH}.json`);
+  assert.equal(snapshot(places)?.[`work/${EPOCH}.json`], '{}');
 });
 
 test('what is made from a type fits it, and not its neighbour', () => {

@@ -4,6 +4,7 @@ const { lstatSync, readFileSync, readdirSync, readlinkSync, realpathSync } = req
 const { tmpdir } = require('node:os');
 const { isAbsolute, join, normalize } = require('node:path');
 const { FOLDER } = require('./recipes.cjs');
+const { steadyText } = require('./steady.cjs');
 
 const MAX_FILES = 24;
 const MAX_SIZE = 16_000;
@@ -45,7 +46,7 @@ function snapshot(places) {
     for (const child of readdirSync(real).sort()) copy(join(name, child), join(real, child));
   };
   for (const [name, real] of places) copy(name.replace(/\/$/, ''), real);
-  return files.size > 0 ? Object.fromEntries(files) : undefined;
+  return files.size > 0 ? Object.fromEntries(Array.from(files, ([name, entry]) => [steadyText(name), entry])) : undefined;
 }
 
 module.exports = { keepPath, snapshot };
