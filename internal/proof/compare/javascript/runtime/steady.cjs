@@ -24,7 +24,13 @@ function steady(time) {
 }
 
 /** Times as Date writes them, and as counts since 1970. The colons may be escaped as in an address. */
-const TIMES = /\d{4}-\d\d-\d\dT\d\d(:|%3A)\d\d\1\d\d(\.\d+)?Z|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT|\w{3} \w{3} \d\d \d{4} [\d:]{8} GMT[-+]\d{4}|(?<!\d)\d{10}(\d{3})?(?!\d)/g;
+const FORMS = [
+  /\d{4}-\d\d-\d\dT\d\d(:|%3A)\d\d\1\d\d(\.\d+)?Z/,
+  /\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT/,
+  /\w{3} \w{3} \d\d \d{4} [\d:]{8} GMT[-+]\d{4}/,
+  /(?<!\d)\d{10}(\d{3})?(?!\d)/,
+];
+const TIMES = new RegExp(FORMS.map((form) => form.source).join('|'), 'g');
 
 /** @param {string} text */
 const steadyText = (text) =>
