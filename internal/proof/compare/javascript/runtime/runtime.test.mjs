@@ -59,7 +59,7 @@ test('a value of another realm is made again as it was, and no two read alike', 
 });
 
 test('a time near the present is kept alike in every run, and another as it is', () => {
-  /** @type {((time: Date) => unknown)[]} */
+  /** @type {((time: Date) => number | string | Date)[]} */
   const forms = [
     Number,
     String,
