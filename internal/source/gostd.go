@@ -1,15 +1,10 @@
 package source
 
-import (
-	"slices"
-	"strings"
-)
-
 // IsStandardGo reports whether a package is known to be of Go's standard library. A path with no dot need not be,
 // since a workspace or a replace directive can give a module any name. One that a later Go adds counts as a stranger's.
-func IsStandardGo(importPath string) bool { return slices.Contains(standardGo, importPath) }
+func IsStandardGo(importPath string) bool { return standardGo[importPath] }
 
-var standardGo = strings.Fields(`
+var standardGo = Words(`
 	archive/tar archive/zip bufio bytes cmp compress/bzip2 compress/flate compress/gzip compress/lzw compress/zlib
 	container/heap container/list container/ring context crypto crypto/aes crypto/cipher crypto/des crypto/dsa crypto/ecdh
 	crypto/ecdsa crypto/ed25519 crypto/elliptic crypto/fips140 crypto/hkdf crypto/hmac crypto/hpke crypto/md5 crypto/mlkem

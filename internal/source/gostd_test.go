@@ -13,7 +13,7 @@ func TestGoKnowsEachPackageThatCountsAsStandard(t *testing.T) {
 		t.Fatal(err)
 	}
 	known := strings.Fields(string(out))
-	for _, name := range standardGo {
+	for name := range standardGo {
 		if !slices.Contains(known, name) {
 			t.Errorf("%s is not standard", name)
 		}
