@@ -22,12 +22,12 @@ type attempt struct {
 	followedUp       bool
 	grades           []proof.Grade
 	// unsafelyMended are the files in which any patch may come to answer for an unsafe mend.
-	unsafelyMended []string
+	unsafelyMended map[string]bool
 }
 
 // attempt merges patches, repairs imports and formatting, and opens their trial. Those that overlap others wait.
 func (j *judge) attempt(ctx context.Context, indexes []int) (*attempt, error) {
-	a := &attempt{claim: proof.Claim{Base: j.base.Tree(), Policy: proof.Fix}}
+	a := &attempt{claim: proof.Claim{Base: j.base.Tree(), Policy: proof.Fix}, unsafelyMended: map[string]bool{}}
 	var patches []*patch
 	allWait := !slices.ContainsFunc(indexes, func(i int) bool { return !j.overlapping[i] })
 	for n, i := range indexes {
@@ -63,7 +63,7 @@ func (j *judge) open(ctx context.Context, a *attempt, contents git.Edits) (err e
 		return err
 	}
 	for n, claimed := range a.claim.Patches {
-		isTainted := func(s textdiff.Stretch) bool { return slices.Contains(a.unsafelyMended, s.Path) }
+		isTainted := func(s textdiff.Stretch) bool { return a.unsafelyMended[s.Path] }
 		a.claim.Patches[n].Safe = claimed.Safe && !slices.ContainsFunc(claimed.Lines, isTainted)
 	}
 	a.claim.Tree, a.diff = a.tree, proof.NewDiff(proof.Changes(j.base.Files, a.contents))

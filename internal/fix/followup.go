@@ -114,7 +114,9 @@ func (j *judge) mends(a *attempt, seen *sighting) taken {
 		if f := seen.findings[i]; j.mayTry(f.Fix) && !f.Exempt {
 			p := &patch{Edits: f.Fix.Edits}
 			if p.fits(seen.files) && !slices.ContainsFunc(p.paths(), untouched) && admitted.admit(p.Edits) && f.Fix.Unsafe {
-				a.unsafelyMended = append(a.unsafelyMended, p.paths()...)
+				for _, path := range p.paths() {
+					a.unsafelyMended[path] = true
+				}
 			}
 		}
 	}
